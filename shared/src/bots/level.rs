@@ -1,0 +1,50 @@
+//! The five strengths of the built-in opponent.
+
+use std::fmt;
+use std::str::FromStr;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{Invalid, Name};
+
+/// From 1, which a newcomer beats, to 5.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "u8")]
+pub struct Level(u8);
+
+impl Level {
+    pub const ALL: [Level; 5] = [Level(1), Level(2), Level(3), Level(4), Level(5)];
+
+    pub fn number(self) -> u8 {
+        self.0
+    }
+
+    /// The name that this bot plays under. It says that it is a bot, wherever it is shown.
+    pub fn name(self) -> Name {
+        let name = ["Pebble", "Flint", "Quartz", "Granite", "Diamond"][usize::from(self.0 - 1)];
+        Name::fitting(&format!("{name} (bot {self})"))
+    }
+}
+
+impl TryFrom<u8> for Level {
+    type Error = Invalid;
+
+    fn try_from(number: u8) -> Result<Level, Invalid> {
+        (1..=5).contains(&number).then_some(Level(number)).ok_or_else(|| Invalid::new("a bot's level is 1 to 5"))
+    }
+}
+
+impl FromStr for Level {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Level, Invalid> {
+        Level::try_from(typed.trim().parse::<u8>().unwrap_or(0))
+    }
+}
+
+impl fmt::Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}

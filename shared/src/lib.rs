@@ -1,0 +1,43 @@
+//! The games, versus rules, bots, replays and messages of tileduel. Nothing here does I/O or reads a clock.
+
+mod board;
+pub mod bots;
+mod game;
+pub mod gems;
+mod id;
+pub mod protocol;
+pub mod replay;
+mod rng;
+mod side;
+pub mod solo;
+mod text;
+pub mod tiles;
+mod update;
+pub mod versus;
+
+pub use board::Board;
+pub use game::{Cell, Direction, Game, Mode, Move};
+pub use id::{InviteCode, MatchId};
+pub use rng::Rng;
+pub use side::{Side, Sides};
+pub use text::{Name, Secret, Text};
+pub use update::{Event, Status, Update, Waiting};
+
+/// Input that was refused, with a sentence that names the cause.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invalid(String);
+
+impl Invalid {
+    /// The cause often quotes the input, so it is made safe to print.
+    pub(crate) fn new(cause: impl AsRef<str>) -> Self {
+        Self(Text::new(cause).into())
+    }
+}
+
+impl std::fmt::Display for Invalid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Invalid {}

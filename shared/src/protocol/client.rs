@@ -1,0 +1,94 @@
+//! What a client sends.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::bots::Level;
+use crate::{Game, InviteCode, MatchId, Mode, Move, Name, Secret, Text};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ClientMessage {
+    /// The first message. Answered by `welcome`, and then by `start` if the player is in a match.
+    Hello(Hello),
+    /// Wait for an opponent. Answered by `start`, after `seeking` if nobody is waiting.
+    Seek { game: Game, mode: Mode },
+    /// Make a move. Answered by an `update` with the same `seq`.
+    Play {
+        /// Counts this player's moves in the match from 1.
+        seq: u32,
+        #[serde(rename = "move")]
+        played: Move,
+        /// The player's estimate of match time. Without it, the move counts from when it arrives.
+        #[serde(default)]
+        at: Option<u32>,
+    },
+    /// Give up. Before the player's first move, that aborts the match.
+    Resign,
+    /// Ask who is here. Answered by `matches`. Lobby chat is sent for a minute afterwards.
+    List,
+    /// Watch a match and its rematches. Answered by `start`.
+    Watch { id: MatchId },
+    /// Call the match off. Refused once the player has moved.
+    Abort,
+    /// Return to the lobby: stop seeking, inviting or watching, decline a rematch, or resign.
+    Leave,
+    /// Open a private match. Answered by `invited`.
+    Invite { game: Game, mode: Mode },
+    /// Take up an invite. Answered by `start`.
+    Join { code: InviteCode },
+    /// Play a built-in bot. Answered by `start`.
+    Challenge { game: Game, mode: Mode, level: Level },
+    /// Offer or accept another match against the last opponent.
+    Rematch,
+    /// Watch the match that a player is in. Answered by `start`.
+    Follow { name: Name },
+    /// Watch the best live match, and another when it ends. A `step` of 1 or -1 goes to the next or the last.
+    Tv {
+        #[serde(default)]
+        step: i8,
+    },
+    /// Say something in the match that one is in or watches, or else in the lobby.
+    Chat { text: Text },
+    /// Answered by `pong`.
+    Ping { sent: u64 },
+    /// Ask for the current match's `start` again.
+    Resync,
+    /// Answered by `leaderboard`.
+    Leaderboard {
+        game: Game,
+        /// The table of outside bots, in place of the people's.
+        #[serde(default)]
+        bots: bool,
+    },
+    /// Answered by `profile`.
+    Profile { name: Name },
+    /// Fetch a finished match. Answered by `replay`.
+    Replay { id: MatchId },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Hello {
+    pub protocol: u32,
+    /// 1 to 20 columns. It belongs to the token that first takes it.
+    pub name: String,
+    /// From an earlier `welcome`, or at least 32 random characters of the client's own.
+    #[serde(default)]
+    pub token: Option<Secret>,
+    /// The server's password, if it has one.
+    #[serde(default)]
+    pub password: Option<Secret>,
+    /// This player is a program.
+    #[serde(default)]
+    pub bot: bool,
+    /// Claim no name: the server gives one for this visit, and matches are unrated.
+    #[serde(default)]
+    pub guest: bool,
+}
+
+impl Hello {
+    pub fn new(name: impl Into<String>) -> Hello {
+        Hello { protocol: super::VERSION, name: name.into(), token: None, password: None, bot: false, guest: false }
+    }
+}

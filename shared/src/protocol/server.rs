@@ -1,0 +1,240 @@
+//! What a server sends.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Leaderboard, Profile, RatingChange};
+use crate::versus::{Lane, Outcome, Reason};
+use crate::{Board, Game, InviteCode, MatchId, Mode, Name, Secret, Side, Sides, Status, Text, Update};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ServerMessage {
+    Welcome(Welcome),
+    Error {
+        code: ErrorCode,
+        message: Text,
+    },
+    /// A match as it stands. It replaces whatever the client knew of it.
+    Start(Box<Start>),
+    Update(Update),
+    End(End),
+    Matches(Lobby),
+    Seeking {
+        game: Game,
+        mode: Mode,
+    },
+    Invited {
+        code: InviteCode,
+        game: Game,
+        mode: Mode,
+    },
+    /// A side wants a rematch.
+    Rematch {
+        side: Side,
+    },
+    /// A side has left after the end, so there is no rematch.
+    Left {
+        side: Side,
+    },
+    Spectators {
+        count: u32,
+    },
+    Chat {
+        from: Name,
+        text: Text,
+        audience: Audience,
+    },
+    /// A word from the server or its host.
+    Notice {
+        text: Text,
+    },
+    Pong {
+        sent: u64,
+        /// The server's clock, in milliseconds.
+        server_ms: u64,
+    },
+    /// A result that `end` announced as not yet saved is saved now.
+    Saved {
+        id: MatchId,
+        ratings: Option<Sides<RatingChange>>,
+    },
+    /// The server is stopping. Live matches resume when it is back.
+    Restarting,
+    Leaderboard(Leaderboard),
+    Profile(Box<Profile>),
+    Replay {
+        id: MatchId,
+        /// The bytes of a replay file.
+        file: Vec<u8>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Welcome {
+    pub protocol: u32,
+    pub name: Name,
+    /// Keep it and send it in every later `hello`: it is the only proof that the name is yours.
+    pub token: Secret,
+    /// The message of the day.
+    pub motd: Option<Text>,
+    /// A `start` follows.
+    pub in_match: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorCode {
+    Malformed,
+    TooLarge,
+    /// The message makes no sense now, such as `play` outside a match.
+    OutOfPlace,
+    Version,
+    BadName,
+    NameTaken,
+    BadToken,
+    Password,
+    /// The same token connected again. Do not reconnect.
+    Replaced,
+    BadMove,
+    /// A `seq` was skipped.
+    SeqGap,
+    NotFound,
+    /// A rate limit, or the wait after three aborts.
+    TooFast,
+    Full,
+    Kicked,
+    Banned,
+    Muted,
+    /// The server has no database, or cannot reach it.
+    Unavailable,
+    Timeout,
+}
+
+/// Who can read a chat message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Audience {
+    Lobby,
+    Match,
+    /// Players get these when the match ends.
+    Spectators,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Start {
+    pub id: MatchId,
+    pub game: Game,
+    pub mode: Mode,
+    /// `null` for a spectator.
+    pub you: Option<Side>,
+    /// How long until moves count.
+    pub starts_in_ms: u32,
+    pub sides: Sides<Seat>,
+    /// Match time now, or where it stands still until the countdown is over.
+    pub clock_ms: u32,
+    /// The server's clock, as in `pong`, when this was sent.
+    pub server_ms: u64,
+    /// The match waits for a player to return after a restart, for at most this long. Another `start` resumes it.
+    pub paused_ms: Option<u32>,
+    pub rated: bool,
+    /// Each side's wins in this run of rematches.
+    pub tally: Sides<u32>,
+    pub spectators: u32,
+    /// For players only.
+    pub seed: Option<u64>,
+    /// For players only: the state of their own side, for prediction with the `tileduel-shared` crate.
+    #[schemars(with = "Option<serde_json::Map<String, serde_json::Value>>")]
+    pub snapshot: Option<Lane>,
+}
+
+/// A player in a match. The fields from `seq` on are as in `update`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Seat {
+    pub name: Name,
+    pub bot: bool,
+    pub rating: Option<i32>,
+    pub seq: u32,
+    pub score: u32,
+    pub board: Board,
+    pub locked_ms: u32,
+    pub at: u32,
+    pub status: Status,
+}
+
+impl Seat {
+    pub fn new(player: Player, view: Update) -> Seat {
+        let (Player { name, bot, rating }, Update { seq, score, board, locked_ms, at, status, .. }) = (player, view);
+        Seat { name, bot, rating, seq, score, board, locked_ms, at, status }
+    }
+
+    pub fn player(&self) -> Player {
+        Player { name: self.name.clone(), bot: self.bot, rating: self.rating }
+    }
+
+    pub fn view(&self, side: Side) -> Update {
+        let Seat { seq, score, board, locked_ms, at, .. } = *self;
+        Update { side, seq, score, board, locked_ms, at, played: None, status: self.status.clone(), events: Vec::new() }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct End {
+    pub id: MatchId,
+    /// `null` for a draw or an abort.
+    pub winner: Option<Side>,
+    pub reason: Reason,
+    pub scores: Sides<u32>,
+    /// Each side's wins in this run of rematches, with this match.
+    pub tally: Sides<u32>,
+    /// `null` when the match is unrated or not saved yet.
+    pub ratings: Option<Sides<RatingChange>>,
+    /// The database has not taken the result yet. `saved` follows when it has.
+    pub unsaved: bool,
+}
+
+impl End {
+    pub fn outcome(&self) -> Outcome {
+        Outcome { winner: self.winner, reason: self.reason }
+    }
+}
+
+/// Who is here. Each list is cut to its first entries, and the counts are whole.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Lobby {
+    /// The best matches first.
+    pub live: Vec<LiveMatch>,
+    pub waiting: Vec<Seek>,
+    pub online: Vec<Player>,
+    pub live_count: u32,
+    pub online_count: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Player {
+    pub name: Name,
+    pub bot: bool,
+    /// In the game at hand, once the player has a rated match in it.
+    pub rating: Option<i32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LiveMatch {
+    pub id: MatchId,
+    pub game: Game,
+    pub mode: Mode,
+    pub players: Sides<Player>,
+    pub scores: Sides<u32>,
+    pub clock_ms: u32,
+    pub spectators: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Seek {
+    pub player: Player,
+    pub game: Game,
+    pub mode: Mode,
+}

@@ -1,0 +1,126 @@
+//! The versus rules of match-3: locks, hits, blocking and the race to a score.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use super::Fate;
+use super::field::{Effects, Rules, Streams, Verdict};
+use super::rules::*;
+use crate::gems::{Grid, Step};
+use crate::{Board, Event, Move, Status, Waiting};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+struct Hit {
+    due: u32,
+    points: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct GemField {
+    battle: bool,
+    grid: Grid,
+    streams: Streams,
+    health: u32,
+    /// Bounded by the opponent's locks: at most one hit arrives for each clearing step's time.
+    queue: VecDeque<Hit>,
+    /// Hits wait for a cascade to end, but not for a wrong swap's lock.
+    cascade_until: u32,
+}
+
+impl GemField {
+    pub fn new(battle: bool, mut streams: Streams) -> Self {
+        let grid = Grid::deal(&mut streams.pieces);
+        let health = if battle { HEALTH } else { 0 };
+        Self { battle, grid, streams, health, queue: VecDeque::new(), cascade_until: 0 }
+    }
+
+    /// Spends points on the queue, oldest hit first, and gives how many that took.
+    fn block(&mut self, points: u32) -> u32 {
+        let mut left = points;
+        self.queue.retain_mut(|hit| {
+            let spent = left.min(hit.points);
+            (left, hit.points) = (left - spent, hit.points - spent);
+            hit.points > 0
+        });
+        points - left
+    }
+
+    fn attack(&mut self, steps: &[Step]) -> impl Iterator<Item = Event> + use<> {
+        let (mut blocked, mut amount) = (0, 0);
+        for (number, step) in steps.iter().enumerate() {
+            let spent = self.block(step.points);
+            let harmless = if number == 0 { BLOCK_ONLY_POINTS } else { 0 };
+            blocked += spent;
+            amount += step.points - spent.max(harmless);
+        }
+        let attack = Event::Attack { amount, arrives_at: self.cascade_until + FLIGHT };
+        [(blocked > 0).then_some(Event::Blocked { amount: blocked }), (amount > 0).then_some(attack)]
+            .into_iter()
+            .flatten()
+    }
+
+    fn land(&mut self, now: u32, points: u32, effects: &mut Effects) {
+        let damage = points.saturating_mul(damage_factor(now));
+        self.health = self.health.saturating_sub(damage);
+        effects.events.push(Event::Hit { damage });
+        if self.health == 0 {
+            effects.fate = Some(Fate::KnockedOut);
+            return;
+        }
+        let room = STONES_ON_BOARD.saturating_sub(self.grid.stones());
+        for _ in 0..(points / POINTS_A_STONE).min(STONES_A_HIT).min(room) {
+            effects.events.extend(self.grid.petrify(&mut self.streams.stones).map(|cell| Event::Stone { cell }));
+        }
+        effects.events.extend(self.grid.redeal_if_stuck(&mut self.streams.pieces));
+    }
+}
+
+impl Rules for GemField {
+    fn board(&self) -> Board {
+        Board::Gems(self.grid)
+    }
+
+    fn status(&self, now: u32) -> Status {
+        let waiting =
+            |hit: &Hit| Waiting { amount: hit.points, in_ms: hit.due.max(self.cascade_until).saturating_sub(now) };
+        Status { health: self.health, queue: self.queue.iter().map(waiting).collect(), ..Status::default() }
+    }
+
+    fn play(&mut self, now: u32, played: Move, score: u32, effects: &mut Effects) -> Verdict {
+        let Move::Swap(a, b) = played else { return Verdict::Ignored };
+        let Some(steps) = self.grid.play(a, b, &mut self.streams.pieces) else {
+            effects.lock = WRONG_SWAP_LOCK;
+            effects.events.push(Event::WrongSwap);
+            return Verdict::Wrong;
+        };
+        effects.points = steps.iter().map(|step| step.points).sum();
+        effects.lock = STEP_LOCK * steps.len() as u32;
+        self.cascade_until = now + effects.lock;
+        let exchange = self.battle.then(|| self.attack(&steps));
+        effects.events.push(Event::Cascade { steps });
+        effects.events.extend(exchange.into_iter().flatten());
+        effects.events.extend(self.grid.redeal_if_stuck(&mut self.streams.pieces));
+        if !self.battle && score.saturating_add(effects.points) >= RACE_POINTS {
+            effects.fate = Some(Fate::Finished);
+        }
+        Verdict::Valid
+    }
+
+    fn arrive(&mut self, now: u32, points: u32) {
+        self.queue.push_back(Hit { due: now + HIT_DELAY, points });
+    }
+
+    fn next_timer(&self, _idle_since: Option<u32>) -> Option<u32> {
+        self.queue.front().map(|hit| hit.due.max(self.cascade_until))
+    }
+
+    fn tick(&mut self, now: u32, _idle_since: Option<u32>, effects: &mut Effects) {
+        while effects.fate.is_none()
+            && self.cascade_until <= now
+            && let Some(hit) = self.queue.pop_front_if(|hit| hit.due <= now)
+        {
+            self.land(now, hit.points, effects);
+        }
+    }
+}

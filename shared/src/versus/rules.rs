@@ -1,0 +1,68 @@
+//! Every number in the versus rules. Stored replays depend on them: a change needs a new [`VERSION`].
+//!
+//! Times are milliseconds of match time.
+
+use crate::Mode;
+
+pub const VERSION: u16 = 1;
+
+pub const COUNTDOWN: u32 = 3_000;
+/// How far in the past a move may claim to have been made.
+pub const LAG_ALLOWANCE: u32 = 250;
+/// How long an attack takes to reach the other queue.
+pub const FLIGHT: u32 = 500;
+// The receiver must hear of an attack before its own timeline can pass the arrival.
+const _: () = assert!(FLIGHT >= 2 * LAG_ALLOWANCE);
+
+pub(crate) const BUCKET_MOVES: u32 = 6;
+pub(crate) const MOVES_A_SECOND: u32 = 12;
+
+/// A match in which a player has not moved by now is aborted.
+pub(crate) const FIRST_MOVE_BY: u32 = 15_000;
+pub(crate) const FORFEIT_AFTER: u32 = 30_000;
+/// How long a side's link may be down in one match.
+pub(crate) const AWAY_BUDGET: u32 = 30_000;
+/// The least that one drop takes from that budget, which bounds the drops in a match.
+pub(crate) const AWAY_LEAST: u32 = 100;
+
+pub fn time_limit(mode: Mode) -> u32 {
+    match mode {
+        Mode::Battle => 300_000,
+        Mode::Race => 240_000,
+    }
+}
+
+pub const RACE_TILE: u32 = 1024;
+pub const RACE_POINTS: u32 = 1_500;
+
+// Battle: 2048 and Chain.
+pub const LIVES: u32 = 3;
+/// A merged tile of 2⁶ sends one stone, and each doubling one more.
+pub(crate) const FIRST_ATTACK_POWER: u8 = 6;
+pub const QUEUE_STONES: u32 = 4;
+pub const DROP_EVERY: u32 = 2_500;
+pub(crate) const STONE_MOVES: u8 = 12;
+pub(crate) const LATE_STONE_MOVES: u8 = 24;
+pub(crate) const LATE_FROM: u32 = 120_000;
+pub(crate) const CLOCK_STONE_EVERY: u32 = 5_000;
+pub(crate) const IDLE_AFTER: u32 = 5_000;
+pub(crate) const IDLE_STONE_EVERY: u32 = 1_000;
+pub(crate) const JAM_PAUSE: u32 = 2_000;
+// Nothing drops on a paused side.
+const _: () = assert!(JAM_PAUSE < DROP_EVERY);
+
+// Match-3.
+pub const STEP_LOCK: u32 = 250;
+pub(crate) const WRONG_SWAP_LOCK: u32 = 1_000;
+pub const HEALTH: u32 = 300;
+/// The points of a swap's first step that can block but never attack.
+pub(crate) const BLOCK_ONLY_POINTS: u32 = 10;
+pub const HIT_DELAY: u32 = 3_000;
+pub(crate) const POINTS_A_STONE: u32 = 10;
+pub(crate) const STONES_A_HIT: u32 = 4;
+pub(crate) const STONES_ON_BOARD: u32 = 12;
+
+/// What a hit is multiplied by: 2 from 2:00, 3 from 3:00 and 4 from 4:00.
+pub fn damage_factor(at: u32) -> u32 {
+    (at / 60_000).clamp(1, 4)
+}

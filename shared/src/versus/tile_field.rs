@@ -1,0 +1,157 @@
+//! The versus rules of 2048 and Chain: stones, their queue, jams and the race to a tile.
+
+use serde::{Deserialize, Serialize};
+
+use super::Fate;
+use super::field::{Effects, Rules, Streams, Verdict};
+use super::rules::*;
+use crate::tiles::{Grid, Merging};
+use crate::{Board, Event, Move, Status, Waiting};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) struct TileField {
+    merging: Merging,
+    battle: bool,
+    grid: Grid,
+    streams: Streams,
+    lives: u32,
+    queue: u32,
+    /// When the next stone leaves the queue. It means nothing while the queue is empty.
+    drop_at: u32,
+    clock_stone_at: u32,
+    /// How many idle stones have dropped since the last valid move or jam.
+    idle_stones: u32,
+    /// How long the side had been idle at its last jam, from where the wait for an idle stone starts again.
+    idle_before_jam: u32,
+}
+
+impl TileField {
+    pub fn new(merging: Merging, battle: bool, mut streams: Streams) -> Self {
+        Self {
+            merging,
+            battle,
+            grid: Grid::deal(2, merging.fours(), &mut streams.pieces),
+            streams,
+            lives: if battle { LIVES } else { 0 },
+            queue: 0,
+            drop_at: 0,
+            clock_stone_at: CLOCK_STONE_EVERY,
+            idle_stones: 0,
+            idle_before_jam: 0,
+        }
+    }
+
+    /// A full board has no drop to wait for: the stone lands as soon as a move makes room.
+    fn next_drop(&self) -> Option<u32> {
+        (self.queue > 0 && self.grid.empty_cells() != 0).then_some(self.drop_at)
+    }
+
+    fn next_idle_stone(&self, idle_since: Option<u32>) -> Option<u32> {
+        let wait = self.idle_stones.saturating_mul(IDLE_STONE_EVERY).saturating_add(IDLE_AFTER);
+        Some(idle_since?.saturating_add(self.idle_before_jam).saturating_add(wait))
+    }
+
+    /// Drops a stone, and says whether it found room and left the board a move.
+    fn drop_stone(&mut self, now: u32, effects: &mut Effects) -> bool {
+        let moves = if now < LATE_FROM { STONE_MOVES } else { LATE_STONE_MOVES };
+        let landed = self.grid.drop_stone(moves, &mut self.streams.stones);
+        effects.events.extend(landed.map(|cell| Event::Stone { cell }));
+        landed.is_some() && self.grid.can_move()
+    }
+
+    fn attack(&mut self, now: u32, stones: u32, effects: &mut Effects) {
+        let blocked = stones.min(self.queue);
+        self.queue -= blocked;
+        if blocked > 0 {
+            effects.events.push(Event::Blocked { amount: blocked });
+        }
+        if stones > blocked {
+            effects.events.push(Event::Attack { amount: stones - blocked, arrives_at: now + FLIGHT });
+        }
+    }
+
+    fn jam(&mut self, idle_for: u32, effects: &mut Effects) {
+        effects.events.push(Event::Jammed);
+        self.lives = self.lives.saturating_sub(1);
+        self.queue = 0;
+        if self.lives == 0 {
+            effects.fate = Some(if self.battle { Fate::KnockedOut } else { Fate::Jammed });
+            return;
+        }
+        self.grid = Grid::deal(2, self.merging.fours(), &mut self.streams.pieces);
+        (self.idle_stones, self.idle_before_jam) = (0, idle_for);
+        effects.lock = JAM_PAUSE;
+    }
+}
+
+impl Rules for TileField {
+    fn board(&self) -> Board {
+        Board::Tiles(self.grid.without_counts())
+    }
+
+    fn status(&self, now: u32) -> Status {
+        let waiting = (self.queue > 0).then(|| Waiting { amount: self.queue, in_ms: self.drop_at.saturating_sub(now) });
+        Status {
+            health: self.lives,
+            stones: self.grid.stone_moves(),
+            queue: Vec::from_iter(waiting),
+            ..Status::default()
+        }
+    }
+
+    fn play(&mut self, now: u32, played: Move, _score: u32, effects: &mut Effects) -> Verdict {
+        let Move::Slide(direction) = played else { return Verdict::Ignored };
+        let Some((slid, points)) = self.grid.slide(self.merging, direction) else { return Verdict::Ignored };
+        if self.battle && points >= 1 << FIRST_ATTACK_POWER {
+            let merged = self.grid.merged_powers(self.merging, direction);
+            let stones = merged.map(|power| u32::from((power + 1).saturating_sub(FIRST_ATTACK_POWER))).sum();
+            self.attack(now, stones, effects);
+        }
+        effects.points = points;
+        (self.idle_stones, self.idle_before_jam) = (0, 0);
+        self.grid = slid;
+        self.grid.wear_stones();
+        self.grid.spawn(self.merging.fours(), &mut self.streams.pieces);
+        if !self.battle && self.grid.highest() >= RACE_TILE {
+            effects.fate = Some(Fate::Finished);
+        } else if !self.grid.can_move() {
+            self.jam(0, effects);
+        }
+        Verdict::Valid
+    }
+
+    fn arrive(&mut self, now: u32, amount: u32) {
+        if self.queue == 0 {
+            self.drop_at = now + DROP_EVERY;
+        }
+        self.queue = self.queue.saturating_add(amount).min(QUEUE_STONES);
+    }
+
+    fn next_timer(&self, idle_since: Option<u32>) -> Option<u32> {
+        let timers = [Some(self.clock_stone_at), self.next_drop(), self.next_idle_stone(idle_since)];
+        timers.into_iter().flatten().min().filter(|_| self.battle)
+    }
+
+    fn tick(&mut self, now: u32, idle_since: Option<u32>, effects: &mut Effects) {
+        if !self.battle {
+            return;
+        }
+        let due = |timer: Option<u32>| timer.is_some_and(|at| at <= now);
+        if self.clock_stone_at <= now {
+            self.clock_stone_at = now + CLOCK_STONE_EVERY;
+            self.arrive(now, 1);
+        }
+        let mut alive = true;
+        if due(self.next_drop()) {
+            (self.queue, self.drop_at) = (self.queue - 1, now + DROP_EVERY);
+            alive = self.drop_stone(now, effects);
+        }
+        if alive && due(self.next_idle_stone(idle_since)) {
+            self.idle_stones += 1;
+            alive = self.drop_stone(now, effects);
+        }
+        if !alive {
+            self.jam(idle_since.map_or(0, |since| now.saturating_sub(since)), effects);
+        }
+    }
+}
