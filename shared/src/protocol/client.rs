@@ -26,7 +26,7 @@ pub enum ClientMessage {
     },
     /// Give up. Before the player's first move, that aborts the match.
     Resign,
-    /// Ask who is here. Answered by `matches`. Lobby chat is sent for a minute afterwards.
+    /// Ask who is here. Answered by `matches`.
     List,
     /// Watch a match and its rematches. Answered by `start`.
     Watch { id: MatchId },

@@ -34,7 +34,7 @@ pub enum ServerMessage {
     Rematch {
         side: Side,
     },
-    /// A side has left after the end, so there is no rematch.
+    /// A side has left, so there is no rematch. A player who leaves before the `end` gets this in its place.
     Left {
         side: Side,
     },

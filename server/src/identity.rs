@@ -1,0 +1,67 @@
+//! Who a player is.
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tileduel_shared::protocol::Player;
+use tileduel_shared::{Game, Name, Secret};
+
+/// All that the server keeps of a token. Tokens are long and random, so a fast hash is enough.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct TokenHash([u8; 32]);
+
+impl TokenHash {
+    pub fn of(token: &Secret) -> TokenHash {
+        TokenHash(Sha256::digest(token.reveal()).into())
+    }
+
+    pub(crate) fn bytes(&self) -> Vec<u8> {
+        self.0.to_vec()
+    }
+}
+
+/// A player's row in the database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Account(pub i64);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Identity {
+    pub name: Name,
+    /// `None` for a guest, a built-in bot, or on a server that stores nothing.
+    pub account: Option<Account>,
+    pub bot: bool,
+    pub ratings: Vec<(Game, i32)>,
+}
+
+impl Identity {
+    pub(crate) fn unrecorded(name: Name, bot: bool) -> Identity {
+        Identity { name, account: None, bot, ratings: Vec::new() }
+    }
+
+    pub(crate) fn rating(&self, game: Game) -> Option<i32> {
+        self.ratings.iter().find(|(rated, _)| *rated == game).map(|&(_, rating)| rating)
+    }
+
+    pub(crate) fn set_rating(&mut self, game: Game, rating: i32) {
+        self.ratings.retain(|(rated, _)| *rated != game);
+        self.ratings.push((game, rating));
+    }
+
+    /// As others see this player, with the rating in `game`.
+    pub(crate) fn player(&self, game: Option<Game>) -> Player {
+        Player { name: self.name.clone(), bot: self.bot, rating: game.and_then(|game| self.rating(game)) }
+    }
+}
+
+/// A name in the forms that it is compared by.
+#[derive(Clone, Debug)]
+pub(crate) struct Looks(pub [String; 2]);
+
+impl Looks {
+    pub fn of(name: &Name) -> Looks {
+        Looks(name.looks())
+    }
+
+    pub fn like(&self, other: &Looks) -> bool {
+        self.0[0] == other.0[0] || self.0[1] == other.0[1]
+    }
+}

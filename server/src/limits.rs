@@ -1,0 +1,176 @@
+//! Every bound on what a peer can cost, and the bucket that meters rates.
+
+use std::net::{IpAddr, Ipv6Addr};
+use std::num::NonZeroU32;
+
+use serde::Deserialize;
+
+/// The limits that a host can set.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Limits {
+    pub connections: NonZeroU32,
+    /// Loopback is exempt, and an IPv6 /64 counts as one address.
+    pub connections_per_address: NonZeroU32,
+    /// The time to finish the TLS and HTTP handshake, and then the time to be welcomed.
+    pub handshake_seconds: NonZeroU32,
+    pub message_bytes: NonZeroU32,
+    /// A faster peer is read more slowly, and loses nothing.
+    pub messages_per_second: NonZeroU32,
+    /// What may wait for a peer that does not read.
+    pub backlog_bytes: NonZeroU32,
+    pub chats_per_minute: NonZeroU32,
+    /// For each address. Loopback is exempt.
+    pub new_names_per_hour: NonZeroU32,
+    /// Wrong invite codes and passwords, for each address.
+    pub guesses_per_minute: NonZeroU32,
+    pub bot_matches: NonZeroU32,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let limit = |value| NonZeroU32::new(value).unwrap_or(NonZeroU32::MIN);
+        Self {
+            connections: limit(16_000),
+            connections_per_address: limit(64),
+            handshake_seconds: limit(10),
+            message_bytes: limit(4_096),
+            messages_per_second: limit(250),
+            backlog_bytes: limit(256 * 1024),
+            chats_per_minute: limit(40),
+            new_names_per_hour: limit(60),
+            guesses_per_minute: limit(10),
+            bot_matches: limit(200),
+        }
+    }
+}
+
+/// Results that wait for the database.
+pub(crate) const UNSAVED_RESULTS: usize = 10_000;
+/// Jobs that wait for the database's writer, and for its reader.
+pub(crate) const STORAGE_JOBS: usize = 32_768;
+/// Leaderboards, profiles and replays that one peer may wait for.
+pub(crate) const QUERIES_PER_PEER: u8 = 8;
+/// Messages that may follow `hello` before `welcome` is sent.
+pub(crate) const EARLY_MESSAGES: usize = 32;
+/// Chat in the lobby, or among one match's spectators, from everyone together. This keeps its traffic linear.
+pub(crate) const CROWD_CHAT: Rate = Rate { burst: 40, per: 10, period_ms: 1_000 };
+/// Connections over a limit that are being told so. Any more are closed without a word.
+pub(crate) const REFUSALS_IN_PROGRESS: u32 = 256;
+
+/// Something that the server refused, for the counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Limit {
+    Connections,
+    ConnectionsPerAddress,
+    Handshake,
+    MessageBytes,
+    MessageRate,
+    Backlog,
+    Chat,
+    NewNames,
+    Guesses,
+    BotMatches,
+    Origin,
+    Descriptors,
+    UnsavedResults,
+}
+
+impl Limit {
+    /// The counters' labels, in the order of the variants.
+    pub const LABELS: [&str; 13] = [
+        "connections",
+        "connections_per_address",
+        "handshake_seconds",
+        "message_bytes",
+        "messages_per_second",
+        "backlog_bytes",
+        "chats_per_minute",
+        "new_names_per_hour",
+        "guesses_per_minute",
+        "bot_matches",
+        "allowed_origins",
+        "file_descriptors",
+        "unsaved_results",
+    ];
+}
+
+/// The address that limits and bans apply to. One IPv6 customer holds a whole /64.
+pub(crate) fn network_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(v6) if !v6.is_loopback() => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
+        other => other,
+    }
+}
+
+/// `per` actions in each period, and `burst` of them at once.
+#[derive(Clone, Copy)]
+pub(crate) struct Rate {
+    pub burst: u32,
+    pub per: u32,
+    pub period_ms: u64,
+}
+
+impl Rate {
+    /// A rate whose whole allowance may be spent at once.
+    pub fn of(per: NonZeroU32, period_ms: u64) -> Rate {
+        Rate { burst: per.get(), per: per.get(), period_ms }
+    }
+
+    fn micros_each(self) -> u64 {
+        self.period_ms * 1000 / u64::from(self.per)
+    }
+}
+
+/// A token bucket, kept as the time in microseconds at which it is full again.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Bucket(u64);
+
+impl Bucket {
+    /// How many milliseconds until one more action is within the rate.
+    pub fn wait_ms(self, rate: Rate, now: u64) -> u64 {
+        self.0.saturating_sub(now * 1000 + rate.micros_each() * u64::from(rate.burst - 1)).div_ceil(1000)
+    }
+
+    pub fn spend(&mut self, rate: Rate, now: u64, actions: u64) {
+        self.0 = self.0.max(now * 1000) + rate.micros_each() * actions;
+    }
+
+    /// Spends one action if it is within the rate.
+    pub fn take(&mut self, rate: Rate, now: u64) -> bool {
+        let allowed = self.wait_ms(rate, now) == 0;
+        self.spend(rate, now, allowed.into());
+        allowed
+    }
+
+    pub fn refund(&mut self, rate: Rate) {
+        self.0 = self.0.saturating_sub(rate.micros_each());
+    }
+
+    pub fn is_full(self, now: u64) -> bool {
+        self.0 <= now * 1000
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_bucket_gives_its_burst_and_then_its_rate() {
+        let (rate, mut bucket) = (Rate { burst: 3, per: 2, period_ms: 1000 }, Bucket::default());
+        assert_eq!(
+            [0, 0, 0, 0, 499, 500, 500].map(|now| bucket.take(rate, now)),
+            [true, true, true, false, false, true, false]
+        );
+    }
+
+    #[test]
+    fn an_ipv6_network_is_one_address_and_a_mapped_address_is_ipv4() {
+        let network = |address: &str| network_of(address.parse().unwrap()).to_string();
+        assert_eq!(network("2001:db8:1:2:aaaa::1"), "2001:db8:1:2::");
+        assert_eq!(network("::ffff:192.0.2.7"), "192.0.2.7");
+        assert_eq!(network("::1"), "::1");
+    }
+}

@@ -1,0 +1,121 @@
+//! Counting connections, in all and for each address, and the way in for links that need no socket.
+
+use std::collections::HashMap;
+use std::net::IpAddr;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use tokio::io::DuplexStream;
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc;
+
+use super::Mail;
+use crate::limits::{Limit, network_of};
+use crate::metrics::Metrics;
+use crate::{Error, Limits};
+
+/// What an in-process link holds in each direction.
+const LINK_BYTES: usize = 16 * 1024;
+const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+struct Counts {
+    total: u32,
+    by_network: HashMap<IpAddr, u32>,
+}
+
+/// The way into a running server, under the same limits as its port.
+#[derive(Clone)]
+pub struct Door {
+    counts: Arc<Mutex<Counts>>,
+    pub(super) limits: Limits,
+    pub(super) metrics: Arc<Metrics>,
+    pub(super) mail: mpsc::Sender<Mail>,
+}
+
+impl Door {
+    pub(crate) fn new(limits: Limits, metrics: Arc<Metrics>, mail: mpsc::Sender<Mail>) -> Door {
+        Door { counts: Arc::default(), limits, metrics, mail }
+    }
+
+    /// Waits for a connection. Errors, such as running out of file descriptors, are counted and waited out.
+    pub async fn accept(&self, listener: &TcpListener) -> (TcpStream, IpAddr) {
+        loop {
+            match listener.accept().await {
+                Ok((stream, from)) => {
+                    let _ = stream.set_nodelay(true);
+                    // Left to itself, the kernel holds megabytes for a peer that does not read.
+                    let _ = socket2::SockRef::from(&stream).set_send_buffer_size(64 * 1024);
+                    return (stream, from.ip().to_canonical());
+                }
+                Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
+                Err(_) => {
+                    self.metrics.refuse(Limit::Descriptors);
+                    tokio::time::sleep(ACCEPT_BACKOFF).await;
+                }
+            }
+        }
+    }
+
+    /// Counts a connection from `address` for as long as the pass, or a link made with it, lives.
+    pub fn admit(&self, address: IpAddr) -> Result<Pass, Error> {
+        let network = network_of(address);
+        let mut counts = self.counts();
+        let from_there = counts.by_network.get(&network).copied().unwrap_or(0);
+        if counts.total >= self.limits.connections.get() {
+            self.metrics.refuse(Limit::Connections);
+            return Err(Error("the server is full; try again in a few minutes".into()));
+        }
+        if from_there >= self.limits.connections_per_address.get() && !network.is_loopback() {
+            self.metrics.refuse(Limit::ConnectionsPerAddress);
+            return Err(Error(format!("your address has {from_there} connections already; close one and try again")));
+        }
+        counts.total += 1;
+        counts.by_network.insert(network, from_there + 1);
+        self.metrics.connections.set(counts.total as usize);
+        Ok(Pass(Arc::new(Admission { door: self.clone(), address })))
+    }
+
+    /// Runs a handshake within the time limit, and counts it if it is too slow.
+    pub async fn in_time<T>(&self, handshake: impl Future<Output = T>) -> Option<T> {
+        let limit = Duration::from_secs(self.limits.handshake_seconds.get().into());
+        tokio::time::timeout(limit, handshake).await.inspect_err(|_| self.metrics.refuse(Limit::Handshake)).ok()
+    }
+
+    fn counts(&self) -> MutexGuard<'_, Counts> {
+        self.counts.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// One admitted connection.
+#[derive(Clone)]
+pub struct Pass(Arc<Admission>);
+
+struct Admission {
+    door: Door,
+    address: IpAddr,
+}
+
+impl Pass {
+    pub(super) fn address(&self) -> IpAddr {
+        self.0.address
+    }
+
+    /// An in-process link to the server. It carries WebSocket frames at once, with no HTTP handshake.
+    pub async fn connect(&self) -> Result<DuplexStream, Error> {
+        let (near, far) = tokio::io::duplex(LINK_BYTES);
+        let sent = self.0.door.mail.send(Mail::Socket(Box::new(far), Vec::new(), self.clone())).await;
+        sent.map(|()| near).map_err(|_| Error("the server has stopped".into()))
+    }
+}
+
+impl Drop for Admission {
+    fn drop(&mut self) {
+        let (network, mut counts) = (network_of(self.address), self.door.counts());
+        counts.total -= 1;
+        self.door.metrics.connections.set(counts.total as usize);
+        if let Some(more) = counts.by_network.remove(&network).filter(|&count| count > 1) {
+            counts.by_network.insert(network, more - 1);
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Starting and stopping: the data directory, the database, and the tasks around the switchboard.
+
+use std::fs::{DirBuilder, File, TryLockError};
+use std::path::Path;
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use tokio::net::TcpListener;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+
+use crate::hub::Hub;
+use crate::net::{Mail, Site, Switchboard, accept_forever};
+use crate::storage::Opened;
+use crate::{Door, Error, Settings, admin, thinker};
+
+/// Other tasks wait when this much mail is unread.
+const MAILBOX: usize = 1024;
+/// How long a stopping server waits for the database and for its peers.
+const STOP_WITHIN: Duration = Duration::from_secs(4);
+
+pub struct Server {
+    hub: Hub,
+    site: Site,
+    door: Door,
+    settings: Settings,
+    database: Option<Opened>,
+    mail: mpsc::Sender<Mail>,
+    inbox: mpsc::Receiver<Mail>,
+    _lock: Option<File>,
+}
+
+impl Server {
+    /// Takes the data directory, opens the database, and loads the matches that were live when it last stopped.
+    pub async fn open(settings: Settings) -> Result<Server, Error> {
+        let site = Site::new(&settings)?;
+        let lock = settings.data.as_deref().map(lock).transpose()?;
+        let (database, remembered) = match &settings.data {
+            Some(data) => Some(Opened::new(data, settings.database.as_ref()).await?).unzip(),
+            None => (None, None),
+        };
+        let mut key = [0; 32];
+        getrandom::fill(&mut key).map_err(|cause| Error(format!("the system gives no random numbers: {cause}")))?;
+        let unix_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let hub = Hub::new(settings.clone(), key, unix_time, remembered);
+        let (mail, inbox) = mpsc::channel(MAILBOX);
+        let door = Door::new(settings.limits, hub.metrics().clone(), mail.clone());
+        Ok(Server { hub, site, door, settings, database, mail, inbox, _lock: lock })
+    }
+
+    pub fn door(&self) -> Door {
+        self.door.clone()
+    }
+
+    /// Serves the listener, if any, and the door until `shutdown`. Then it tells everyone and saves every live match.
+    ///
+    /// It is quickest on a runtime with one thread.
+    pub async fn run(self, listener: Option<TcpListener>, shutdown: impl Future<Output = ()>) {
+        let (mut entrances, mut savers) = (JoinSet::new(), JoinSet::new());
+        let (thoughts, to_think) = mpsc::unbounded_channel();
+        entrances.spawn(thinker::run(to_think, self.mail.clone()));
+        if let Some(listener) = listener {
+            entrances.spawn(accept_forever(listener, self.door, Arc::new(self.site)));
+        }
+        if let (Some(data), Some(database)) = (&self.settings.data, &self.database) {
+            match admin::listen(data, self.mail.clone(), database.caretaker()) {
+                Ok(serving) => drop(entrances.spawn(serving)),
+                Err(cause) => tracing::warn!(%cause, "\"tileduel admin\" cannot reach this server"),
+            }
+        }
+        let storage = self.database.map(|database| database.start(&self.mail, self.hub.metrics(), &mut savers));
+        let switchboard = Switchboard::new(self.hub, self.settings.limits, storage, thoughts);
+        // The switchboard polls thousands of sockets in one task, and yields by itself.
+        let farewells = tokio::task::unconstrained(switchboard.run(self.inbox, shutdown)).await;
+        entrances.shutdown().await;
+        let finish = async {
+            while savers.join_next().await.is_some() {}
+            farewells.join_all().await
+        };
+        if tokio::time::timeout(STOP_WITHIN, finish).await.is_err() && !savers.is_empty() {
+            tracing::error!("the database did not answer in time; live matches resume from their last saved move");
+        }
+    }
+}
+
+/// Makes the data directory if need be, for its owner alone, and locks it until the file is dropped.
+fn lock(data: &Path) -> Result<File, Error> {
+    let shown = data.display();
+    let unusable =
+        |cause| Error(format!("cannot use the data directory {shown} ({cause}); choose another with --data"));
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(data).map_err(unusable)?;
+    let file = File::create(data.join("lock")).map_err(unusable)?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::Error(cause)) => Err(unusable(cause)),
+        Err(TryLockError::WouldBlock) => Err(Error(format!(
+            "another server is using the data directory {shown}; stop it, or choose another with --data"
+        ))),
+    }
+}

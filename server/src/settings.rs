@@ -1,0 +1,32 @@
+//! What a host decides.
+
+use std::path::PathBuf;
+
+use tileduel_shared::{Secret, Text};
+
+use crate::Limits;
+
+/// The default is a server that stores nothing and asks for no password.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// Holds the SQLite database, the lock and the admin socket. Without it the server stores nothing.
+    pub data: Option<PathBuf>,
+    /// A `postgres://` URL to use in place of SQLite.
+    pub database: Option<Secret>,
+    /// The PEM files of a certificate chain and its key.
+    pub tls: Option<(PathBuf, PathBuf)>,
+    pub password: Option<Secret>,
+    pub motd: Option<Text>,
+    /// The addresses or networks whose `X-Forwarded-For` is believed.
+    pub trusted_proxies: Vec<String>,
+    /// The origins of other sites whose pages may connect, or `*`.
+    pub allowed_origins: Vec<String>,
+    /// Serve `/metrics` to every address.
+    pub open_metrics: bool,
+    /// The address that the web page tells players to use.
+    pub public_url: Option<Text>,
+    /// The port that the web page gives for ssh.
+    pub ssh_port: Option<u16>,
+    pub limits: Limits,
+}

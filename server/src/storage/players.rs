@@ -1,0 +1,116 @@
+//! Names, the tokens that hold them, and bans.
+
+use sqlx::{AnyConnection, Connection};
+use tileduel_shared::Name;
+
+use super::{Ban, Login};
+use crate::identity::{Account, Identity, TokenHash};
+
+/// The player who holds a token.
+pub(super) async fn by_token(db: &mut AnyConnection, token: TokenHash) -> sqlx::Result<Option<Identity>> {
+    type Row = (i64, String, i64, Option<String>, Option<f64>);
+    let rows: Vec<Row> = sqlx::query_as(
+        "SELECT id, name, players.bot, game, rating FROM players LEFT JOIN ratings ON player = id WHERE token_hash = $1",
+    )
+    .bind(token.bytes())
+    .fetch_all(db)
+    .await?;
+    let ratings = rows
+        .iter()
+        .filter_map(|(.., game, rating)| Some((game.as_ref()?.parse().ok()?, rating.as_ref()?.round() as i32)));
+    Ok(rows.first().map(|(id, name, bot, ..)| Identity {
+        name: Name::fitting(name),
+        account: Some(Account(*id)),
+        bot: *bot != 0,
+        ratings: ratings.collect(),
+    }))
+}
+
+pub(super) struct Holder {
+    pub id: i64,
+    pub name: Name,
+    pub bot: bool,
+    freed: bool,
+}
+
+/// The player whose name is, or looks like, this one.
+pub(super) async fn by_name(db: &mut AnyConnection, name: &Name) -> sqlx::Result<Option<Holder>> {
+    let [small, capital] = name.looks();
+    let row: Option<(i64, String, i64, Option<Vec<u8>>)> =
+        sqlx::query_as("SELECT id, name, bot, token_hash FROM players WHERE look_small = $1 OR look_capital = $2")
+            .bind(small)
+            .bind(capital)
+            .fetch_optional(db)
+            .await?;
+    Ok(row.map(|(id, name, bot, token)| Holder {
+        id,
+        name: Name::fitting(&name),
+        bot: bot != 0,
+        freed: token.is_none(),
+    }))
+}
+
+/// Gives a token its player, making one if the name is free. A player who has once declared to be a bot stays one.
+pub(super) async fn claim(
+    db: &mut AnyConnection,
+    name: &Name,
+    token: TokenHash,
+    bot: bool,
+    may_create: bool,
+) -> sqlx::Result<Login> {
+    let known = by_token(db, token).await?;
+    let mut identity = match &known {
+        Some(identity) => identity.clone(),
+        None => {
+            let write = match by_name(db, name).await? {
+                Some(holder) if !holder.freed => return Ok(Login::Taken),
+                _ if !may_create => return Ok(Login::TooManyNames),
+                Some(holder) => {
+                    sqlx::query("UPDATE players SET token_hash = $1 WHERE id = $2").bind(token.bytes()).bind(holder.id)
+                }
+                None => {
+                    let [small, capital] = name.looks();
+                    sqlx::query("INSERT INTO players SELECT COALESCE(MAX(id), 0) + 1, $1, $2, $3, $4, 0 FROM players")
+                        .bind(name.to_string())
+                        .bind(small)
+                        .bind(capital)
+                        .bind(token.bytes())
+                }
+            };
+            write.execute(&mut *db).await?;
+            by_token(db, token).await?.ok_or(sqlx::Error::RowNotFound)?
+        }
+    };
+    if let Some(Account(id)) = identity.account.filter(|_| bot && !identity.bot) {
+        sqlx::query("UPDATE players SET bot = 1 WHERE id = $1").bind(id).execute(&mut *db).await?;
+        sqlx::query("UPDATE ratings SET bot = 1 WHERE player = $1").bind(id).execute(&mut *db).await?;
+        identity.bot = true;
+    }
+    Ok(if known.is_some() { Login::Known(identity) } else { Login::Created(identity) })
+}
+
+/// Lets the next token take a name. Says whether anyone had it.
+pub(super) async fn free(db: &mut AnyConnection, name: &Name) -> sqlx::Result<bool> {
+    let Some(holder) = by_name(db, name).await? else { return Ok(false) };
+    sqlx::query("UPDATE players SET token_hash = NULL WHERE id = $1").bind(holder.id).execute(db).await?;
+    Ok(true)
+}
+
+pub(super) async fn bans(db: &mut AnyConnection) -> sqlx::Result<Vec<Ban>> {
+    let rows: Vec<(String, Option<String>)> = sqlx::query_as("SELECT name, network FROM bans").fetch_all(db).await?;
+    let ban = |(name, network): (String, Option<String>)| Ban {
+        name: Name::fitting(&name),
+        network: network.and_then(|network| network.parse().ok()),
+    };
+    Ok(rows.into_iter().map(ban).collect())
+}
+
+pub(super) async fn keep_bans(db: &mut AnyConnection, bans: &[Ban]) -> sqlx::Result<()> {
+    let mut transaction = db.begin().await?;
+    sqlx::query("DELETE FROM bans").execute(&mut *transaction).await?;
+    for ban in bans {
+        let insert = sqlx::query("INSERT INTO bans VALUES ($1, $2)").bind(ban.name.to_string());
+        insert.bind(ban.network.map(|network| network.to_string())).execute(&mut *transaction).await?;
+    }
+    transaction.commit().await
+}

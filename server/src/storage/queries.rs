@@ -1,0 +1,130 @@
+//! Reading leaderboards, profiles and replays. Each walks an index, so none slows as matches pile up.
+
+use sqlx::AnyConnection;
+use tileduel_shared::protocol::{
+    ErrorCode, HeadToHead, Leaderboard, PastMatch, Profile, Rating, RatingChange, ServerMessage, Standing,
+};
+use tileduel_shared::{Game, Name};
+
+use super::{Query, from_word, players};
+use crate::hub::Refusal;
+
+const STANDINGS: i64 = 100;
+const HISTORY: i64 = 50;
+const CHART_POINTS: i64 = 100;
+const RIVALS: i64 = 20;
+
+pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<ServerMessage> {
+    let missing = |cause: String| Refusal::new(ErrorCode::NotFound, cause).into();
+    Ok(match query {
+        &Query::Leaderboard { game, bots } => ServerMessage::Leaderboard(leaderboard(db, game, bots).await?),
+        Query::Profile(name) => match players::by_name(db, name).await? {
+            Some(holder) => ServerMessage::Profile(Box::new(Profile {
+                ratings: ratings(db, holder.id).await?,
+                head_to_head: head_to_head(db, holder.id).await?,
+                history: history(db, holder.id).await?,
+                name: holder.name,
+                bot: holder.bot,
+            })),
+            None => missing(format!("{name} has no profile on this server")),
+        },
+        &Query::Replay(id) => {
+            let file = sqlx::query_scalar("SELECT replay FROM matches WHERE id = $1").bind(id.to_string());
+            let file = file.fetch_optional(db).await?;
+            file.map_or_else(
+                || missing(format!("no finished match has the id {id}")),
+                |file| ServerMessage::Replay { id, file },
+            )
+        }
+    })
+}
+
+async fn leaderboard(db: &mut AnyConnection, game: Game, bots: bool) -> sqlx::Result<Leaderboard> {
+    let rows: Vec<(String, f64, i64, i64)> = sqlx::query_as(
+        "SELECT name, rating, matches, provisional FROM ratings JOIN players ON id = player
+         WHERE game = $1 AND ratings.bot = $2 ORDER BY provisional, rating DESC LIMIT $3",
+    )
+    .bind(game.key())
+    .bind(i64::from(bots))
+    .bind(STANDINGS)
+    .fetch_all(db)
+    .await?;
+    let standings = rows.into_iter().map(|(name, rating, matches, provisional)| Standing {
+        name: Name::fitting(&name),
+        rating: rating.round() as i32,
+        matches: matches as u32,
+        provisional: provisional != 0,
+    });
+    Ok(Leaderboard { game, bots, standings: standings.collect() })
+}
+
+async fn ratings(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<Rating>> {
+    let rows = sqlx::query_as("SELECT game, rating, matches, provisional FROM ratings WHERE player = $1 ORDER BY game");
+    let rows: Vec<(String, f64, i64, i64)> = rows.bind(player).fetch_all(&mut *db).await?;
+    let mut ratings = Vec::new();
+    for (game, rating, matches, provisional) in rows {
+        let latest: Vec<i64> = sqlx::query_scalar(
+            "SELECT rating_after FROM results WHERE player = $1 AND game = $2 AND rating_after IS NOT NULL
+             ORDER BY number DESC LIMIT $3",
+        )
+        .bind(player)
+        .bind(game.clone())
+        .bind(CHART_POINTS)
+        .fetch_all(&mut *db)
+        .await?;
+        ratings.push(Rating {
+            game: from_word(game)?,
+            rating: rating.round() as i32,
+            matches: matches as u32,
+            provisional: provisional != 0,
+            chart: latest.into_iter().rev().map(|rating| rating as i32).collect(),
+        });
+    }
+    Ok(ratings)
+}
+
+async fn head_to_head(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<HeadToHead>> {
+    let rows: Vec<(String, i64, i64, i64)> = sqlx::query_as(
+        "SELECT name, wins, draws, losses
+         FROM (SELECT * FROM pairs WHERE player = $1 ORDER BY wins + draws + losses DESC, opponent LIMIT $2) AS rivals
+         JOIN players ON id = opponent ORDER BY wins + draws + losses DESC, opponent",
+    )
+    .bind(player)
+    .bind(RIVALS)
+    .fetch_all(db)
+    .await?;
+    let record = |(name, wins, draws, losses): (String, i64, i64, i64)| HeadToHead {
+        opponent: Name::fitting(&name),
+        wins: wins as u32,
+        draws: draws as u32,
+        losses: losses as u32,
+    };
+    Ok(rows.into_iter().map(record).collect())
+}
+
+async fn history(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<PastMatch>> {
+    type Row = (String, String, String, String, String, String, i64, Option<i64>, Option<i64>);
+    let rows: Vec<Row> = sqlx::query_as(
+        "SELECT id, matches.game, mode, opponent_name, verdict, reason, played_at, rating_before, rating_after
+         FROM results JOIN matches ON id = match_id WHERE player = $1 ORDER BY number DESC LIMIT $2",
+    )
+    .bind(player)
+    .bind(HISTORY)
+    .fetch_all(db)
+    .await?;
+    let past = |(id, game, mode, opponent, verdict, reason, played_at, before, after): Row| {
+        Ok(PastMatch {
+            id: from_word(id)?,
+            game: from_word(game)?,
+            mode: from_word(mode)?,
+            opponent: Name::fitting(&opponent),
+            verdict: from_word(verdict)?,
+            reason: from_word(reason)?,
+            played_at: played_at as u64,
+            rating: before
+                .zip(after)
+                .map(|(before, after)| RatingChange { before: before as i32, after: after as i32 }),
+        })
+    };
+    rows.into_iter().map(past).collect()
+}
