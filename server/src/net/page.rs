@@ -27,10 +27,8 @@ pub(super) fn without_port(host: &str) -> &str {
 }
 
 fn row(live: &LiveMatch) -> String {
-    let [first, second] = Side::BOTH.map(|side| {
-        let label = if live.players[side].bot && !live.players[side].name.contains("(bot") { " (bot)" } else { "" };
-        format!("<bdi>{}</bdi>{label} {}", escape(&live.players[side].name), live.scores[side])
-    });
+    let [first, second] =
+        Side::BOTH.map(|side| format!("<bdi>{}</bdi> {}", escape(&live.players[side].label()), live.scores[side]));
     format!("<tr><td>{} {}<td>{first}<td>{second}<td><code>--match {}</code>", live.game, live.mode, live.id)
 }
 

@@ -221,6 +221,13 @@ pub struct Player {
     pub rating: Option<i32>,
 }
 
+impl Player {
+    /// The name, with `(bot)` after it unless it says so itself.
+    pub fn label(&self) -> String {
+        format!("{}{}", self.name, if self.bot && !self.name.contains("(bot") { " (bot)" } else { "" })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct LiveMatch {
     pub id: MatchId,

@@ -1,0 +1,64 @@
+//! A line being typed, at the foot of any screen.
+
+use ratatui::layout::Rect;
+use tileduel_shared::Text;
+use tileduel_shared::protocol::MAX_CHAT_CHARS;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::input::Key;
+use crate::widgets::Canvas;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Chat,
+    Password,
+    Screen,
+}
+
+pub(super) struct Prompt {
+    label: &'static str,
+    pub purpose: Purpose,
+    pub typed: String,
+}
+
+impl Prompt {
+    pub fn new(label: &'static str, purpose: Purpose) -> Prompt {
+        Prompt { label, purpose, typed: String::new() }
+    }
+
+    pub fn edit(&mut self, key: Key) {
+        match key {
+            Key::Char(' ') => self.append(" "),
+            Key::Char(c) => self.paste(c.encode_utf8(&mut [0; 4])),
+            Key::Backspace | Key::Ctrl('h') => {
+                self.typed.truncate(self.typed.grapheme_indices(true).next_back().map_or(0, |(start, _)| start));
+            }
+            Key::Ctrl('u') => self.typed.clear(),
+            Key::Ctrl('w') => self.typed.truncate(self.typed.trim_end().rfind(' ').map_or(0, |space| space + 1)),
+            _ => {}
+        }
+    }
+
+    pub fn paste(&mut self, text: &str) {
+        self.append(&Text::new(text));
+    }
+
+    fn append(&mut self, text: &str) {
+        self.typed.extend(text.chars().take(MAX_CHAT_CHARS.saturating_sub(self.typed.chars().count())));
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, line: Rect) {
+        let theme = canvas.theme;
+        canvas.fill(line, " ", theme.text);
+        let rest = canvas.text(line, &format!("{}: ", self.label), theme.accent);
+        let shown = match self.purpose {
+            Purpose::Password => "*".repeat(self.typed.chars().count()),
+            _ => self.typed.clone(),
+        };
+        let fits = |&(start, _): &(usize, &str)| shown[start..].width() < usize::from(rest.width);
+        let tail = shown.grapheme_indices(true).find(fits).map_or("", |(start, _)| &shown[start..]);
+        let rest = canvas.text(rest, tail, theme.text);
+        canvas.text(rest, " ", theme.bright);
+    }
+}

@@ -1,0 +1,255 @@
+//! The one table of keys, which feeds input, the footer, the help and the config file.
+
+use std::fmt;
+
+use serde::de::{Error, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer};
+use tileduel_shared::{Cell, Direction};
+
+use super::Key;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    Go(Direction),
+    Select,
+    Back,
+    Quit,
+    Help,
+    Yes,
+    /// Also answers no.
+    New,
+    Chat,
+    Mute,
+    Rematch,
+    Replay,
+    Export,
+    Bot,
+    Undo,
+    Hint,
+    Autoplay,
+    Next,
+    Previous,
+    Forward,
+    Rewind,
+    /// A click on a screen's numbered item.
+    Pick(usize),
+    /// A click on the arrow that steps a menu row's value back.
+    PickBack(usize),
+    Press(Cell),
+    Drag(Cell),
+}
+
+/// Each action with its name in the config file, its keys, and what it does.
+const TABLE: &[(Action, &str, &str, &str)] = &[
+    (Action::Go(Direction::Up), "up", "up w k", "slide or move up"),
+    (Action::Go(Direction::Left), "left", "left a h", "slide or move left"),
+    (Action::Go(Direction::Down), "down", "down s j", "slide or move down"),
+    (Action::Go(Direction::Right), "right", "right d l", "slide or move right"),
+    (Action::Select, "select", "enter space", "choose; pick up a gem"),
+    (Action::Back, "back", "esc", "go back; resign"),
+    (Action::Quit, "quit", "q", "quit"),
+    (Action::Help, "help", "?", "this help"),
+    (Action::Yes, "yes", "y", "answer yes"),
+    (Action::New, "new", "n", "new game; answer no"),
+    (Action::Chat, "chat", "t", "chat"),
+    (Action::Mute, "mute", "m", "mute the chat"),
+    (Action::Rematch, "rematch", "r", "offer a rematch"),
+    (Action::Replay, "replay", "v", "view the replay"),
+    (Action::Export, "export", "x", "save a replay to share"),
+    (Action::Bot, "bot", "b", "play a bot"),
+    (Action::Undo, "undo", "u backspace", "undo (solo)"),
+    (Action::Hint, "hint", "i", "hint (solo)"),
+    (Action::Autoplay, "autoplay", "o", "let the bot play (solo)"),
+    (Action::Next, "next", "tab ]", "next match or mark"),
+    (Action::Previous, "previous", "backtab [", "previous one"),
+    (Action::Forward, "forward", ". pagedown", "replay: 10 s on"),
+    (Action::Rewind, "rewind", ", pageup", "replay: 10 s back"),
+];
+
+const NAMED: &[(Key, &str)] = &[
+    (Key::Up, "up"),
+    (Key::Down, "down"),
+    (Key::Left, "left"),
+    (Key::Right, "right"),
+    (Key::Enter, "enter"),
+    (Key::Char(' '), "space"),
+    (Key::Esc, "esc"),
+    (Key::Tab, "tab"),
+    (Key::BackTab, "backtab"),
+    (Key::Backspace, "backspace"),
+    (Key::PageUp, "pageup"),
+    (Key::PageDown, "pagedown"),
+    (Key::Esc, "escape"),
+    (Key::Enter, "return"),
+];
+
+impl Key {
+    fn parse(typed: &str) -> Option<Key> {
+        let name = if typed == " " { "space".into() } else { typed.trim().to_lowercase() };
+        let mut chars = name.chars();
+        match (chars.next(), chars.next()) {
+            (Some(c), None) if !c.is_control() => Some(Key::Char(c)),
+            _ => NAMED.iter().find(|(_, known)| *known == name.replace([' ', '-', '_'], "")).map(|&(key, _)| key),
+        }
+    }
+
+    /// The key in the same place on a Latin keyboard, for Russian, Ukrainian and Belarusian layouts.
+    pub(crate) fn latin(c: char) -> char {
+        let places = "йцукенгшщзхъфывапролджэячсмитьбюіїєў".chars().zip("qwertyuiop[]asdfghjkl;'zxcvbnm,.s]'o".chars());
+        let c = c.to_lowercase().next().unwrap_or(c);
+        places.into_iter().find(|&(cyrillic, _)| cyrillic == c).map_or(c, |(_, latin)| latin)
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self, NAMED.iter().find(|(key, _)| key == self)) {
+            (Key::Up, _) => f.write_str("↑"),
+            (Key::Down, _) => f.write_str("↓"),
+            (Key::Left, _) => f.write_str("←"),
+            (Key::Right, _) => f.write_str("→"),
+            (_, Some((_, name))) => f.write_str(name),
+            (Key::Char(c), None) => write!(f, "{c}"),
+            _ => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Keymap(Vec<(Key, Action)>);
+
+impl Default for Keymap {
+    fn default() -> Keymap {
+        let keys = |&(action, _, keys, _): &(Action, _, &'static str, _)| {
+            keys.split(' ').filter_map(Key::parse).map(move |key| (key, action))
+        };
+        Keymap(TABLE.iter().flat_map(keys).collect())
+    }
+}
+
+impl Keymap {
+    /// What a key does, whatever Caps Lock and the layout make of it.
+    pub fn action(&self, key: Key) -> Option<Action> {
+        let bound = |key| self.0.iter().find(|(own, _)| *own == key).map(|&(_, action)| action);
+        match key {
+            Key::Char(c) => c.to_lowercase().chain([Key::latin(c)]).find_map(|c| bound(Key::Char(c))),
+            other => bound(other),
+        }
+    }
+
+    fn keys(&self, action: Action) -> impl Iterator<Item = String> {
+        self.0.iter().filter(move |(_, own)| *own == action).map(|(key, _)| key.to_string())
+    }
+
+    /// The first key of an action.
+    pub fn label(&self, action: Action) -> String {
+        self.keys(action).next().unwrap_or_default()
+    }
+
+    /// Each action's keys, and what it does.
+    pub fn reference(&self) -> impl Iterator<Item = (String, &'static str)> {
+        TABLE.iter().map(|&(action, _, _, meaning)| (self.keys(action).collect::<Vec<_>>().join(" "), meaning))
+    }
+}
+
+/// An action as the config file names it.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct Named(Action);
+
+impl TryFrom<String> for Named {
+    type Error = String;
+
+    fn try_from(typed: String) -> Result<Named, String> {
+        let known = TABLE.iter().find(|(_, name, ..)| name.eq_ignore_ascii_case(typed.trim()));
+        let names = || TABLE.iter().map(|&(_, name, ..)| name).collect::<Vec<_>>().join(", ");
+        known
+            .map(|&(action, ..)| Named(action))
+            .ok_or_else(|| format!("\"{typed}\" is no action; choose from {}", names()))
+    }
+}
+
+/// Reads one key or a list of them, and refuses those that the file has given to another action.
+struct Keys<'a>(&'a [Key]);
+
+impl<'de> serde::de::DeserializeSeed<'de> for Keys<'_> {
+    type Value = Vec<Key>;
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Vec<Key>, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Keys<'_> {
+    type Value = Vec<Key>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a key in quotes, or a list of them")
+    }
+
+    fn visit_str<E: Error>(self, typed: &str) -> Result<Vec<Key>, E> {
+        match Key::parse(typed) {
+            Some(key) if self.0.contains(&key) => {
+                Err(E::custom(format!("the key \"{typed}\" is given to two actions")))
+            }
+            Some(key) => Ok(vec![key]),
+            None => Err(E::custom(format!(
+                "\"{typed}\" is no key; write one character, or a name such as up, space or tab"
+            ))),
+        }
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Vec<Key>, A::Error> {
+        let mut keys = Vec::new();
+        while let Some(more) = list.next_element_seed(Keys(self.0))? {
+            keys.extend(more);
+        }
+        Ok(keys)
+    }
+}
+
+/// The file's keys take the place of an action's own, and are taken from whichever action had them.
+impl<'de> Visitor<'de> for Keymap {
+    type Value = Keymap;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a table of actions and their keys")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<Keymap, A::Error> {
+        let mut chosen = Vec::new();
+        while let Some(Named(action)) = table.next_key()? {
+            let keys = table.next_value_seed(Keys(&chosen))?;
+            self.0.retain(|(key, own)| *own != action && !keys.contains(key));
+            self.0.extend(keys.iter().map(|&key| (key, action)));
+            chosen.extend(keys);
+        }
+        Ok(self)
+    }
+}
+
+impl<'de> Deserialize<'de> for Keymap {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Keymap, D::Error> {
+        deserializer.deserialize_map(Keymap::default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn letters_work_with_caps_lock_and_on_cyrillic_layouts() {
+        for c in ['a', 'A', 'h', 'ф', 'Ф', 'р'] {
+            assert_eq!(Keymap::default().action(Key::Char(c)), Some(Action::Go(Direction::Left)), "{c}");
+        }
+    }
+
+    #[test]
+    fn a_configured_key_replaces_the_defaults_and_wins_over_another_action() {
+        let keymap: Keymap = toml::from_str("Up = ['I', 'Page Up']").unwrap();
+        let actions = [Key::Char('i'), Key::PageUp, Key::Char('w')].map(|key| keymap.action(key));
+        assert_eq!(actions, [Some(Action::Go(Direction::Up)), Some(Action::Go(Direction::Up)), None]);
+        assert!(toml::from_str::<Keymap>("up = 'i'\ndown = 'i'").unwrap_err().message().contains("two actions"));
+    }
+}

@@ -1,0 +1,174 @@
+//! The edge where a session meets a socket, or a server in the same process.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::future::BoxFuture;
+use futures::{FutureExt, SinkExt, StreamExt};
+use tileduel_shared::protocol::{self, ClientMessage, Encoding, ServerMessage};
+use tokio::io::DuplexStream;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio_tungstenite::tungstenite::Message;
+
+use super::Address;
+use super::dial::connect;
+use crate::Error;
+
+/// How long a closing link gets to send its last messages.
+const FAREWELL: Duration = Duration::from_millis(700);
+/// Messages that wait in each direction.
+const QUEUE: usize = 256;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    /// The server in this process.
+    InProcess,
+    Remote(Address),
+}
+
+#[derive(Debug)]
+pub enum LinkCommand {
+    /// Drops any link there is, and makes a new one.
+    Connect(Target),
+    Send(ClientMessage),
+    Close,
+}
+
+#[derive(Debug)]
+pub enum LinkEvent {
+    Opened,
+    Message(Box<ServerMessage>),
+    Closed(Error),
+}
+
+/// A server that was started for friends.
+#[derive(Clone, Debug)]
+pub struct Hosted {
+    /// How this client reaches it.
+    pub address: Address,
+    /// What a friend types.
+    pub command: String,
+}
+
+type Starter<T> = Arc<dyn Fn() -> BoxFuture<'static, Result<T, Error>> + Send + Sync>;
+
+/// The client's ways to reach a server.
+#[derive(Clone)]
+pub struct Network {
+    pub(super) in_process: Starter<DuplexStream>,
+    pub(crate) host: Option<Starter<Hosted>>,
+    pub(super) ca: Option<PathBuf>,
+}
+
+impl Network {
+    /// `in_process` makes a link to a server in this process, which carries WebSocket frames with no handshake.
+    pub fn new<F>(in_process: impl Fn() -> F + Send + Sync + 'static) -> Network
+    where
+        F: Future<Output = Result<DuplexStream, Error>> + Send + 'static,
+    {
+        Network { in_process: Arc::new(move || in_process().boxed()), host: None, ca: None }
+    }
+
+    /// Lets the home screen start a server for friends.
+    pub fn with_hosting<F>(self, host: impl Fn() -> F + Send + Sync + 'static) -> Network
+    where
+        F: Future<Output = Result<Hosted, Error>> + Send + 'static,
+    {
+        Network { host: Some(Arc::new(move || host().boxed())), ..self }
+    }
+
+    /// Trusts the certificates in this PEM file in place of the system's.
+    pub fn with_ca(self, ca: Option<PathBuf>) -> Network {
+        Network { ca, ..self }
+    }
+}
+
+/// Carries out link commands. At most one link is open at a time.
+pub struct Links {
+    network: Network,
+    open: Option<(mpsc::Sender<ClientMessage>, mpsc::Receiver<LinkEvent>)>,
+    tasks: JoinSet<()>,
+}
+
+impl Links {
+    pub fn new(network: Network) -> Links {
+        Links { network, open: None, tasks: JoinSet::new() }
+    }
+
+    pub fn run(&mut self, command: LinkCommand) {
+        match command {
+            LinkCommand::Connect(target) => {
+                while self.tasks.try_join_next().is_some() {}
+                let ((send, to_send), (report, events)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
+                self.tasks.spawn(carry(self.network.clone(), target, to_send, report));
+                self.open = Some((send, events));
+            }
+            // A link too slow to take this is about to be found dead, and a new one starts from a snapshot.
+            LinkCommand::Send(message) => drop(self.open.as_ref().map(|(send, _)| send.try_send(message))),
+            LinkCommand::Close => self.open = None,
+        }
+    }
+
+    pub async fn next(&mut self) -> LinkEvent {
+        if let Some((_, events)) = &mut self.open
+            && let Some(event) = events.recv().await
+        {
+            return event;
+        }
+        std::future::pending().await
+    }
+
+    /// Closes the link once its last messages are out.
+    pub async fn finish(mut self) {
+        self.open = None;
+        self.tasks.join_all().await;
+    }
+}
+
+async fn carry(
+    network: Network,
+    target: Target,
+    mut to_send: mpsc::Receiver<ClientMessage>,
+    report: mpsc::Sender<LinkEvent>,
+) {
+    let life = async {
+        let mut socket = tokio::select! {
+            socket = connect(&network, &target) => socket?,
+            () = report.closed() => return Ok(()),
+        };
+        let _ = report.send(LinkEvent::Opened).await;
+        let lost = || Error::new("the server closed the connection");
+        loop {
+            tokio::select! {
+                message = to_send.recv() => match message {
+                    Some(message) => {
+                        let frame = Message::binary(protocol::encode(&message, Encoding::Binary));
+                        socket.send(frame).await.map_err(|_| lost())?;
+                    }
+                    None => break,
+                },
+                frame = socket.next() => {
+                    if let Message::Binary(bytes) = frame.and_then(Result::ok).ok_or_else(lost)? {
+                        let unreadable = |cause| Error::new(format!("the server's answer is not tileduel's ({cause})"));
+                        let message = protocol::decode(&bytes, Encoding::Binary).map_err(unreadable)?;
+                        let _ = report.send(LinkEvent::Message(message)).await;
+                    }
+                }
+            }
+        }
+        // Reading on until the server closes keeps a reset from overtaking our last message.
+        let _ = socket.close(None).await;
+        while let Some(Ok(_)) = socket.next().await {}
+        Ok(())
+    };
+    tokio::select! {
+        ending = life => {
+            if let Err(cause) = ending {
+                let _ = report.send(LinkEvent::Closed(cause)).await;
+            }
+        }
+        () = report.closed().then(|()| tokio::time::sleep(FAREWELL)) => {}
+    }
+}

@@ -1,0 +1,70 @@
+//! The menu rows for game, mode and level, and the few lines that explain each choice.
+
+use tileduel_shared::bots::Level;
+use tileduel_shared::{Game, Mode};
+
+use crate::app::Choice;
+use crate::widgets::{Item, cycle};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dial {
+    Game,
+    Mode,
+    Level,
+}
+
+impl Dial {
+    pub fn item<T>(self, choice: Choice, id: impl Fn(Dial) -> T) -> Item<T> {
+        const LEVELS: [&str; 5] = ["beginner", "casual", "steady", "strong", "expert"];
+        match self {
+            Dial::Game => Item::value(id(self), "Game", choice.game),
+            Dial::Mode => Item::value(id(self), "Mode", choice.mode),
+            Dial::Level => Item::value(
+                id(self),
+                "Bot",
+                format!("{} {}", choice.level, LEVELS[usize::from(choice.level.number() - 1)]),
+            ),
+        }
+    }
+
+    pub fn turn(self, choice: &mut Choice, forward: bool) {
+        match self {
+            Dial::Game => choice.game = cycle(Game::ALL, choice.game, forward),
+            Dial::Mode => choice.mode = cycle(Mode::ALL, choice.mode, forward),
+            Dial::Level => choice.level = cycle(&Level::ALL, choice.level, forward),
+        }
+    }
+}
+
+pub(super) fn explain_game(game: Game) -> &'static str {
+    match game {
+        Game::Classic => "Slide the tiles. Equal neighbours merge into their sum, once a move.",
+        Game::Chain => "Like 2048, but a merged tile goes on merging: 2 2 4 becomes 8 in one move.",
+        _ => "Swap neighbouring gems to line up three or more. Select a gem, then press a direction; or click or drag.",
+    }
+}
+
+pub(super) fn explain_mode(game: Game, mode: Mode) -> &'static str {
+    match (mode, game.merging()) {
+        (Mode::Battle, Some(_)) => {
+            "Merging to 64 or more throws stones at your opponent, after cancelling any that wait for you. A stone \
+             slides but never merges, and is gone in 12 moves. Each jam costs one of your three lives."
+        }
+        (Mode::Battle, None) => {
+            "Points block the hits that wait for you, and the rest strike your opponent's 300 health. A plain three \
+             can only block. Hits turn gems to stone, which clearing beside them breaks. A swap with no run freezes you."
+        }
+        (_, Some(_)) => "No attacks: the first to make 1024 wins. If you jam, your score stands for the other to beat.",
+        (_, None) => "No attacks: the first to 1,500 points wins. A swap with no run freezes you for a second.",
+    }
+}
+
+/// What can be read during the countdown.
+pub(super) fn goal(game: Game, mode: Mode) -> &'static str {
+    match (mode, game.merging()) {
+        (Mode::Battle, Some(_)) => "Merge to 64 or more to attack, and do not jam",
+        (Mode::Battle, None) => "Fours and cascades attack; threes only block",
+        (_, Some(_)) => "The first to make 1024 wins",
+        (_, None) => "The first to 1,500 points wins",
+    }
+}

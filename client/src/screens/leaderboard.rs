@@ -1,0 +1,92 @@
+//! The leaderboards: one for each game, for people and for outside bots.
+
+use ratatui::layout::Rect;
+use tileduel_shared::protocol::{ClientMessage, ServerMessage, Standing};
+use tileduel_shared::{Direction, Game, Name};
+
+use super::profile::ProfileScreen;
+use super::{Areas, Hints, Next, Screen};
+use crate::app::Context;
+use crate::input::Action;
+use crate::online::Happening;
+use crate::widgets::{Canvas, Item, Menu, Outcome, centred, cycle, row};
+
+pub(super) struct Leaderboards {
+    game: Game,
+    bots: bool,
+    menu: Menu,
+    /// `None` until the server has answered.
+    items: Option<Vec<Item<Name>>>,
+}
+
+impl Leaderboards {
+    pub fn open(context: &mut Context) -> Leaderboards {
+        Leaderboards::ask(context.choice.game, false, context)
+    }
+
+    fn ask(game: Game, bots: bool, context: &mut Context) -> Leaderboards {
+        context.send(ClientMessage::Leaderboard { game, bots });
+        Leaderboards { game, bots, menu: Menu::default(), items: None }
+    }
+}
+
+fn item((rank, standing): (u32, &Standing)) -> Item<Name> {
+    let (rank, mark) = if standing.provisional { (String::new(), "?") } else { (format!("{rank}."), " ") };
+    Item::new(standing.name.clone(), format!("{rank:>4} {}", standing.name))
+        .detail(format!("{}{mark} {:>8}", standing.rating, standing.matches))
+}
+
+impl Screen for Leaderboards {
+    fn title(&self, _: &Context) -> String {
+        "Leaderboards".into()
+    }
+
+    fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
+        let theme = canvas.theme;
+        let inside = canvas.panel(
+            centred(areas.body, 56, 34),
+            &format!("{}: {}", self.game, if self.bots { "bots" } else { "people" }),
+        );
+        canvas.right(inside, "Rating   Matches ", theme.dim);
+        match &self.items {
+            Some(items) if !items.is_empty() => {
+                self.menu.draw(canvas, Rect { y: inside.y + 1, height: inside.height - 1, ..inside }, items)
+            }
+            Some(_) => canvas.centre(row(inside, inside.height / 2), "No rated match has been played yet.", theme.dim),
+            None => {}
+        }
+        canvas.centre(areas.status, "? is provisional: fewer than five opponents met.", theme.dim);
+    }
+
+    fn hints(&self, _: &Context) -> Hints {
+        let other = if self.bots { "people" } else { "bots" };
+        vec![
+            (Action::Go(Direction::Left), "game"),
+            (Action::Next, other),
+            (Action::Select, "profile"),
+            (Action::Back, "back"),
+        ]
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        match (action, self.menu.act(action, self.items.as_deref().unwrap_or_default())) {
+            (_, Some(Outcome::Chosen(name))) => return Next::push(ProfileScreen::open(name, context)),
+            (Action::Go(way @ (Direction::Left | Direction::Right)), _) => {
+                *self = Leaderboards::ask(cycle(Game::ALL, self.game, way == Direction::Right), self.bots, context);
+            }
+            (Action::Next | Action::Previous, _) => *self = Leaderboards::ask(self.game, !self.bots, context),
+            _ => {}
+        }
+        Next::unless_back(action)
+    }
+
+    fn hear(&mut self, happening: &Happening, _: &mut Context) -> Next {
+        if let Happening::Record(record) = happening
+            && let ServerMessage::Leaderboard(board) = &**record
+            && (board.game, board.bots) == (self.game, self.bots)
+        {
+            self.items = Some((1..).zip(&board.standings).map(item).collect());
+        }
+        Next::Stay
+    }
+}

@@ -1,0 +1,272 @@
+//! The lobby: ways into a match, who is waiting and online, live matches, and chat.
+
+use ratatui::layout::Rect;
+use tileduel_shared::protocol::{ClientMessage, LiveMatch, Player};
+use tileduel_shared::{Game, InviteCode, MatchId, Mode, Side};
+
+use super::choosing::Dial;
+use super::leaderboard::Leaderboards;
+use super::profile::ProfileScreen;
+use super::{Areas, Hints, Next, Role, Screen};
+use crate::app::Context;
+use crate::calendar::clock;
+use crate::input::Action;
+use crate::online::{Happening, Session, Target, Waiting};
+use crate::widgets::{Canvas, Item, Menu, Outcome, centred, draw_chat, row};
+
+const OFFER_BOT_AFTER_MS: u64 = 10_000;
+/// The list is asked for less often on a crowded server, where it changes all the time anyway.
+const REFRESH_MS: [u64; 2] = [1_000, 5_000];
+const CROWDED: u32 = 200;
+const OWN_ITEMS: usize = 10;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    Seek,
+    Dial(Dial),
+    Bot,
+    Invite,
+    Join,
+    Tv,
+    Leaderboards,
+    Profile,
+    Accept(Game, Mode),
+    Watch(MatchId),
+}
+
+#[derive(Default)]
+pub(crate) struct Lobby {
+    menu: Menu,
+    refresh_at: u64,
+    /// When the wait began in which the offer of a bot was declined.
+    declined: Option<u64>,
+}
+
+fn items(context: &Context) -> Vec<Item<Entry>> {
+    let dial = |dial: Dial| dial.item(context.choice, Entry::Dial);
+    let mut items = vec![
+        Item::new(Entry::Seek, "Find an opponent"),
+        dial(Dial::Game),
+        dial(Dial::Mode),
+        Item::new(Entry::Bot, "Play a bot"),
+        dial(Dial::Level),
+        Item::new(Entry::Invite, "Invite a friend"),
+        Item::new(Entry::Join, "Join with a code"),
+        Item::new(Entry::Tv, "Watch TV"),
+        Item::new(Entry::Leaderboards, "Leaderboards"),
+        Item::new(Entry::Profile, "My profile"),
+    ];
+    let Some(session) = &context.session else { return items };
+    for seek in session.lobby.waiting.iter().filter(|seek| Some(&seek.player.name) != session.name.as_ref()) {
+        let rating = seek.player.rating.map(|rating| format!(" {rating}")).unwrap_or_default();
+        let wants = format!("waits for {} {}", seek.game, seek.mode);
+        items.push(Item::new(Entry::Accept(seek.game, seek.mode), seek.player.label() + &rating).detail(wants));
+    }
+    items.extend(session.lobby.live.iter().map(|LiveMatch { id, game, mode, players, .. }| {
+        let [first, second] = Side::BOTH.map(|side| players[side].label());
+        Item::new(Entry::Watch(*id), format!("{first} v {second}")).detail(format!("{game} {mode}"))
+    }));
+    items
+}
+
+impl Lobby {
+    pub fn enter(target: Target, context: &mut Context) -> Next {
+        context.connect(target, false);
+        Next::push(Lobby::default())
+    }
+
+    fn offers_bot(&self, context: &Context) -> bool {
+        let overdue = |waiting: &Waiting| waiting.invite.is_none() && context.now >= waiting.since + OFFER_BOT_AFTER_MS;
+        waiting(context).is_some_and(|waiting| overdue(waiting) && self.declined != Some(waiting.since))
+    }
+
+    fn draw_waiting(&self, context: &Context, canvas: &mut Canvas, area: Rect, waiting: &Waiting) {
+        let (theme, waited) = (canvas.theme, clock(context.now.saturating_sub(waiting.since)));
+        let inside = canvas.panel(area, &format!("{} {}", waiting.game, waiting.mode));
+        let below = |offset| Rect { y: inside.y + offset, height: inside.height.saturating_sub(offset), ..inside };
+        if let Some(code) = &waiting.invite {
+            canvas.centre(row(inside, 1), "Give a friend this code:", theme.text);
+            canvas.centre(row(inside, 3), &format!(" {code} "), theme.bright);
+            canvas.paragraph(
+                below(5),
+                "They enter it under \"Join with a code\", or run the command below.",
+                theme.dim,
+            );
+            return;
+        }
+        canvas.centre(row(inside, 1), "Waiting for an opponent", theme.text);
+        canvas.centre(row(inside, 2), &waited, theme.accent);
+        if self.offers_bot(context) {
+            let [yes, no] = [Action::Bot, Action::New].map(|action| context.keymap.label(action));
+            canvas.centre(row(inside, 4), "Nobody yet. Play a bot?", theme.warning);
+            for (offset, action, text) in [
+                (6, Action::Bot, format!("{yes}: play level {}", context.choice.level)),
+                (7, Action::New, format!("{no}: keep waiting")),
+            ] {
+                canvas.centre(row(inside, offset), &text, theme.text);
+                canvas.hotspot(row(inside, offset), action);
+            }
+        }
+    }
+
+    fn choose(&mut self, entry: Entry, context: &mut Context) -> Next {
+        let (game, mode) = (context.choice.game, context.choice.mode);
+        let wish = match entry {
+            Entry::Seek | Entry::Dial(_) => ClientMessage::Seek { game, mode },
+            Entry::Accept(game, mode) => ClientMessage::Seek { game, mode },
+            Entry::Bot => context.choice.challenge(),
+            Entry::Invite => ClientMessage::Invite { game, mode },
+            Entry::Tv => ClientMessage::Tv { step: 0 },
+            Entry::Watch(id) => ClientMessage::Watch { id },
+            Entry::Leaderboards => return Next::push(Leaderboards::open(context)),
+            Entry::Profile => {
+                let name = context.session.as_ref().and_then(|session| session.name.clone());
+                return name.map_or(Next::Stay, |name| Next::push(ProfileScreen::open(name, context)));
+            }
+            Entry::Join => {
+                context.ask("Invite code");
+                return Next::Stay;
+            }
+        };
+        context.session.iter_mut().for_each(|session| session.wish(wish.clone()));
+        Next::Stay
+    }
+}
+
+fn waiting(context: &Context) -> Option<&Waiting> {
+    context.session.as_ref()?.waiting.as_ref()
+}
+
+/// What a friend types to get here, where we know it.
+fn friend_command(context: &Context, session: &Session) -> Option<String> {
+    let Target::Remote(address) = &session.target else { return None };
+    let hosted =
+        context.hosted.as_ref().filter(|hosted| hosted.address == *address).map(|hosted| hosted.command.clone());
+    match session.waiting.as_ref().and_then(|waiting| waiting.invite.as_ref()) {
+        Some(code) => Some(format!("{} --join {code}", hosted.unwrap_or_else(|| format!("tileduel play {address}")))),
+        None => hosted,
+    }
+}
+
+impl Screen for Lobby {
+    fn title(&self, context: &Context) -> String {
+        match context.session.as_ref().map(|session| (&session.name, &session.target)) {
+            Some((Some(name), Target::Remote(address))) => format!("Lobby · {name} on {address}"),
+            Some((Some(name), _)) => format!("Lobby · {name}"),
+            _ => "tileduel".into(),
+        }
+    }
+
+    fn role(&self) -> Role {
+        Role::Lobby
+    }
+
+    fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
+        let theme = canvas.theme;
+        let Some(session) = context.session.as_ref().filter(|session| session.name.is_some()) else {
+            return canvas.centre(row(areas.body, areas.body.height / 2), "Connecting…", theme.dim);
+        };
+        let (area, items) = (centred(areas.body, 110, 34), items(context));
+        let top = OWN_ITEMS as u16 + 2 + (area.height - 21) / 2;
+        let own = Rect { width: 30, height: top, ..area };
+        let others = Rect { x: own.right(), width: area.width - own.width, ..own };
+        let inside = canvas.panel(others, &format!("Waiting and live matches ({})", session.lobby.live_count));
+        self.menu.draw_part(canvas, inside, &items, OWN_ITEMS..items.len());
+        if items.len() == OWN_ITEMS {
+            canvas.centre(row(inside, inside.height / 2), "Nobody else is waiting or playing.", theme.dim);
+        }
+        match &session.waiting {
+            Some(waiting) => self.draw_waiting(context, canvas, own, waiting),
+            None => {
+                let inside = canvas.panel(own, "Play");
+                self.menu.draw_part(canvas, inside, &items, 0..OWN_ITEMS);
+            }
+        }
+        let lower = |column: Rect| Rect { y: column.bottom(), height: area.height - top, ..column };
+        let inside = canvas.panel(lower(own), &format!("Online ({})", session.lobby.online_count));
+        canvas.paragraph(
+            inside,
+            &Vec::from_iter(session.lobby.online.iter().map(Player::label)).join(", "),
+            theme.text,
+        );
+        let inside = canvas.panel(lower(others), if context.muted { "Chat (muted)" } else { "Chat" });
+        draw_chat(canvas, inside, context.chat(true));
+        if session.restarting {
+            canvas.text(areas.status, "The server is restarting; reconnecting…", theme.warning);
+        } else if let Some(command) = friend_command(context, session) {
+            let rest = canvas.text(areas.status, "Friends type: ", theme.dim);
+            canvas.text(rest, &command, theme.good);
+        }
+    }
+
+    fn hints(&self, context: &Context) -> Hints {
+        let talk = [(Action::Chat, "chat"), (Action::Mute, "mute")];
+        match waiting(context) {
+            Some(_) => {
+                [&[(Action::Back, "stop waiting"), (Action::Bot, "play a bot")][..], &talk, &[(Action::Quit, "quit")]]
+                    .concat()
+            }
+            None => {
+                [&super::menu_hints()[..2], &[(Action::Next, "matches")], &talk, &super::menu_hints()[2..]].concat()
+            }
+        }
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        let items = items(context);
+        match (action, waiting(context).cloned()) {
+            (Action::Back, Some(_)) => context.session.iter_mut().for_each(Session::leave),
+            (Action::Back, None) => return Next::Back,
+            (Action::New, Some(waiting)) => self.declined = Some(waiting.since),
+            (Action::Bot, _) => return self.choose(Entry::Bot, context),
+            (Action::Yes, Some(_)) if self.offers_bot(context) => return self.choose(Entry::Bot, context),
+            (Action::Next | Action::Previous, _) => {
+                self.menu.selected =
+                    if self.menu.selected < OWN_ITEMS && items.len() > OWN_ITEMS { OWN_ITEMS } else { 0 };
+            }
+            (_, waiting) => {
+                let outcome = self.menu.act(action, &items);
+                // While waiting, the player's own menu is covered, and only the list can be used.
+                if waiting.is_some() && self.menu.selected < OWN_ITEMS {
+                    self.menu.selected = if items.len() > OWN_ITEMS { OWN_ITEMS } else { 0 };
+                    return Next::Stay;
+                }
+                match outcome {
+                    Some(Outcome::Chosen(entry)) => return self.choose(entry, context),
+                    Some(Outcome::Adjusted(Entry::Dial(dial), forward)) => dial.turn(&mut context.choice, forward),
+                    _ => {}
+                }
+            }
+        }
+        Next::Stay
+    }
+
+    fn typed(&mut self, line: &str, context: &mut Context) -> Next {
+        let code = InviteCode::from(line.rsplit("--join").next().unwrap_or(line).to_string());
+        context.session.iter_mut().for_each(|session| session.wish(ClientMessage::Join { code: code.clone() }));
+        Next::Stay
+    }
+
+    fn hear(&mut self, happening: &Happening, _: &mut Context) -> Next {
+        if matches!(happening, Happening::Left) {
+            (self.refresh_at, self.menu.selected) = (0, 0);
+        }
+        Next::Stay
+    }
+
+    fn tick(&mut self, context: &mut Context) {
+        let Some(session) = &mut context.session else { return };
+        if let Some(waiting) = &session.waiting {
+            (context.choice.game, context.choice.mode) = (waiting.game, waiting.mode);
+        }
+        if context.now >= self.refresh_at && session.send(ClientMessage::List) {
+            self.refresh_at = context.now + REFRESH_MS[usize::from(session.lobby.online_count > CROWDED)];
+        }
+    }
+
+    fn wake_at(&self, context: &Context) -> Option<u64> {
+        let second =
+            waiting(context).map(|waiting| context.now + 1000 - context.now.saturating_sub(waiting.since) % 1000);
+        second.into_iter().chain(Some(self.refresh_at).filter(|&at| at > context.now)).min()
+    }
+}

@@ -1,0 +1,130 @@
+//! A player's profile: ratings with a chart, head-to-head records, and matches to replay.
+
+use ratatui::layout::Rect;
+use tileduel_shared::protocol::{ClientMessage, PastMatch, Profile, Rating, ServerMessage, Verdict};
+use tileduel_shared::{Direction, MatchId, Name};
+
+use super::{Areas, Hints, Next, Screen, viewer};
+use crate::app::Context;
+use crate::calendar::date;
+use crate::input::Action;
+use crate::online::Happening;
+use crate::widgets::{Canvas, Item, Menu, Outcome, centred, draw_chart, row};
+
+pub(super) struct ProfileScreen {
+    name: Name,
+    profile: Option<Profile>,
+    /// Which of the ratings is charted.
+    charted: usize,
+    menu: Menu,
+    awaits_replay: bool,
+}
+
+impl ProfileScreen {
+    pub fn open(name: Name, context: &mut Context) -> ProfileScreen {
+        context.send(ClientMessage::Profile { name: name.clone() });
+        ProfileScreen { name, profile: None, charted: 0, menu: Menu::default(), awaits_replay: false }
+    }
+
+    fn items(&self) -> Vec<Item<MatchId>> {
+        self.profile.iter().flat_map(|profile| &profile.history).map(item).collect()
+    }
+}
+
+fn item(past: &PastMatch) -> Item<MatchId> {
+    let verdict = match past.verdict {
+        Verdict::Won => "Won",
+        Verdict::Drew => "Drew",
+        Verdict::Lost => "Lost",
+        Verdict::Aborted => "Aborted",
+    };
+    let change = past
+        .rating
+        .map(|change| format!("{:+}", i64::from(change.after) - i64::from(change.before)))
+        .unwrap_or_default();
+    let detail = format!("{:<15}{change:>5}  {}", format!("{} {}", past.game, past.mode), date(past.played_at));
+    Item::new(past.id, format!("{verdict:<7} v {}", past.opponent)).detail(detail)
+}
+
+fn draw_rating(canvas: &mut Canvas, area: Rect, rating: &Rating) {
+    let theme = canvas.theme;
+    let provisional = if rating.provisional { "?" } else { "" };
+    let inside =
+        canvas.panel(area, &format!("{}: {}{provisional} after {} rated", rating.game, rating.rating, rating.matches));
+    let (Some(&low), Some(&high)) = (rating.chart.iter().min(), rating.chart.iter().max()) else { return };
+    canvas.text(inside, &high.to_string(), theme.dim);
+    canvas.text(row(inside, inside.height - 1), &low.to_string(), theme.dim);
+    let chart = Rect { x: inside.x + 5, width: inside.width - 5, ..inside };
+    draw_chart(canvas, chart, |column| {
+        let point = rating.chart[(usize::from(column + 1) * rating.chart.len() - 1) / usize::from(chart.width)];
+        (if low == high { 0.5 } else { point.abs_diff(low) as f32 / high.abs_diff(low) as f32 }, theme.good)
+    });
+}
+
+impl Screen for ProfileScreen {
+    fn title(&self, _: &Context) -> String {
+        format!(
+            "Profile · {}{}",
+            self.name,
+            if self.profile.as_ref().is_some_and(|profile| profile.bot) { " (bot)" } else { "" }
+        )
+    }
+
+    fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
+        let (theme, area, Some(profile)) = (canvas.theme, centred(areas.body, 100, 34), &self.profile) else { return };
+        let rivals = Rect { x: area.right() - 34, width: 34, height: 9, ..area };
+        let ratings = Rect { width: area.width - rivals.width, height: 9, ..area };
+        match profile.ratings.get(self.charted) {
+            Some(rating) => draw_rating(canvas, ratings, rating),
+            None => {
+                let inside = canvas.panel(ratings, "Rating");
+                canvas.centre(row(inside, 3), "No rated match yet.", theme.dim);
+            }
+        }
+        let inside = canvas.panel(rivals, "Head to head: won-drew-lost");
+        for (offset, record) in (0..inside.height).zip(&profile.head_to_head) {
+            let rest = canvas.right(
+                row(inside, offset),
+                &format!("{}-{}-{}", record.wins, record.draws, record.losses),
+                theme.text,
+            );
+            canvas.text(rest, &record.opponent, theme.text);
+        }
+        let inside = canvas.panel(Rect { y: area.y + 9, height: area.height - 9, ..area }, "Matches");
+        self.menu.draw(canvas, inside, &self.items());
+    }
+
+    fn hints(&self, _: &Context) -> Hints {
+        let (games, matches) = (Action::Go(Direction::Left), Action::Go(Direction::Down));
+        vec![(games, "game"), (matches, "match"), (Action::Select, "replay"), (Action::Back, "back")]
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        let games = self.profile.as_ref().map_or(1, |profile| profile.ratings.len().max(1));
+        match (action, self.menu.act(action, &self.items())) {
+            (_, Some(Outcome::Chosen(id))) => {
+                self.awaits_replay = true;
+                context.send(ClientMessage::Replay { id });
+            }
+            (Action::Go(Direction::Right), _) => self.charted = (self.charted + 1) % games,
+            (Action::Go(Direction::Left), _) => self.charted = (self.charted + games - 1) % games,
+            _ => {}
+        }
+        Next::unless_back(action)
+    }
+
+    fn hear(&mut self, happening: &Happening, context: &mut Context) -> Next {
+        match happening {
+            Happening::Record(record) => {
+                if let (ServerMessage::Profile(profile), None) = (&**record, &self.profile) {
+                    self.profile = Some((**profile).clone());
+                }
+            }
+            Happening::Replay(replay) if std::mem::take(&mut self.awaits_replay) => {
+                return viewer((**replay).clone(), context);
+            }
+            _ => {}
+        }
+        Next::Stay
+    }
+}

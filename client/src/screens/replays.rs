@@ -1,0 +1,63 @@
+//! The replays of the player's own latest games.
+
+use tileduel_shared::Side;
+use tileduel_shared::replay::Replay;
+
+use super::{Areas, Hints, Next, Screen, menu_hints, viewer};
+use crate::app::Context;
+use crate::calendar::date;
+use crate::input::Action;
+use crate::widgets::{Canvas, Item, Menu, Outcome, centred, row};
+
+const LISTED: usize = 100;
+
+pub(super) struct Replays {
+    menu: Menu,
+    items: Vec<Item<Replay>>,
+}
+
+impl Replays {
+    pub fn new(context: &mut Context) -> Replays {
+        let item = |replay: Replay| {
+            let (label, played_at) = match &replay {
+                Replay::Versus(versus) => {
+                    let [first, second] =
+                        Side::BOTH.map(|side| format!("{} {}", versus.names[side], versus.scores[side]));
+                    (format!("{} {}: {first} v {second}", versus.setup.game, versus.setup.mode), versus.played_at)
+                }
+                Replay::Solo(solo) => (format!("{} solo: {}", solo.settings.game, solo.score), solo.played_at),
+                _ => return None,
+            };
+            Some(Item::new(replay, label).detail(date(played_at)))
+        };
+        Replays {
+            menu: Menu::default(),
+            items: context.store.latest_replays(LISTED).into_iter().filter_map(item).collect(),
+        }
+    }
+}
+
+impl Screen for Replays {
+    fn title(&self, _: &Context) -> String {
+        "Replays".into()
+    }
+
+    fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
+        let inside = canvas.panel(centred(areas.body, 90, 34), "Your latest games");
+        self.menu.draw(canvas, inside, &self.items);
+        if self.items.is_empty() {
+            canvas.centre(row(inside, inside.height / 2), "Every game that you finish appears here.", canvas.theme.dim);
+        }
+    }
+
+    fn hints(&self, _: &Context) -> Hints {
+        menu_hints()
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        match self.menu.act(action, &self.items) {
+            Some(Outcome::Chosen(replay)) => viewer(replay, context),
+            _ => Next::unless_back(action),
+        }
+    }
+}

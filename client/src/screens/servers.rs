@@ -1,0 +1,63 @@
+//! Choosing a server: a recent one, or a new address.
+
+use super::{Areas, Hints, Lobby, Next, Screen, menu_hints};
+use crate::Address;
+use crate::app::Context;
+use crate::input::Action;
+use crate::online::Target;
+use crate::widgets::{Canvas, Item, Menu, Outcome, centred};
+
+pub(super) struct Servers {
+    menu: Menu,
+    items: Vec<Item<Option<Address>>>,
+}
+
+impl Servers {
+    pub fn new(context: &mut Context) -> Servers {
+        let usual = context.usual_server.clone().map(|address| (address, "from your config"));
+        let recent = context.store.state().recent_servers.into_iter().map(|address| (address, "recent"));
+        let mut items: Vec<Item<Option<Address>>> = Vec::new();
+        for (address, why) in usual.into_iter().chain(recent).chain([(Address::default(), "this machine")]) {
+            if items.iter().all(|item| item.id.as_ref() != Some(&address)) {
+                items.push(Item::new(Some(address.clone()), address.to_string()).detail(why));
+            }
+        }
+        items.push(Item::new(None, "Another address…"));
+        Servers { menu: Menu::default(), items }
+    }
+}
+
+impl Screen for Servers {
+    fn title(&self, _: &Context) -> String {
+        "Play online".into()
+    }
+
+    fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
+        let inside = canvas.panel(centred(areas.body, 60, self.items.len() as u16 + 2), "Servers");
+        self.menu.draw(canvas, inside, &self.items);
+    }
+
+    fn hints(&self, _: &Context) -> Hints {
+        menu_hints()
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        match self.menu.act(action, &self.items) {
+            Some(Outcome::Chosen(Some(address))) => return Lobby::enter(Target::Remote(address), context),
+            Some(_) => context.ask("Server"),
+            None => {}
+        }
+        Next::unless_back(action)
+    }
+
+    fn typed(&mut self, line: &str, context: &mut Context) -> Next {
+        // A host hands out the whole command, and that is what gets pasted.
+        match line.trim().trim_start_matches("tileduel play").parse::<Address>() {
+            Ok(address) => Lobby::enter(Target::Remote(address), context),
+            Err(cause) => {
+                context.toast(cause.to_string());
+                Next::Stay
+            }
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! The small things that are remembered between runs: settings, recent servers and best scores.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use tileduel_shared::Name;
+
+use super::{Store, parse_versioned};
+use crate::{Address, ThemeName};
+
+const FILE: &str = "state.toml";
+const VERSION: i64 = 1;
+const RECENT_SERVERS: usize = 8;
+
+/// What was chosen on the settings screen.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Preferences {
+    pub name: Option<Name>,
+    pub theme: Option<ThemeName>,
+    pub ascii: Option<bool>,
+    pub animation: Option<bool>,
+    pub bell: Option<bool>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct State {
+    version: i64,
+    /// The latest first.
+    pub recent_servers: Vec<Address>,
+    pub preferences: Preferences,
+    /// By the game and its settings.
+    pub best: BTreeMap<String, u32>,
+}
+
+impl State {
+    pub fn remember_server(&mut self, address: &Address) {
+        self.recent_servers.retain(|known| known != address);
+        self.recent_servers.insert(0, address.clone());
+        self.recent_servers.truncate(RECENT_SERVERS);
+    }
+}
+
+impl Store {
+    pub(crate) fn state(&mut self) -> State {
+        self.load(FILE, |bytes| parse_versioned(bytes, VERSION)).unwrap_or_default()
+    }
+
+    /// The name that was chosen on the settings screen.
+    pub fn preferred_name(&mut self) -> Option<Name> {
+        self.state().preferences.name
+    }
+
+    /// Changes the state as it is on disk now, since another client may have changed it too.
+    pub(crate) fn change_state(&mut self, change: impl FnOnce(&mut State)) {
+        let mut state = State { version: VERSION, ..self.state() };
+        change(&mut state);
+        if let Ok(text) = toml::to_string(&state) {
+            self.save(FILE, text.into_bytes(), true);
+        }
+    }
+}

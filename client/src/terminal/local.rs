@@ -1,0 +1,187 @@
+//! The terminal that the program was started in, which it always gives back as it found it.
+
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crossterm::event::{Event, EventStream};
+use futures::StreamExt;
+use ratatui::layout::Size;
+
+use super::{Signal, Terminal, drive, painter};
+use crate::app::App;
+use crate::input::{Input, translate};
+use crate::{Error, Network, Options, Store};
+
+static TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// Runs the client on this process's terminal. Gives what to print once the terminal is restored, if anything.
+///
+/// Call it on the main thread: a panic there restores the terminal before its message is printed.
+pub async fn run_local(options: Options, network: Network, store: Store) -> Result<Option<String>, Error> {
+    if !io::stdin().is_terminal()
+        || !io::stdout().is_terminal()
+        || std::env::var("TERM").is_ok_and(|term| term == "dumb")
+    {
+        return Err(Error::new(
+            "this needs a terminal; for pipes and screen readers there is \"tileduel solo --plain\"",
+        ));
+    }
+    let mouse = options.config.mouse.unwrap_or(true);
+    let signals = signals::Signals::new().map_err(lost)?;
+    let (owner, usual_hook) = (std::thread::current().id(), std::panic::take_hook());
+    std::panic::set_hook(Box::new(move |panic| {
+        // A server in this process outlives a panic in a room, on its own thread, and so does the screen.
+        if std::thread::current().id() == owner {
+            restore();
+        }
+        usual_hook(panic);
+    }));
+    let _restore = Restore;
+    take_over(mouse).map_err(lost)?;
+    let app = App::new(options, store, network.host.is_some(), size());
+    drive(app, network, &mut Local { events: EventStream::new(), signals, mouse }).await
+}
+
+fn lost(cause: io::Error) -> Error {
+    Error::new(format!("the terminal is gone ({cause})"))
+}
+
+fn size() -> Size {
+    crossterm::terminal::size().map_or(Size::ZERO, Size::from)
+}
+
+fn write(codes: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(codes.as_bytes()).and_then(|()| out.flush())
+}
+
+fn take_over(mouse: bool) -> io::Result<()> {
+    TAKEN.store(true, Ordering::SeqCst);
+    crossterm::terminal::enable_raw_mode()?;
+    #[cfg(windows)]
+    if crossterm::ansi_support::supports_ansi() && mouse {
+        crossterm::execute!(io::stdout(), crossterm::event::EnableMouseCapture)?;
+    }
+    write(&[painter::ENTER, if mouse { painter::MOUSE } else { "" }].concat())
+}
+
+fn restore() {
+    if TAKEN.swap(false, Ordering::SeqCst) {
+        #[cfg(windows)]
+        let _ = crossterm::execute!(io::stdout(), crossterm::event::DisableMouseCapture);
+        let _ = write(painter::LEAVE);
+        let _ = crossterm::terminal::disable_raw_mode();
+    }
+}
+
+struct Restore;
+
+impl Drop for Restore {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+struct Local {
+    events: EventStream,
+    signals: signals::Signals,
+    mouse: bool,
+}
+
+impl Terminal for Local {
+    async fn next(&mut self) -> Result<Signal, Error> {
+        loop {
+            let event = tokio::select! {
+                event = self.events.next() => event.unwrap_or(Err(io::ErrorKind::UnexpectedEof.into())).map_err(lost)?,
+                signal = self.signals.next() => match signal.map_err(lost)? {
+                    Signal::Resumed => {
+                        // While we were stopped, the shell had the terminal, and the window may have changed.
+                        restore();
+                        take_over(self.mouse).map_err(lost)?;
+                        return Ok(Signal::Input(Input::Resize(size())));
+                    }
+                    other => return Ok(other),
+                },
+            };
+            if let Event::Resize(columns, rows) = event {
+                return Ok(Signal::Input(Input::Resize(Size::new(columns, rows))));
+            }
+            if let Some(input) = translate!(crossterm::event, event, CONTROL, BackTab) {
+                return Ok(Signal::Input(input));
+            }
+        }
+    }
+
+    async fn write(&mut self, codes: &str) -> Result<(), Error> {
+        write(codes).map_err(lost)
+    }
+
+    #[cfg(unix)]
+    fn suspend(&mut self) {
+        restore();
+        let _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
+        let _ = take_over(self.mouse);
+    }
+}
+
+#[cfg(unix)]
+mod signals {
+    use std::io;
+
+    use rustix::event::{PollFd, PollFlags, poll};
+    use tokio::signal::unix::{self, SignalKind};
+    use tokio::sync::mpsc;
+
+    use super::Signal;
+
+    pub struct Signals {
+        stops: [unix::Signal; 4],
+        resumed: unix::Signal,
+        hung_up: mpsc::Receiver<()>,
+    }
+
+    impl Signals {
+        pub fn new() -> io::Result<Signals> {
+            let (report, hung_up) = mpsc::channel(1);
+            // A terminal can vanish with no SIGHUP, and crossterm would then read its end of file for ever.
+            std::thread::spawn(move || {
+                let stdin = io::stdin();
+                let mut watched = [PollFd::new(&stdin, PollFlags::empty())];
+                while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
+                if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
+                    let _ = report.try_send(());
+                }
+            });
+            let kinds = [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit()];
+            let [terminate, hangup, interrupt, quit] = kinds.map(unix::signal);
+            let resumed = unix::signal(SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()))?;
+            Ok(Signals { stops: [terminate?, hangup?, interrupt?, quit?], resumed, hung_up })
+        }
+
+        pub async fn next(&mut self) -> io::Result<Signal> {
+            let stop = futures::future::select_all(self.stops.iter_mut().map(|signal| Box::pin(signal.recv())));
+            tokio::select! {
+                _ = stop => Ok(Signal::Stop),
+                _ = self.resumed.recv() => Ok(Signal::Resumed),
+                Some(()) = self.hung_up.recv() => Err(io::Error::other("it hung up")),
+            }
+        }
+    }
+}
+
+#[cfg(not(unix))]
+mod signals {
+    use super::Signal;
+
+    pub struct Signals;
+
+    impl Signals {
+        pub fn new() -> std::io::Result<Signals> {
+            Ok(Signals)
+        }
+
+        pub async fn next(&mut self) -> std::io::Result<Signal> {
+            tokio::signal::ctrl_c().await.map(|()| Signal::Stop)
+        }
+    }
+}

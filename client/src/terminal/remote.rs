@@ -1,0 +1,109 @@
+//! A terminal at the far end of a byte stream, such as an SSH channel.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use ratatui::layout::Size;
+use tokio::io::{AsyncWrite, AsyncWriteExt};
+use tokio::sync::mpsc;
+use tokio::time::Instant;
+
+use super::{Signal, Terminal, drive, painter};
+use crate::app::App;
+use crate::input::{Decoder, Input};
+use crate::{Error, Network, Options, Store};
+
+/// A larger window is drawn at this size, which bounds what a guest's frames cost.
+const LARGEST: Size = Size::new(300, 100);
+/// An escape that nothing follows for this long is the Esc key.
+const ESCAPE_WAIT: Duration = Duration::from_millis(250);
+/// A guest who takes no output for this long is dropped. No frame is drawn meanwhile.
+const STALL: Duration = Duration::from_secs(30);
+/// Input is taken no faster than this after a burst, so that a flood of keys cannot take the processor.
+const INPUT_EVERY: Duration = Duration::from_millis(4);
+const INPUT_BURST: Duration = Duration::from_secs(1);
+
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum RemoteInput {
+    Bytes(Vec<u8>),
+    Resize { columns: u32, rows: u32 },
+}
+
+pub struct Remote<W> {
+    input: mpsc::Receiver<RemoteInput>,
+    output: W,
+    size: Size,
+    decoder: Decoder,
+    decoded: VecDeque<Input>,
+    heard_at: Instant,
+    /// When the input taken so far is paid for.
+    paid_at: Instant,
+}
+
+fn bounded(columns: u32, rows: u32) -> Size {
+    Size::new(columns.min(LARGEST.width.into()) as u16, rows.min(LARGEST.height.into()) as u16)
+}
+
+impl<W> Remote<W> {
+    /// The session ends when `input` does.
+    pub fn new(input: mpsc::Receiver<RemoteInput>, output: W, columns: u32, rows: u32) -> Remote<W> {
+        let (size, now) = (bounded(columns, rows), Instant::now());
+        Remote {
+            input,
+            output,
+            size,
+            decoder: Decoder::default(),
+            decoded: VecDeque::new(),
+            heard_at: now,
+            paid_at: now,
+        }
+    }
+}
+
+/// Runs the client for a guest, whose only server is the one in this process. Nothing they do reaches a file.
+pub async fn run_remote(
+    mut options: Options,
+    network: Network,
+    mut terminal: Remote<impl AsyncWrite + Unpin>,
+) -> Result<(), Error> {
+    options.confined = true;
+    terminal.write(&[painter::ENTER, painter::MOUSE].concat()).await?;
+    let ending = drive(App::new(options, Store::in_memory(), false, terminal.size), network, &mut terminal).await;
+    let parting = ending.clone().unwrap_or_else(|cause| Some(cause.to_string())).map(|words| words + "\r\n");
+    let farewell = [painter::LEAVE, &parting.unwrap_or_default()].concat();
+    let _ = tokio::time::timeout(Duration::from_secs(2), terminal.write(&farewell)).await;
+    ending.map(drop)
+}
+
+impl<W: AsyncWrite + Unpin> Terminal for Remote<W> {
+    async fn next(&mut self) -> Result<Signal, Error> {
+        while self.decoded.is_empty() {
+            tokio::select! {
+                input = self.input.recv() => match input {
+                    Some(RemoteInput::Bytes(bytes)) => {
+                        self.heard_at = Instant::now();
+                        self.decoded.extend(self.decoder.feed(&bytes));
+                    }
+                    Some(RemoteInput::Resize { columns, rows }) => self.decoded.push_back(Input::Resize(bounded(columns, rows))),
+                    None => return Ok(Signal::Stop),
+                },
+                () = tokio::time::sleep_until(self.heard_at + ESCAPE_WAIT), if self.decoder.is_undecided() => {
+                    self.decoded.extend(self.decoder.give_up());
+                }
+            }
+        }
+        if self.paid_at > Instant::now() + INPUT_BURST {
+            tokio::time::sleep_until(self.paid_at - INPUT_BURST).await;
+        }
+        self.paid_at = self.paid_at.max(Instant::now()) + INPUT_EVERY;
+        Ok(self.decoded.pop_front().map_or(Signal::Stop, Signal::Input))
+    }
+
+    async fn write(&mut self, codes: &str) -> Result<(), Error> {
+        match tokio::time::timeout(STALL, self.output.write_all(codes.as_bytes())).await {
+            Ok(Ok(())) => Ok(()),
+            _ => Err(Error::new("the terminal stopped taking output")),
+        }
+    }
+}

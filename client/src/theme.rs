@@ -1,0 +1,221 @@
+//! The colours of each theme, in as many as the terminal has.
+
+use std::fmt;
+use std::str::FromStr;
+
+use ratatui::style::{Color, Style};
+use serde::{Deserialize, Serialize};
+
+use crate::Error;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+#[non_exhaustive]
+pub enum ThemeName {
+    Dark,
+    Light,
+    ColourBlind,
+    /// No colour at all.
+    Mono,
+}
+
+impl ThemeName {
+    pub(crate) const ALL: &[ThemeName] = &[ThemeName::Dark, ThemeName::Light, ThemeName::ColourBlind, ThemeName::Mono];
+}
+
+impl fmt::Display for ThemeName {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(["dark", "light", "colour-blind", "mono"][*self as usize])
+    }
+}
+
+impl FromStr for ThemeName {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Self, Error> {
+        match typed.to_lowercase().replace([' ', '-', '_'], "").as_str() {
+            "dark" => Ok(ThemeName::Dark),
+            "light" => Ok(ThemeName::Light),
+            "colourblind" | "colorblind" => Ok(ThemeName::ColourBlind),
+            "mono" | "none" | "nocolour" | "nocolor" => Ok(ThemeName::Mono),
+            _ => Err(Error::new(format!("\"{typed}\" is no theme; choose dark, light, colour-blind or mono"))),
+        }
+    }
+}
+
+impl TryFrom<String> for ThemeName {
+    type Error = Error;
+
+    fn try_from(typed: String) -> Result<Self, Error> {
+        typed.parse()
+    }
+}
+
+impl From<ThemeName> for String {
+    fn from(name: ThemeName) -> String {
+        name.to_string()
+    }
+}
+
+/// How many colours a terminal shows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Colours {
+    None,
+    Sixteen,
+    Palette,
+    True,
+}
+
+impl Colours {
+    /// Goes by `NO_COLOR`, `COLORTERM` and `TERM`, as `variable` gives them.
+    pub fn detect(variable: impl Fn(&str) -> Option<String>) -> Colours {
+        let value = |name| variable(name).unwrap_or_default().to_lowercase();
+        let term = value("TERM");
+        if !value("NO_COLOR").is_empty() || ["vt1", "vt2"].iter().any(|old| term.starts_with(old)) {
+            Colours::None
+        } else if matches!(value("COLORTERM").as_str(), "truecolor" | "24bit")
+            || ["direct", "kitty", "ghostty", "alacritty", "foot", "wezterm"].iter().any(|known| term.contains(known))
+            || !value("WT_SESSION").is_empty()
+        {
+            Colours::True
+        } else if term.contains("256") {
+            Colours::Palette
+        } else {
+            Colours::Sixteen
+        }
+    }
+}
+
+/// A colour as 0xRRGGBB, and which of the sixteen stands in for it.
+#[derive(Clone, Copy)]
+struct Ink(u32, u8);
+
+const BLACK: Ink = Ink(0x16161e, 0);
+const WHITE: Ink = Ink(0xffffff, 15);
+
+/// Page, text, dim, accent, good, bad, warning, board, empty cell, stone.
+#[rustfmt::skip]
+const DARK: [Ink; 10] = [
+    BLACK, Ink(0xe4e4ec, 15), Ink(0x9090a4, 7), Ink(0xffc24b, 11), Ink(0x6fdc8c, 10), Ink(0xff6b6b, 9),
+    Ink(0xffa94d, 11), Ink(0x262633, 0), Ink(0x363648, 0), Ink(0x62626e, 8),
+];
+#[rustfmt::skip]
+const LIGHT: [Ink; 10] = [
+    Ink(0xfaf8f2, 15), Ink(0x2e2a26, 0), Ink(0x736b62, 8), Ink(0x9a4a00, 4), Ink(0x187a38, 2), Ink(0xc22626, 1),
+    Ink(0xa85400, 5), Ink(0xb5a99c, 15), Ink(0xcfc4b7, 15), Ink(0x55555e, 8),
+];
+/// The tiles from 2 to 4096; larger ones go round the last four again.
+#[rustfmt::skip]
+const TILES: [Ink; 12] = [
+    Ink(0xe9e4da, 7), Ink(0xf0d9a4, 14), Ink(0xf9b168, 11), Ink(0xf5884a, 3), Ink(0xee6055, 9), Ink(0xc92f45, 1),
+    Ink(0xf5d93f, 10), Ink(0x9ad24a, 2), Ink(0x35c2a0, 6), Ink(0x48a8f0, 12), Ink(0x7a52e0, 5), Ink(0xe060c8, 13),
+];
+/// Blue against orange, and light against dark, which every kind of colour blindness keeps apart.
+#[rustfmt::skip]
+const SAFE_TILES: [Ink; 12] = [
+    Ink(0xeeeeee, 7), Ink(0xb5dcf5, 14), Ink(0x56b4e9, 6), Ink(0x0072b2, 4), Ink(0xf0e442, 11), Ink(0xe69f00, 3),
+    Ink(0xb84a00, 1), Ink(0xe0a8cc, 13), Ink(0x8a3f78, 5), Ink(0x70e0c0, 10), Ink(0x00785a, 2), Ink(0x3a3ad0, 12),
+];
+const GEMS: [Ink; 5] = [Ink(0xf25f5c, 9), Ink(0x5fd068, 2), Ink(0x4aa8ff, 6), Ink(0xc77dff, 13), Ink(0xffd43b, 11)];
+const SAFE_GEMS: [Ink; 5] =
+    [Ink(0xd55e00, 1), Ink(0x9ad8ff, 14), Ink(0x0060b0, 4), Ink(0xcc79a7, 13), Ink(0xf0e442, 11)];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Theme {
+    /// Whether there are colours to tell things apart by.
+    pub coloured: bool,
+    /// Whether an empty cell has a colour of its own.
+    pub shaded: bool,
+    pub text: Style,
+    pub dim: Style,
+    pub accent: Style,
+    pub good: Style,
+    pub bad: Style,
+    pub warning: Style,
+    pub board: Style,
+    pub empty: Style,
+    pub stone: Style,
+    /// The cursor, and whatever flashes.
+    pub bright: Style,
+    tiles: [Style; 12],
+    gems: [Style; 5],
+}
+
+impl Theme {
+    pub fn new(name: ThemeName, colours: Colours) -> Theme {
+        let colours = if name == ThemeName::Mono { Colours::None } else { colours };
+        let coloured = colours != Colours::None;
+        let mut inks = if name == ThemeName::Light { LIGHT } else { DARK };
+        let (tiles, gems) = if name == ThemeName::ColourBlind { (SAFE_TILES, SAFE_GEMS) } else { (TILES, GEMS) };
+        if name == ThemeName::ColourBlind {
+            (inks[4], inks[5]) = (Ink(0x56b4e9, 14), Ink(0xff8a3d, 11));
+        }
+        let [page, text, dim, accent, good, bad, warning, board, empty, stone] = inks;
+        let on = |ink: Ink, paper: Ink| Style::new().fg(ink.colour(colours)).bg(paper.colour(colours));
+        let block = |paper: Ink| on(if paper.is_dark(colours) { WHITE } else { BLACK }, paper).bold();
+        let contrast = if name == ThemeName::Light { BLACK } else { WHITE };
+        Theme {
+            coloured,
+            shaded: matches!(colours, Colours::Palette | Colours::True),
+            text: on(text, page),
+            dim: if coloured { on(dim, page) } else { on(dim, page).dim() },
+            accent: on(accent, page).bold(),
+            good: on(good, page).bold(),
+            bad: on(bad, page).bold(),
+            warning: on(warning, page).bold(),
+            board: on(dim, board),
+            empty: on(dim, empty),
+            stone: block(stone),
+            bright: if coloured { block(contrast) } else { block(contrast).reversed() },
+            tiles: tiles.map(block),
+            gems: gems.map(block),
+        }
+    }
+
+    pub fn tile(&self, value: i64) -> Style {
+        let rank = value.trailing_zeros().saturating_sub(1) as usize;
+        self.tiles[if rank < 12 { rank } else { 8 + rank % 4 }]
+    }
+
+    /// Gems are numbered from 1.
+    pub fn gem(&self, kind: i64) -> Style {
+        self.gems[(kind - 1).clamp(0, 4) as usize]
+    }
+}
+
+impl Ink {
+    fn channels(self) -> [u8; 3] {
+        let [_, red, green, blue] = self.0.to_be_bytes();
+        [red, green, blue]
+    }
+
+    fn is_dark(self, colours: Colours) -> bool {
+        let [red, green, blue] = self.channels().map(u32::from);
+        if colours == Colours::Sixteen {
+            matches!(self.1, 0 | 1 | 4 | 5 | 8 | 12)
+        } else {
+            3 * red + 6 * green + blue < 1200
+        }
+    }
+
+    fn colour(self, colours: Colours) -> Color {
+        let [red, green, blue] = self.channels();
+        match colours {
+            Colours::None => Color::Reset,
+            Colours::Sixteen => Color::Indexed(self.1),
+            Colours::Palette => Color::Indexed((16..=255).min_by_key(|&index| self.distance(index)).unwrap_or(self.1)),
+            Colours::True => Color::Rgb(red, green, blue),
+        }
+    }
+
+    /// How far this is from an entry in the colour cube or the grey ramp of the 256.
+    fn distance(self, index: u8) -> u32 {
+        let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
+        let entry = match index - 16 {
+            cube @ ..216 => [cube / 36, cube / 6 % 6, cube % 6].map(level),
+            grey => [8 + 10 * (grey - 216); 3],
+        };
+        entry.iter().zip(self.channels()).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
+    }
+}

@@ -1,0 +1,174 @@
+//! A frame being drawn: clipped text and blocks, and the places that can be clicked.
+
+use ratatui::buffer::{Buffer, Cell};
+use ratatui::layout::Rect;
+use ratatui::style::Style;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::input::Action;
+use crate::theme::Theme;
+
+/// What stands for each of our own glyphs on a terminal that has only ASCII.
+const ASCII: &[(&str, &str)] = &[
+    ("─━", "-"),
+    ("│", "|"),
+    ("╭╮╰╯", "+"),
+    ("▀▄", " "),
+    ("█■▆▇", "#"),
+    ("░·…▁▂", "."),
+    ("▒", "%"),
+    ("▃▅", "="),
+    ("●", "O"),
+    ("▲", "A"),
+    ("◆×", "X"),
+    ("★♥", "*"),
+    ("◂←", "<"),
+    ("▸→", ">"),
+    ("↑", "^"),
+    ("↓", "v"),
+];
+
+pub(crate) struct Canvas<'a> {
+    pub theme: &'a Theme,
+    pub ascii: bool,
+    buffer: Buffer,
+    hotspots: Vec<(Rect, Action)>,
+}
+
+/// One row of an area, counted from its top.
+pub(crate) fn row(area: Rect, offset: u16) -> Rect {
+    Rect { y: area.y.saturating_add(offset), height: 1, ..area }.intersection(area)
+}
+
+pub(crate) fn centred(area: Rect, width: u16, height: u16) -> Rect {
+    let (width, height) = (width.min(area.width), height.min(area.height));
+    Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height)
+}
+
+fn columns(text: &str) -> u16 {
+    text.graphemes(true).map(UnicodeWidthStr::width).sum::<usize>().min(u16::MAX.into()) as u16
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(area: Rect, theme: &'a Theme, ascii: bool) -> Self {
+        let mut blank = Cell::EMPTY;
+        blank.set_style(theme.text);
+        Canvas { theme, ascii, buffer: Buffer::filled(area, blank), hotspots: Vec::new() }
+    }
+
+    pub fn finish(mut self) -> (Buffer, Vec<(Rect, Action)>) {
+        for cell in self.buffer.content.iter_mut().filter(|cell| self.ascii && !cell.symbol().is_ascii()) {
+            let known = ASCII.iter().find(|(glyphs, _)| glyphs.contains(cell.symbol()));
+            cell.set_symbol(known.map_or("?", |&(_, plain)| plain));
+        }
+        (self.buffer, self.hotspots)
+    }
+
+    /// A later hotspot covers an earlier one.
+    pub fn hotspot(&mut self, area: Rect, action: Action) {
+        self.hotspots.push((area, action));
+    }
+
+    fn put(&mut self, x: u16, y: u16, glyph: &str, style: Style) {
+        // Half of a wide glyph cannot stay behind.
+        if let Some(before) = x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, y)))
+            && before.symbol().len() > 1
+            && before.symbol().width() > 1
+        {
+            before.set_symbol(" ");
+        }
+        if let Some(cell) = self.buffer.cell_mut((x, y)) {
+            cell.reset();
+            cell.set_symbol(glyph).set_style(style);
+        }
+    }
+
+    pub fn fill(&mut self, area: Rect, glyph: &str, style: Style) {
+        area.intersection(self.buffer.area).positions().for_each(|at| self.put(at.x, at.y, glyph, style));
+    }
+
+    /// Writes on the first row of an area, ending in `…` if it does not fit. Gives the rest of that row.
+    pub fn text(&mut self, area: Rect, text: &str, style: Style) -> Rect {
+        let mut rest = row(area, 0);
+        let cut = columns(text) > rest.width;
+        for glyph in text.graphemes(true).filter(|glyph| !glyph.contains(char::is_control) && glyph.width() > 0) {
+            let width = glyph.width() as u16;
+            if rest.is_empty() || width + u16::from(cut) > rest.width {
+                self.fill(Rect { width: rest.width.min(1), ..rest }, "…", style);
+                return Rect { width: 0, ..rest };
+            }
+            (1..width).for_each(|covered| self.put(rest.x + covered, rest.y, " ", style));
+            self.put(rest.x, rest.y, glyph, style);
+            (rest.x, rest.width) = (rest.x + width, rest.width - width);
+        }
+        rest
+    }
+
+    /// Writes at the right end of an area's first row. Gives the part of that row before it.
+    pub fn right(&mut self, area: Rect, text: &str, style: Style) -> Rect {
+        let before = area.width.saturating_sub(columns(text));
+        self.text(Rect { x: area.x + before, width: area.width - before, ..area }, text, style);
+        Rect { width: before.saturating_sub(1), ..row(area, 0) }
+    }
+
+    pub fn centre(&mut self, area: Rect, text: &str, style: Style) {
+        self.spans(area, &[(text, style)]);
+    }
+
+    /// Writes pieces in their own styles, centred as a whole on an area's first row.
+    pub fn spans(&mut self, area: Rect, pieces: &[(&str, Style)]) {
+        let width = pieces.iter().fold(0u16, |width, (text, _)| width.saturating_add(columns(text)));
+        pieces.iter().fold(centred(row(area, 0), width, 1), |rest, (text, style)| self.text(rest, text, *style));
+    }
+
+    /// Writes words over as many rows as they need. Gives the area below them.
+    pub fn paragraph(&mut self, mut area: Rect, text: &str, style: Style) -> Rect {
+        for line in wrap(text, area.width) {
+            self.text(area, &line, style);
+            (area.y, area.height) = (area.y + area.height.min(1), area.height.saturating_sub(1));
+        }
+        area
+    }
+
+    pub fn outline(&mut self, area: Rect, style: Style) {
+        if area.width >= 2 && area.height >= 2 {
+            let (right, bottom) = (area.right() - 1, area.bottom() - 1);
+            [area.y, bottom].into_iter().for_each(|y| self.fill(Rect { y, height: 1, ..area }, "─", style));
+            [area.x, right].into_iter().for_each(|x| self.fill(Rect { x, width: 1, ..area }, "│", style));
+            for (x, y, corner) in
+                [(area.x, area.y, "╭"), (right, area.y, "╮"), (area.x, bottom, "╰"), (right, bottom, "╯")]
+            {
+                self.put(x, y, corner, style);
+            }
+        }
+    }
+
+    /// Clears an area and draws a titled box round it. Gives the inside, with a column spare on each side.
+    pub fn panel(&mut self, area: Rect, title: &str) -> Rect {
+        self.fill(area, " ", self.theme.text);
+        self.outline(area, self.theme.dim);
+        let inside = area.inner(ratatui::layout::Margin::new(2, 1));
+        if !title.is_empty() {
+            self.text(Rect { y: area.y, height: 1, ..inside }, &format!(" {title} "), self.theme.accent);
+        }
+        inside
+    }
+}
+
+/// Breaks text into lines at spaces, and within a word that is longer than a line.
+pub(crate) fn wrap(text: &str, width: u16) -> Vec<String> {
+    let (mut lines, mut line) = (Vec::new(), String::new());
+    for word in text.split_inclusive(' ') {
+        let pieces: Vec<&str> =
+            if columns(word.trim_end()) > width { word.graphemes(true).collect() } else { vec![word] };
+        for piece in pieces {
+            if !line.is_empty() && columns(&line) + columns(piece.trim_end()) > width {
+                lines.push(std::mem::take(&mut line).trim_end().into());
+            }
+            line.push_str(piece);
+        }
+    }
+    lines.push(line.trim_end().into());
+    lines
+}

@@ -1,0 +1,265 @@
+//! Every command and flag. The help, the completions and the man page are made from this.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand};
+use tileduel_client::ThemeName;
+use tileduel_shared::bots::Level;
+use tileduel_shared::{Game, MatchId, Mode, Name};
+
+use crate::serve::ServeArgs;
+
+/// Head-to-head 2048 and match-3 in the terminal. With no command, it opens the home screen.
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Play alone
+    Solo(SoloArgs),
+    /// Play on a server, or against a bot
+    Play(PlayArgs),
+    /// Watch live matches
+    Watch(WatchArgs),
+    /// Host a server
+    Serve(Box<ServeArgs>),
+    /// Join a server as a bot
+    Bot(BotArgs),
+    /// View or check a replay file
+    Replay(ReplayArgs),
+    /// Apply the rules to boards, one JSON object a line
+    Step,
+    /// Moderate or back up the server that runs on this machine
+    Admin(AdminArgs),
+    /// Move your name on a server to another machine
+    #[command(subcommand)]
+    Identity(IdentityCommand),
+    /// Show where the config and data files are
+    Paths,
+    /// Print the JSON Schema of the protocol
+    Schema,
+    /// Print completions for a shell
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    Man,
+}
+
+#[derive(Args, Default)]
+#[command(next_help_heading = "Display")]
+pub struct Look {
+    /// dark, light, colour-blind or mono
+    #[arg(long)]
+    pub theme: Option<ThemeName>,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    pub ascii: bool,
+    /// Show each move at once
+    #[arg(long)]
+    pub no_animation: bool,
+    /// Read this config file in place of the usual one
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Access {
+    /// The server's password, if it has one
+    #[arg(long, env = "TILEDUEL_PASSWORD", hide_env_values = true)]
+    pub password: Option<String>,
+    /// Trust the certificates in this PEM file in place of the system's
+    #[arg(long, value_name = "FILE")]
+    pub ca: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct SoloArgs {
+    /// 2048, chain or match3
+    #[arg(long, value_name = "G")]
+    pub game: Option<Game>,
+    /// The same seed and moves give the same game
+    #[arg(long, value_name = "N")]
+    pub seed: Option<u64>,
+    /// Play today's puzzle, whose seed is the UTC date
+    #[arg(long, conflicts_with_all = ["seed", "fours", "start_tiles", "winning_tile", "endless"])]
+    pub daily: bool,
+    /// Play line by line with no escape codes, for screen readers and pipes
+    #[arg(long)]
+    pub plain: bool,
+    /// Show a wholly random match-3 board settling by itself, in plain form
+    #[arg(long)]
+    pub settle: bool,
+    /// The share of new tiles that are a 4 [default: 10, or 25 in Chain]
+    #[arg(long, value_name = "PERCENT")]
+    pub fours: Option<u32>,
+    /// How many tiles the board starts with [default: 2]
+    #[arg(long, value_name = "N")]
+    pub start_tiles: Option<u32>,
+    /// The tile that wins [default: 2048]
+    #[arg(long, value_name = "TILE")]
+    pub winning_tile: Option<u32>,
+    /// Play match-3 past 30 swaps
+    #[arg(long)]
+    pub endless: bool,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Args)]
+pub struct PlayArgs {
+    /// host, host:port, [v6]:port, or a ws, wss, http or https URL [default: this machine]
+    pub server: Option<String>,
+    /// 1 to 20 columns [default: your login name]
+    #[arg(long)]
+    pub name: Option<Name>,
+    /// Seek a match of 2048, chain or match3 at once
+    #[arg(long, value_name = "G")]
+    pub game: Option<Game>,
+    /// battle or race [default: battle]
+    #[arg(long, value_name = "M")]
+    pub mode: Option<Mode>,
+    /// Play a bot of level 1 to 5; with no server, offline
+    #[arg(long, value_name = "LEVEL", group = "opponent")]
+    pub bot: Option<Level>,
+    /// Open a private match, and get its code
+    #[arg(long, group = "opponent")]
+    pub invite: bool,
+    /// Join a private match
+    #[arg(long, value_name = "CODE", group = "opponent")]
+    pub join: Option<String>,
+    #[command(flatten)]
+    pub access: Access,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Args)]
+pub struct WatchArgs {
+    /// As for play [default: this machine]
+    pub server: Option<String>,
+    /// Watch the match with this id
+    #[arg(long = "match", value_name = "ID", group = "what")]
+    pub id: Option<MatchId>,
+    /// Watch the match that this player is in
+    #[arg(long, value_name = "NAME", group = "what")]
+    pub player: Option<Name>,
+    /// Follow the best live match, and move on when it ends
+    #[arg(long, group = "what")]
+    pub tv: bool,
+    #[command(flatten)]
+    pub access: Access,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Args)]
+pub struct BotArgs {
+    /// As for play
+    pub server: String,
+    /// 1 to 5
+    #[arg(long, default_value = "3")]
+    pub level: Level,
+    /// 2048, chain or match3
+    #[arg(long, value_name = "G", default_value = "2048")]
+    pub game: Game,
+    /// battle or race
+    #[arg(long, value_name = "M", default_value = "battle")]
+    pub mode: Mode,
+    /// Stop after this many matches [default: never]
+    #[arg(long, value_name = "N")]
+    pub matches: Option<u32>,
+    /// The name to play under [default: bot-L and the level]
+    #[arg(long)]
+    pub name: Option<Name>,
+    #[command(flatten)]
+    pub access: Access,
+}
+
+#[derive(Args)]
+pub struct ReplayArgs {
+    pub file: PathBuf,
+    /// Play it through and check the recorded result, with no screen
+    #[arg(long)]
+    pub verify: bool,
+    #[command(flatten)]
+    pub look: Look,
+}
+
+#[derive(Args)]
+pub struct AdminArgs {
+    /// The server's data directory
+    #[arg(long, value_name = "DIR", env = "TILEDUEL_DATA", global = true)]
+    pub data: Option<PathBuf>,
+    /// The server's config file, to find the data directory in
+    #[arg(long, value_name = "FILE", env = "TILEDUEL_CONFIG", global = true)]
+    pub config: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: AdminCommand,
+}
+
+#[derive(Subcommand)]
+pub enum AdminCommand {
+    /// List who is connected
+    Players,
+    /// List the live matches
+    Matches,
+    /// List who is banned
+    Bans,
+    /// Disconnect a player, who resigns any match
+    Kick { name: Name },
+    /// Ban a name, and the address that it is connected from
+    Ban { name: Name },
+    /// Lift a ban
+    Unban { name: Name },
+    /// Stop a player's chat until the server restarts
+    Mute { name: Name },
+    /// Let a player chat again
+    Unmute { name: Name },
+    /// Tell everyone something
+    Announce {
+        #[arg(required = true)]
+        words: Vec<String>,
+    },
+    /// Free a name whose token is lost
+    Free { name: Name },
+    /// Copy the SQLite database to a new file
+    Backup { file: PathBuf },
+}
+
+#[derive(Subcommand)]
+pub enum IdentityCommand {
+    /// Print the line that proves a name is yours; keep it secret
+    Export {
+        /// As for play [default: this machine]
+        server: Option<String>,
+        /// [default: the name that you play under]
+        #[arg(long)]
+        name: Option<Name>,
+    },
+    /// Read such a line from standard input
+    Import {
+        /// As for play [default: this machine]
+        server: Option<String>,
+        /// Drop another token that this machine has for the same name
+        #[arg(long)]
+        replace: bool,
+    },
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_flags_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

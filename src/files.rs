@@ -1,0 +1,83 @@
+//! Where the files are, and reading the ones that people write.
+
+use std::io::{ErrorKind, Read};
+use std::path::{Path, PathBuf};
+
+use etcetera::BaseStrategy;
+use serde::de::DeserializeOwned;
+
+use crate::{Failure, Outcome};
+
+const MAX_CONFIG_BYTES: u64 = 1 << 20;
+
+pub struct Places {
+    pub config: PathBuf,
+    pub client_data: PathBuf,
+    pub server_data: PathBuf,
+}
+
+/// XDG on Linux and macOS, and the known folders on Windows.
+pub fn places() -> Outcome<Places> {
+    let homeless = |_| Failure::Failed("there is no home directory to keep files in; set HOME".into());
+    let base = etcetera::choose_base_strategy().map_err(homeless)?;
+    let data = base.data_dir().join("tileduel");
+    Ok(Places {
+        config: base.config_dir().join("tileduel").join("config.toml"),
+        server_data: data.join("server"),
+        client_data: data,
+    })
+}
+
+/// Reads no more than `limit` bytes and one, so that the caller can tell a file that is too large.
+pub fn read_at_most(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Reads a TOML file as any editor saves it. A mistake is reported with its line.
+pub fn read_toml<T: DeserializeOwned + Default>(path: &Path, must_exist: bool) -> Outcome<T> {
+    let failed = |cause: &dyn std::fmt::Display| Failure::Failed(format!("{}{cause}", path.display()));
+    let bytes = match read_at_most(path, MAX_CONFIG_BYTES) {
+        Err(error) if !must_exist && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            return Ok(T::default());
+        }
+        Err(error) => return Err(failed(&format!(": cannot read it: {error}"))),
+        Ok(bytes) if bytes.len() as u64 > MAX_CONFIG_BYTES => {
+            return Err(failed(&": it is over 1 MiB, so it is no config file"));
+        }
+        Ok(bytes) => bytes,
+    };
+    let text =
+        decode(&bytes).map_err(|line| failed(&format!(", line {line}: that is not UTF-8; save the file as UTF-8")))?;
+    toml::from_str(&text).map_err(|error| {
+        // The line itself is not repeated: it may hold a password.
+        let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
+        failed(&format!(", line {line}: {}", error.message()))
+    })
+}
+
+fn line_at(bytes: &[u8], offset: usize) -> usize {
+    1 + bytes.iter().take(offset).filter(|&&byte| byte == b'\n').count()
+}
+
+/// UTF-8, or the UTF-16 of Windows, with any line ending. Fails with the line that is neither.
+fn decode(bytes: &[u8]) -> Result<String, usize> {
+    let wide = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
+    };
+    let text = match bytes {
+        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
+        _ => std::str::from_utf8(bytes).map_err(|error| line_at(bytes, error.valid_up_to()))?.into(),
+    };
+    Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// A path in a config file is relative to that file.
+pub fn beside(config: &Path, path: PathBuf) -> PathBuf {
+    match (path.strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => config.parent().unwrap_or(config).join(path),
+    }
+}

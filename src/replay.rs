@@ -1,0 +1,29 @@
+//! `tileduel replay`: opening a replay file, or checking it.
+
+use tileduel_client::Launch;
+use tileduel_shared::replay::{MAX_BYTES, Replay};
+use tileduel_shared::{Side, Sides};
+
+use crate::cli::ReplayArgs;
+use crate::{Failure, Outcome, files, play, print};
+
+pub fn run(ReplayArgs { file, verify, look }: ReplayArgs) -> Outcome {
+    let refused = |cause: &dyn std::fmt::Display| Failure::Failed(format!("cannot open {}: {cause}", file.display()));
+    let bytes = files::read_at_most(&file, MAX_BYTES as u64).map_err(|cause| refused(&cause))?;
+    let replay = Replay::from_bytes(&bytes).map_err(|cause| refused(&cause))?;
+    let moves = replay.play().map_err(|cause| refused(&cause))?.iter().filter(|update| update.played.is_some()).count();
+    if !verify {
+        return play::open(Launch::Replay(Box::new(replay)), play::config(look)?, None);
+    }
+    let result = match &replay {
+        Replay::Versus(versus) => {
+            let [first, second] = Side::BOTH.map(|side| format!("{} {}", versus.names[side], versus.scores[side]));
+            let winner = versus.outcome.winner.map_or("Nobody", |side| &versus.names[side]);
+            let reason = versus.outcome.describe(Sides::from_fn(|side| &*versus.names[side]));
+            format!("{}, {first} to {second}. {winner} won. {reason}", versus.setup.mode)
+        }
+        Replay::Solo(solo) => format!("solo, seed {}, score {}.", solo.seed, solo.score),
+        _ => String::new(),
+    };
+    print(format!("Verified {moves} moves: {} {result}", replay.game()))
+}

@@ -1,0 +1,138 @@
+//! The server's settings, from flags, the environment and a file, in that order.
+
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use clap::builder::BoolishValueParser;
+use serde::Deserialize;
+use tileduel_server::{Limits, Settings};
+use tileduel_shared::{Secret, Text};
+
+use crate::{Failure, Outcome, files};
+
+const LIMIT_PREFIX: &str = "TILEDUEL_LIMIT_";
+
+/// Each flag is also a key of the config file, with `_` for `-`.
+#[derive(Args, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ServeArgs {
+    /// Where to listen; 0.0.0.0:2048 opens it to other machines [default: 127.0.0.1:2048]
+    #[arg(long, value_name = "ADDR", env = "TILEDUEL_LISTEN")]
+    pub listen: Option<String>,
+    /// Also serve the game over SSH, such as on 0.0.0.0:2222
+    #[arg(long, value_name = "ADDR", env = "TILEDUEL_SSH")]
+    pub ssh: Option<String>,
+    /// Where to keep the database and the SSH host key [default: see "tileduel paths"]
+    #[arg(long, value_name = "DIR", env = "TILEDUEL_DATA")]
+    pub data: Option<PathBuf>,
+    /// A postgres:// URL to use in place of SQLite
+    #[arg(long, value_name = "URL", env = "TILEDUEL_DATABASE", hide_env_values = true)]
+    database: Option<String>,
+    /// A TOML file of these settings
+    #[arg(long, value_name = "FILE", env = "TILEDUEL_CONFIG")]
+    #[serde(skip)]
+    config: Option<PathBuf>,
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, value_name = "FILE", env = "TILEDUEL_TLS_CERT")]
+    tls_cert: Option<PathBuf>,
+    /// The certificate's PEM key
+    #[arg(long, value_name = "FILE", env = "TILEDUEL_TLS_KEY")]
+    tls_key: Option<PathBuf>,
+    /// Let in only those who know this
+    #[arg(long, env = "TILEDUEL_PASSWORD", hide_env_values = true)]
+    password: Option<String>,
+    /// The message of the day
+    #[arg(long, value_name = "TEXT", env = "TILEDUEL_MOTD")]
+    motd: Option<String>,
+    /// The address to tell players, if it is not the one that the server listens on
+    #[arg(long, value_name = "URL", env = "TILEDUEL_PUBLIC_URL")]
+    public_url: Option<String>,
+    /// The addresses or networks whose X-Forwarded-For is believed
+    #[arg(long, value_name = "LIST", env = "TILEDUEL_TRUSTED_PROXIES", value_delimiter = ',')]
+    trusted_proxies: Option<Vec<String>>,
+    /// The origins of other sites whose pages may connect, or *
+    #[arg(long, value_name = "LIST", env = "TILEDUEL_ALLOWED_ORIGINS", value_delimiter = ',')]
+    allowed_origins: Option<Vec<String>>,
+    /// Serve /metrics to every address, and not just to loopback
+    #[arg(long, value_name = "BOOL", env = "TILEDUEL_OPEN_METRICS", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    open_metrics: Option<bool>,
+    /// Write the log as one JSON object a line
+    #[arg(long, value_name = "BOOL", env = "TILEDUEL_LOG_JSON", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub log_json: Option<bool>,
+    /// Set a limit, such as connections=500; TILEDUEL_LIMIT_CONNECTIONS does the same
+    #[arg(long = "limit", value_name = "NAME=N")]
+    #[serde(skip)]
+    limit_flags: Vec<String>,
+    #[arg(skip)]
+    limits: Limits,
+}
+
+impl ServeArgs {
+    pub fn locating(data: Option<PathBuf>, config: Option<PathBuf>) -> ServeArgs {
+        ServeArgs { data, config, ..ServeArgs::default() }
+    }
+
+    /// Fills what flags and the environment leave open from the config file.
+    pub fn with_file(self) -> Outcome<ServeArgs> {
+        let Some(path) = &self.config else { return Ok(self) };
+        let file: ServeArgs = files::read_toml(path, true)?;
+        let beside = |named: Option<PathBuf>| named.map(|named| files::beside(path, named));
+        Ok(ServeArgs {
+            listen: self.listen.or(file.listen),
+            ssh: self.ssh.or(file.ssh),
+            data: self.data.or(beside(file.data)),
+            database: self.database.or(file.database),
+            tls_cert: self.tls_cert.or(beside(file.tls_cert)),
+            tls_key: self.tls_key.or(beside(file.tls_key)),
+            password: self.password.or(file.password),
+            motd: self.motd.or(file.motd),
+            public_url: self.public_url.or(file.public_url),
+            trusted_proxies: self.trusted_proxies.or(file.trusted_proxies),
+            allowed_origins: self.allowed_origins.or(file.allowed_origins),
+            open_metrics: self.open_metrics.or(file.open_metrics),
+            log_json: self.log_json.or(file.log_json),
+            limits: file.limits,
+            ..self
+        })
+    }
+
+    pub fn data_directory(&self) -> Outcome<PathBuf> {
+        self.data.clone().map_or_else(|| files::places().map(|places| places.server_data), Ok)
+    }
+
+    pub fn settings(&self, data: &Path) -> Outcome<Settings> {
+        let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
+        let mut settings = Settings::default();
+        settings.data = Some(data.into());
+        settings.database = given(&self.database).map(Secret::new);
+        settings.password = given(&self.password).map(Secret::new);
+        settings.motd = given(&self.motd).map(Text::new);
+        settings.public_url = given(&self.public_url).map(Text::new);
+        settings.trusted_proxies = self.trusted_proxies.clone().unwrap_or_default();
+        settings.allowed_origins = self.allowed_origins.clone().unwrap_or_default();
+        settings.open_metrics = self.open_metrics.unwrap_or(false);
+        settings.limits = self.limits()?;
+        settings.tls = self.tls_cert.clone().zip(self.tls_key.clone());
+        if self.tls_cert.is_some() != self.tls_key.is_some() {
+            return Err(Failure::Usage("TLS needs both --tls-cert and --tls-key".into()));
+        }
+        Ok(settings)
+    }
+
+    fn limits(&self) -> Outcome<Limits> {
+        let variables = std::env::vars_os().filter_map(|(name, value)| {
+            Some(format!("{}={}", name.to_str()?.strip_prefix(LIMIT_PREFIX)?, value.to_string_lossy()))
+        });
+        variables.chain(self.limit_flags.iter().cloned()).try_fold(self.limits, |limits, setting| {
+            let wrong =
+                |cause: &dyn std::fmt::Display| Failure::Usage(format!("cannot set the limit {setting}: {cause}"));
+            let (name, value) = setting.split_once('=').ok_or_else(|| wrong(&"write NAME=N"))?;
+            let mut table = serde_json::to_value(limits).map_err(|cause| wrong(&cause))?;
+            let value: u32 = value.trim().parse().map_err(|_| wrong(&"a limit is a whole number"))?;
+            table[name.trim().to_lowercase().replace('-', "_")] = value.into();
+            serde_json::from_value(table).map_err(|cause| wrong(&cause))
+        })
+    }
+}
