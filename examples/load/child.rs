@@ -1,0 +1,85 @@
+//! A server as a child process on loopback, which dies with its handle.
+
+use std::io::{BufRead, BufReader, Read, Seek};
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use tokio::sync::oneshot;
+
+use crate::Outcome;
+
+const START_WITHIN: Duration = Duration::from_secs(30);
+
+pub struct Child {
+    pub process: Process,
+    pub address: SocketAddr,
+}
+
+pub struct Process(pub std::process::Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Child {
+    /// Runs a server whose first line of output ends with the address that it listens on.
+    pub async fn start(mut command: Command) -> Outcome<Child> {
+        let mut log = tempfile::tempfile()?;
+        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn();
+        let mut process = Process(spawned.map_err(|cause| format!("cannot run {:?}: {cause}", command.get_program()))?);
+        let mut lines = BufReader::new(process.0.stdout.take().ok_or("the server has no output")?).lines();
+        let (tell, first_line) = oneshot::channel();
+        std::thread::spawn(move || {
+            let _ = tell.send(lines.next().and_then(Result::ok).unwrap_or_default());
+            // A full pipe would stall the server.
+            lines.map_while(Result::ok).for_each(drop);
+        });
+        let line = tokio::time::timeout(START_WITHIN, first_line).await.unwrap_or(Ok(String::new()))?;
+        if let Some(address) = line.rsplit(' ').next().and_then(|word| word.parse().ok()) {
+            return Ok(Child { process, address });
+        }
+        drop(process);
+        let mut said = line;
+        log.rewind()?;
+        log.read_to_string(&mut said)?;
+        Err(format!("the server did not start: {}", said.trim()).into())
+    }
+}
+
+/// The binary that was asked for, or else the one that was built in this example's profile.
+pub fn tileduel_binary(chosen: Option<&Path>) -> Outcome<PathBuf> {
+    let example = std::env::current_exe()?;
+    let sibling = example.ancestors().nth(2).unwrap_or(&example).join("tileduel");
+    let path = chosen.map_or(sibling, Path::to_path_buf);
+    if !path.is_file() {
+        return Err(format!("{} is missing; run \"cargo build --release\", or give --server", path.display()).into());
+    }
+    Ok(path)
+}
+
+/// Makes a command that ends in the tileduel binary serve from `data`, with the settings that it ships with.
+pub fn serving(mut command: Command, data: &Path) -> Command {
+    command.args(["serve", "--listen", "127.0.0.1:0", "--data"]).arg(data);
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TILEDUEL_")) {
+        command.env_remove(name);
+    }
+    command
+}
+
+/// Drops `work` on Ctrl-C or SIGTERM, so that its servers and files go with it.
+pub async fn until_interrupted(work: impl Future<Output = Outcome>) -> Outcome {
+    #[cfg(unix)]
+    let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
+    #[cfg(not(unix))]
+    let mut terminate = tokio::signal::windows::ctrl_close()?;
+    tokio::select! {
+        outcome = work => outcome,
+        _ = tokio::signal::ctrl_c() => Err("interrupted".into()),
+        _ = terminate.recv() => Err("terminated".into()),
+    }
+}

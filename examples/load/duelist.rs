@@ -1,0 +1,118 @@
+//! A tileduel player who makes valid moves in 2048 Battles, one match after another.
+
+use std::collections::VecDeque;
+use std::net::SocketAddr;
+use std::time::{Duration, Instant};
+
+use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage, Start};
+use tileduel_shared::tiles::Merging;
+use tileduel_shared::{Board, Direction, Game, Mode, Move, Secret, Side, Update};
+
+use crate::Outcome;
+use crate::script::{Beat, Client, Script};
+use crate::tally::Tally;
+use crate::wire::{Wire, pack, unpack};
+
+pub const SEEK: ClientMessage = ClientMessage::Seek { game: Game::Classic, mode: Mode::Battle };
+
+/// The same name always comes with the same token, so its player can return.
+pub fn hello(kind: &str, number: usize) -> Hello {
+    let name = format!("{kind}-{number:05}");
+    Hello { token: Some(Secret::new(format!("{name:.>32}"))), ..Hello::new(name) }
+}
+
+pub struct Duelist {
+    /// What it sends when a match ends.
+    again: ClientMessage,
+    seat: Option<Seat>,
+}
+
+struct Seat {
+    side: Side,
+    /// When match time is zero.
+    origin: Instant,
+    latest: Update,
+    /// The match time from which moves count.
+    free_at: u32,
+    seq: u32,
+    unanswered: VecDeque<(u32, Instant)>,
+}
+
+impl Duelist {
+    /// Logs in, and asks for a match with `first` unless the player is in one.
+    pub async fn join(
+        address: SocketAddr,
+        hello: Hello,
+        [first, again]: [ClientMessage; 2],
+        beat: Beat,
+    ) -> Outcome<Client> {
+        let (mut wire, in_match) = Wire::log_in(address, hello).await?;
+        if !in_match {
+            wire.send(pack(&first)).await?;
+        }
+        Ok(Client::acting(wire, Duelist { again, seat: None }, beat))
+    }
+}
+
+impl Script for Duelist {
+    fn hear(&mut self, frame: &[u8], tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
+        match (unpack(frame)?, &mut self.seat) {
+            (ServerMessage::Start(start), seat) => *seat = Seat::new(&start),
+            (ServerMessage::Update(update), Some(seat)) => {
+                tally.note_update(frame.len());
+                seat.follow(update, tally);
+            }
+            (ServerMessage::End(_), seat) => {
+                *seat = None;
+                return Ok(Some(pack(&self.again)));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn act(&mut self, tally: &mut Tally) -> Vec<Vec<u8>> {
+        let play = self.seat.as_mut().and_then(Seat::play);
+        tally.moves += u64::from(play.is_some());
+        play.iter().map(pack).collect()
+    }
+}
+
+impl Seat {
+    fn new(start: &Start) -> Option<Seat> {
+        let side = start.you?;
+        let latest = start.sides[side].view(side);
+        let resumes = Instant::now() + Duration::from_millis(start.starts_in_ms.into());
+        let origin = resumes.checked_sub(Duration::from_millis(start.clock_ms.into()))?;
+        Some(Seat { side, origin, free_at: start.clock_ms, seq: latest.seq, latest, unanswered: VecDeque::new() })
+    }
+
+    fn follow(&mut self, update: Update, tally: &mut Tally) {
+        if update.side != self.side {
+            return;
+        }
+        if let Some((_, sent)) = self.unanswered.pop_front_if(|(seq, _)| *seq == update.seq) {
+            tally.latencies.push(sent.elapsed());
+            tally.effective += u64::from(update.played.is_some());
+        }
+        self.free_at = update.at + update.locked_ms;
+        self.latest = update;
+    }
+
+    /// Like a person, it sits out the countdown and the pause after a jam.
+    fn play(&mut self) -> Option<ClientMessage> {
+        let now = Instant::now();
+        let at = now.checked_duration_since(self.origin)?.as_millis() as u32;
+        let played = greedy_move(self.latest.board).filter(|_| at >= self.free_at && !self.latest.status.done)?;
+        self.seq += 1;
+        self.unanswered.push_back((self.seq, now));
+        Some(ClientMessage::Play { seq: self.seq, played, at: Some(at) })
+    }
+}
+
+/// The slide that scores most. It is cheap, and still builds the tiles that send stones.
+fn greedy_move(board: Board) -> Option<Move> {
+    let Board::Tiles(grid) = board else { return None };
+    let slides = Direction::ALL.into_iter().filter_map(|way| Some((way, grid.slide(Merging::Once, way)?.1)));
+    slides.max_by_key(|&(_, points)| points).map(|(way, _)| Move::Slide(way))
+}

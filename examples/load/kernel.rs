@@ -1,0 +1,87 @@
+//! What Linux knows of a process, and how it is told where and when to run one.
+
+use std::collections::HashMap;
+use std::ffi::OsStr;
+use std::fs;
+use std::process::Command;
+
+use crate::Outcome;
+
+/// The nanoseconds that each thread of a process has spent on a core.
+pub struct CpuTime(HashMap<std::ffi::OsString, u64>);
+
+impl CpuTime {
+    pub fn of(pid: u32) -> Outcome<CpuTime> {
+        let threads = fs::read_dir(format!("/proc/{pid}/task"))?.flatten().filter_map(|thread| {
+            let statistics = fs::read_to_string(thread.path().join("schedstat")).ok()?;
+            Some((thread.file_name(), statistics.split(' ').next()?.parse().ok()?))
+        });
+        let threads: HashMap<_, _> = threads.collect();
+        if threads.is_empty() {
+            return Err("this kernel gives no schedstat in /proc, so CPU time cannot be read".into());
+        }
+        Ok(CpuTime(threads))
+    }
+
+    /// Goes thread by thread, so that one which has ended takes nothing off the others.
+    pub fn micros_since(&self, earlier: &CpuTime) -> f64 {
+        let spent = self.0.iter().map(|(thread, now)| now.saturating_sub(*earlier.0.get(thread).unwrap_or(&0)));
+        spent.sum::<u64>() as f64 / 1e3
+    }
+}
+
+fn field(file: &str, name: &str) -> Outcome<String> {
+    let text = fs::read_to_string(file)?;
+    let value = text.lines().find_map(|line| line.strip_prefix(name)?.split_once(':'));
+    Ok(value.ok_or_else(|| format!("{file} has no {name}"))?.1.trim().into())
+}
+
+pub fn resident_kib(pid: u32) -> Outcome<f64> {
+    Ok(field(&format!("/proc/{pid}/status"), "VmRSS")?.trim_end_matches(" kB").parse()?)
+}
+
+pub fn descriptors(pid: u32) -> Outcome<usize> {
+    Ok(fs::read_dir(format!("/proc/{pid}/fd"))?.count())
+}
+
+pub fn processor() -> Option<String> {
+    field("/proc/cpuinfo", "model name").ok()
+}
+
+/// `taskset` becomes the program that it runs, so the child's id is the program's.
+pub fn on_core(core: usize, program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new("taskset");
+    command.arg("--cpu-list").arg(core.to_string()).arg(program);
+    command
+}
+
+/// Pins this thread, and all that it starts from here on.
+pub fn stay_on_core(core: usize) -> Outcome {
+    schedule_this_thread("taskset", ["--cpu-list", "--pid", &core.to_string()])
+}
+
+/// Lets any other thread take the core from this one at once.
+pub fn give_way() -> Outcome {
+    schedule_this_thread("chrt", ["--idle", "--pid", "0"])
+}
+
+fn schedule_this_thread(tool: &str, arguments: [&str; 3]) -> Outcome {
+    let thread = fs::read_link("/proc/thread-self").map_err(|_| "the load generator needs Linux and its /proc")?;
+    let ran = Command::new(tool).args(arguments).args(thread.file_name()).output();
+    let output = ran.map_err(|cause| format!("cannot run {tool} ({cause}); install util-linux"))?;
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).trim().into());
+    }
+    Ok(())
+}
+
+/// The servers inherit the limit. One that stays too low shows as a connection that fails.
+pub fn allow_all_descriptors() {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Resource, getrlimit, setrlimit};
+        let mut limit = getrlimit(Resource::Nofile);
+        limit.current = limit.maximum;
+        let _ = setrlimit(Resource::Nofile, limit);
+    }
+}

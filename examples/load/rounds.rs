@@ -1,0 +1,55 @@
+//! The measured rounds of one server under one load, and the statistics that are drawn from them.
+
+use std::time::Duration;
+
+use crate::tally::Tally;
+
+pub struct Round {
+    pub seconds: f64,
+    pub server_micros: f64,
+    pub generator_micros: f64,
+    /// The server's resident memory, less what it had before anyone connected.
+    pub grown_kib: f64,
+    pub timed: Tally,
+    pub others: Tally,
+}
+
+impl Round {
+    pub fn answered(&self) -> f64 {
+        self.timed.latencies.len() as f64
+    }
+}
+
+pub struct Rounds(pub Vec<Round>);
+
+impl Rounds {
+    pub fn median(&self, figure: impl Fn(&Round) -> f64) -> f64 {
+        percentile(self.0.iter().map(figure), 50)
+    }
+
+    /// Only answered moves count, so a server that falls behind gains nothing by it.
+    pub fn micros_a_move(&self) -> f64 {
+        self.median(|round| round.server_micros / round.answered())
+    }
+
+    /// The median over the rounds of a percentile of the time from move to update.
+    pub fn latency_ms(&self, percent: usize) -> f64 {
+        self.median(|round| percentile(round.timed.latencies.iter().map(millis), percent))
+    }
+
+    /// The same percentile over all rounds together, for when one round has too few moves.
+    pub fn pooled_latency_ms(&self, percent: usize) -> f64 {
+        percentile(self.0.iter().flat_map(|round| &round.timed.latencies).map(millis), percent)
+    }
+}
+
+fn millis(time: &Duration) -> f64 {
+    time.as_secs_f64() * 1e3
+}
+
+/// By nearest rank. Without values it is not a number, which meets no target.
+fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
+    let mut sorted: Vec<f64> = values.collect();
+    sorted.sort_by(f64::total_cmp);
+    sorted.get((sorted.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(f64::NAN)
+}

@@ -1,0 +1,42 @@
+//! What the simulated clients count during one round.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+#[derive(Default)]
+pub struct Tally {
+    pub moves: u64,
+    /// From sending each move to reading its update.
+    pub latencies: Vec<Duration>,
+    /// Answered moves that changed the board.
+    pub effective: u64,
+    /// Updates that players read, of either side.
+    pub updates: u64,
+    pub update_bytes: u64,
+    pub largest_update: usize,
+    /// Messages of any kind, and their bytes without WebSocket framing.
+    pub messages: u64,
+    pub bytes: u64,
+}
+
+impl Tally {
+    pub fn note_update(&mut self, bytes: usize) {
+        self.updates += 1;
+        self.update_bytes += bytes as u64;
+        self.largest_update = self.largest_update.max(bytes);
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct SharedTally(Arc<Mutex<Tally>>);
+
+impl SharedTally {
+    pub fn lock(&self) -> MutexGuard<'_, Tally> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Gives the counts so far, and starts again from nothing.
+    pub fn take(&self) -> Tally {
+        std::mem::take(&mut self.lock())
+    }
+}

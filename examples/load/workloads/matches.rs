@@ -1,0 +1,48 @@
+//! Many matches at once, on tileduel and on both peers.
+
+use std::time::Duration;
+
+use super::{Comparison, FIVE_A_SECOND};
+use crate::Outcome;
+use crate::duelist::SEEK;
+use crate::figure::Figure;
+use crate::rig::{Kind, Rig};
+use crate::rounds::Rounds;
+use crate::script::Beat;
+use crate::troupe::Troupe;
+
+const MATCHES: usize = 1_000;
+
+/// Measures a fresh server on which each player moves once a `period`.
+pub async fn play(rig: &Rig, kind: Kind, matches: usize, period: Duration) -> Outcome<Rounds> {
+    let server = rig.start(kind, &format!("{matches} matches")).await?;
+    let players = rig.seat(&server, matches, Beat::every(period), &SEEK).await?;
+    rig.measure(server, rig.options.seconds, players, Troupe::default()).await
+}
+
+pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
+    let matches = rig.options.scaled(MATCHES);
+    let ours = &play(rig, Kind::Tileduel, matches, FIVE_A_SECOND).await?;
+    let relay = &play(rig, Kind::Relay, matches, FIVE_A_SECOND).await?;
+    let colyseus = &play(rig, Kind::Colyseus, matches, FIVE_A_SECOND).await?;
+    let relay = Comparison { ours, name: Kind::Relay.name(), theirs: relay };
+    let colyseus = Comparison { ours, name: Kind::Colyseus.name(), theirs: colyseus };
+
+    let memory = |rounds: &Rounds| rounds.median(|round| round.grown_kib) / (2 * matches) as f64;
+    let mean_update = ours.median(|round| round.timed.update_bytes as f64 / round.timed.updates as f64);
+    let largest_update = ours.0.iter().map(|round| round.timed.largest_update).max().unwrap_or(0);
+    let mut figures = vec![
+        colyseus.cpu_a_move().target(0.55, 0.40),
+        relay.cpu_a_move().target(0.70, 0.50),
+        Figure::new("Memory a player", memory(ours), "KiB").target(12.0, 6.0),
+        relay.median_latency().target(0.5, 0.2),
+        colyseus.median_latency(),
+        Figure::new("Bytes of an update, mean", mean_update, "B").target(40.0, 24.0),
+        Figure::new("Bytes of an update, largest", largest_update as f64, "B"),
+    ];
+    for peer in [relay, colyseus] {
+        figures.extend([peer.figure("Memory a player", "KiB", memory), peer.p99_latency()]);
+        figures.extend(peer.moves().into_iter().chain(peer.cores()));
+    }
+    Ok(figures)
+}
