@@ -44,7 +44,7 @@ enum Packed {
 }
 
 /// Packs cells of `width` bits each, the first in the lowest bits.
-fn pack<const CELLS: usize, const BYTES: usize>(cells: [u8; CELLS], width: usize) -> [u8; BYTES] {
+pub(crate) fn pack<const CELLS: usize, const BYTES: usize>(cells: [u8; CELLS], width: usize) -> [u8; BYTES] {
     let mut bytes = [0; BYTES];
     for (eight, packed) in cells.chunks(8).zip(bytes.chunks_mut(width)) {
         let bits = eight.iter().rev().fold(0u64, |bits, &cell| bits << width | u64::from(cell));
@@ -53,7 +53,7 @@ fn pack<const CELLS: usize, const BYTES: usize>(cells: [u8; CELLS], width: usize
     bytes
 }
 
-fn unpack<const CELLS: usize>(bytes: &[u8], width: usize) -> [u8; CELLS] {
+pub(crate) fn unpack<const CELLS: usize>(bytes: &[u8], width: usize) -> [u8; CELLS] {
     std::array::from_fn(|index| {
         let eight = &bytes[index / 8 * width..][..width];
         let bits = eight.iter().rev().fold(0u64, |bits, &byte| bits << 8 | u64::from(byte));

@@ -143,7 +143,8 @@ impl Duel {
         self.changes.extend(self.confirmed.0.clone());
     }
 
-    fn stop_predicting(&mut self) {
+    /// No move can be made from here until the next `start`.
+    pub(super) fn stop_predicting(&mut self) {
         if let Some(you) = self.prediction.take().and(self.start.you) {
             self.changes.push(Update { played: None, events: Vec::new(), ..self.confirmed[you].clone() });
         }

@@ -26,6 +26,7 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
             "this needs a terminal; for pipes and screen readers there is \"tileduel solo --plain\"",
         ));
     }
+    let events = EventStream::new();
     let mouse = options.config.mouse.unwrap_or(true);
     let signals = signals::Signals::new().map_err(lost)?;
     let (owner, usual_hook) = (std::thread::current().id(), std::panic::take_hook());
@@ -39,7 +40,7 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
     let _restore = Restore;
     take_over(mouse).map_err(lost)?;
     let app = App::new(options, store, network.host.is_some(), size());
-    drive(app, network, &mut Local { events: EventStream::new(), signals, mouse }).await
+    drive(app, network, &mut Local { events, signals, mouse }).await
 }
 
 fn lost(cause: io::Error) -> Error {

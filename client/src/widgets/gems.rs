@@ -75,12 +75,18 @@ pub(super) fn draw(
         let Some(y) = place(cell).y.checked_sub(lift).filter(|&y| y >= inside.y) else { continue };
         let hinted = matches!(marks.hint, Some(Move::Swap(a, b)) if cell == a || cell == b);
         let (style, brackets) = match marks.cursor.filter(|cursor| cursor.cell == cell) {
-            Some(cursor) if cursor.selected => (Some(theme.accent.reversed()), Some(["<", ">"])),
+            Some(cursor) if cursor.selected => (Some(theme.bright), Some(["<", ">"])),
             Some(_) => (Some(theme.bright), Some(["[", "]"])),
             None if hinted => (Some(theme.bright), Some(["(", ")"])),
             None => (flashing.contains(&cell).then_some(theme.bright), None),
         };
         gem(canvas, Rect { y, ..place(cell) }, value, style, brackets);
+    }
+    // A gem that is picked up swells into the gaps beside it.
+    if let Some(held) = marks.cursor.filter(|cursor| cursor.selected).map(|cursor| place(cursor.cell)) {
+        let y = held.y + height.saturating_sub(1) / 2;
+        canvas.text(Rect::new(held.x - 1, y, 1, 1), "<", theme.bright);
+        canvas.text(Rect::new(held.right() - 1, y, 1, 1), ">", theme.bright);
     }
     for cell in (0..SIZE * SIZE).map(|index| Cell::at(index, SIZE)).filter(|_| marks.cursor.is_some()) {
         canvas.hotspot(place(cell), Action::Press(cell));
@@ -102,8 +108,7 @@ fn gem(canvas: &mut Canvas, cell: Rect, value: i64, highlight: Option<Style>, br
     let area = Rect { width: cell.width.saturating_sub(1), ..cell };
     let fill = if value < 0 { "░" } else { " " };
     canvas.fill(Rect { height: area.height.saturating_sub(1), ..area }, fill, style.not_bold());
-    let paper = if style.add_modifier.contains(ratatui::style::Modifier::REVERSED) { style.fg } else { style.bg };
-    if let Some(paper) = paper.filter(|_| theme.coloured) {
+    if let Some(paper) = style.bg.filter(|_| theme.coloured) {
         canvas.fill(row(area, area.height.saturating_sub(1)), "▀", theme.board.fg(paper));
         canvas.fill(Rect { height: area.height % 2, ..area }, "▄", theme.board.fg(paper));
     }

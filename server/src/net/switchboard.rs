@@ -133,7 +133,7 @@ impl Switchboard {
     async fn open(&mut self, letter: Mail) {
         match letter {
             Mail::Socket(transport, already_read, pass) => {
-                let socket = wire::socket(transport, already_read, &self.limits).await;
+                let socket = wire::socket(transport, already_read, self.limits).await;
                 let peer = self.hub.connect(pass.address());
                 self.wires.insert(peer, Box::new(Wire::new(socket, peer, pass, self.ready.clone())));
                 self.serve(peer);

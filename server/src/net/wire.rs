@@ -25,9 +25,9 @@ const BUFFER_BYTES: usize = 512;
 /// How long a closing connection gets to take its last words.
 const LINGER: Duration = Duration::from_secs(1);
 
-pub(crate) trait Transport: AsyncRead + AsyncWrite + Unpin + Send {}
+pub(crate) trait Transport: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
 
-impl<T: AsyncRead + AsyncWrite + Unpin + Send> Transport for T {}
+impl<T: AsyncRead + AsyncWrite + Unpin + Send + Sync> Transport for T {}
 
 pub(super) type Socket = WebSocketStream<Box<dyn Transport>>;
 
@@ -84,7 +84,7 @@ pub(super) struct Wire {
     _pass: Pass,
 }
 
-pub(super) async fn socket(transport: Box<dyn Transport>, already_read: Vec<u8>, limits: &Limits) -> Socket {
+pub(super) async fn socket(transport: Box<dyn Transport>, already_read: Vec<u8>, limits: Limits) -> Socket {
     let largest = Some(limits.message_bytes.get() as usize);
     let config = WebSocketConfig::default()
         .read_buffer_size(BUFFER_BYTES)

@@ -18,7 +18,11 @@ pub enum ServerMessage {
     },
     /// A match as it stands. It replaces whatever the client knew of it.
     Start(Box<Start>),
-    Update(Update),
+    Update(
+        #[serde(with = "super::brief")]
+        #[schemars(with = "Update")]
+        Update,
+    ),
     End(End),
     Matches(Lobby),
     Seeking {

@@ -74,6 +74,8 @@ impl Session {
         // It may be another run of the server, with another clock.
         self.clock = ServerClock::default();
         self.send_ping(now);
+        // The last link may have lost moves, so nothing can be built on them.
+        self.duel.iter_mut().for_each(Duel::stop_predicting);
         if self.name.replace(welcome.name).is_none() {
             self.happenings.push_back(Happening::Welcomed);
             if let Some(text) = welcome.motd {

@@ -1,0 +1,14 @@
+//! The whole product, with real processes, sockets, pseudo-terminals and databases.
+#![cfg(unix)]
+
+mod bad_input;
+mod commands;
+mod crashes;
+mod limits;
+mod manners;
+mod matches;
+mod operating;
+mod playing;
+mod records;
+mod rig;
+mod ssh;

@@ -1,0 +1,207 @@
+//! What a server remembers, on each database: names, ratings and history, also when the database fails.
+
+use futures::future::join_all;
+use rustix::process::Signal;
+use serde_json::json;
+use sqlx::{AssertSqlSafe, Connection};
+use tileduel_shared::protocol::{ErrorCode, Leaderboard, Profile, RatingChange, ServerMessage, Verdict};
+use tileduel_shared::replay::Replay;
+use tileduel_shared::{Side, Sides};
+
+use crate::rig::{Home, Host, Peer, Seated, awaited, databases, eventually};
+
+async fn on_each_database(name: &str, test: impl AsyncFn(Host, &Option<String>)) {
+    join_all(databases(name).await.iter().map(|database| test(Host::on(database), database))).await;
+}
+
+async fn profile(peer: &mut Peer, name: &str) -> Profile {
+    peer.send(json!({"profile": {"name": name}}));
+    awaited!(peer, ServerMessage::Profile(profile) => *profile)
+}
+
+async fn leaderboard(peer: &mut Peer, bots: bool) -> Vec<(String, bool)> {
+    peer.send(json!({"leaderboard": {"game": "2048", "bots": bots}}));
+    let board: Leaderboard = awaited!(peer, ServerMessage::Leaderboard(board) => board);
+    board.standings.iter().map(|standing| (standing.name.to_string(), standing.provisional)).collect()
+}
+
+async fn dial(host: &Host) -> Peer {
+    Peer::dial(&host.address, &[]).await.expect("it is let in")
+}
+
+#[tokio::test]
+async fn a_name_belongs_to_its_token_across_restarts_until_the_host_frees_it() {
+    on_each_database("names", async |mut host, _| {
+        let token = host.join("Ana").await.token;
+        dial(&host).await.with_hello(json!({"name": "bo", "guest": true})).await;
+        host.stop(Signal::KILL);
+        host.start();
+        let mut stranger = dial(&host).await;
+        for twin in ["ana", "Аnа", "ΑΝΑ"] {
+            stranger.hello(json!({ "name": twin }));
+            assert_eq!(stranger.error().await.0, ErrorCode::NameTaken, "{twin}");
+        }
+        host.join("bo").await;
+        dial(&host).await.with_hello(json!({"name": "ana", "token": token})).await;
+        assert_eq!([host.admin(&["free", "ana"]).0, host.admin(&["free", "nobody"]).0], [0, 1]);
+        assert_ne!(stranger.named("ana").await.token, token);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn only_a_pairs_first_three_matches_in_a_day_are_rated() {
+    on_each_database("ratings", async |host, _| {
+        let mut players = Seated::pair([host.join("ana").await, host.join("bo").await], "2048", "race").await;
+        let mut changes = Vec::new();
+        for _ in 0..4 {
+            let (rated, end) = (players[0].start.rated, Seated::first_wins(&mut players).await);
+            assert_eq!(rated, end.ratings.is_some());
+            changes.push(end.ratings);
+            players = Seated::rematch(players).await;
+        }
+        let change = |after| RatingChange { before: 1500, after };
+        assert_eq!(changes[0], Some(Sides([change(1662), change(1338)])));
+        players[0].peer.send(json!("abort"));
+        assert_eq!(players[0].peer.end().await.ratings, None);
+
+        let ana = profile(&mut players[0].peer, "ANA").await;
+        let same_day = ana.history[0].played_at / 86_400 == ana.history[4].played_at / 86_400;
+        assert!(changes[2].is_some() && (changes[3].is_none() || !same_day));
+        assert_eq!(
+            ana.ratings[0].chart,
+            Vec::from_iter(changes.iter().flatten().map(|changes| changes[Side::First].after))
+        );
+        assert_eq!((ana.head_to_head[0].wins, ana.head_to_head[0].losses), (4, 0));
+        assert_eq!(
+            Vec::from_iter(ana.history.iter().map(|past| past.verdict)),
+            [&[Verdict::Aborted][..], &[Verdict::Won; 4]].concat()
+        );
+        players[0].peer.send(json!({"replay": {"id": ana.history[4].id}}));
+        assert!(
+            Replay::from_bytes(&awaited!(players[0].peer, ServerMessage::Replay { file, .. } => file))
+                .unwrap()
+                .play()
+                .is_ok()
+        );
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn five_opponents_end_being_provisional_and_bots_have_their_own_table() {
+    on_each_database("tables", async |host, _| {
+        let mut ana = host.join("ana").await;
+        for met in 1..=5 {
+            let other = dial(&host).await.with_hello(json!({"name": format!("p{met}"), "bot": met == 1})).await;
+            let mut players = Seated::pair([ana, other], "2048", "race").await;
+            Seated::first_wins(&mut players).await;
+            [Seated { peer: ana, .. }, _] = players;
+            assert_eq!(leaderboard(&mut ana, false).await[0], ("ana".into(), met < 5));
+        }
+        assert_eq!(
+            (leaderboard(&mut ana, false).await.len(), leaderboard(&mut ana, true).await),
+            (5, vec![("p1".into(), true)])
+        );
+
+        let bo = host.join("bo").await;
+        ana.send(json!({"invite": {"game": "2048", "mode": "race"}}));
+        bo.send(json!({"join": {"code": awaited!(ana, ServerMessage::Invited { code, .. } => code)}}));
+        assert_eq!(Seated::first_wins(&mut [ana.seated().await, bo.seated().await]).await.ratings, None);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_database_from_a_newer_release_is_refused_untouched() {
+    on_each_database("newer", async |mut host, database| {
+        host.stop(Signal::TERM);
+        let mut db = host.connect_to_database(database).await;
+        sqlx::query("INSERT INTO schema_version VALUES (999)").execute(&mut db).await.unwrap();
+        db.close().await.unwrap();
+        let file = || std::fs::read(host.data().join("tileduel.db")).ok();
+        let (before, url) = (file(), database.as_deref().unwrap_or_default());
+        let (status, output) =
+            host.home.run(&["serve", "--listen", "127.0.0.1:0", "--data", "data", "--database", url], "");
+        assert!(status == 1 && output.contains("version 999") && file() == before, "{output}");
+    })
+    .await;
+}
+
+/// Stops SQLite from growing, as a full disk does, or has PostgreSQL refuse every connection.
+#[cfg(target_os = "linux")]
+async fn set_outage(host: &Host, database: &Option<String>, out: bool) {
+    let Some(url) = database else {
+        let limit = rustix::process::Rlimit { current: out.then_some(0), maximum: None };
+        rustix::process::prlimit(Some(host.pid()), rustix::process::Resource::Fsize, limit).expect("it is ours");
+        return;
+    };
+    let (name, mut server) = (
+        url.rsplit('/').next().unwrap_or(url),
+        host.connect_to_database(&std::env::var("TILEDUEL_TEST_POSTGRES").ok()).await,
+    );
+    let cut_off = format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'");
+    for sql in [format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {}", !out), cut_off] {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.expect("it may manage databases");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn play_goes_on_without_the_database_and_the_result_is_saved_later() {
+    on_each_database("outage", async |host, database| {
+        let mut players = Seated::pair([host.join("ana").await, host.join("bo").await], "2048", "race").await;
+        set_outage(&host, database, true).await;
+        let end = Seated::first_wins(&mut players).await;
+        assert!(end.unsaved && end.ratings.is_none());
+        let is_counted = |health: &String| health.starts_with("HTTP/1.1 503") && health.contains("unsaved results: 1");
+        eventually("the health check says so", async || Some(host.get("/healthz", "").await).filter(is_counted)).await;
+        awaited!(host.join("cy").await, ServerMessage::Notice { text } if text.contains("guest") => ());
+        set_outage(&host, database, false).await;
+        let ratings = awaited!(players[0].peer, ServerMessage::Saved { ratings, .. } => ratings);
+        assert_eq!(ratings.unwrap()[Side::First].after, 1662);
+        assert!(host.get("/healthz", "").await.starts_with("HTTP/1.1 200"));
+        assert_eq!(profile(&mut players[0].peer, "ana").await.history.len(), 1);
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_backup_taken_while_the_server_runs_opens_whole() {
+    let host = Host::new(&[]);
+    let mut players = Seated::pair([host.join("ana").await, host.join("bo").await], "2048", "race").await;
+    Seated::first_wins(&mut players).await;
+    assert_eq!([host.admin(&["backup", "copy.db"]).0, host.admin(&["backup", "copy.db"]).0], [0, 1]);
+    let home = Home::new();
+    home.write("data/tileduel.db", std::fs::read(host.home.path().join("copy.db")).unwrap());
+    let restored = Host::in_home(home, &[]);
+    let mut ana = dial(&restored).await.with_hello(json!({"name": "ana", "token": players[0].peer.token})).await;
+    assert_eq!(profile(&mut ana, "ana").await.ratings[0].rating, 1662);
+}
+
+/// The fixture holds a finished match of each game and mode between ana and bo, a ban, and a live match.
+#[tokio::test]
+async fn the_first_releases_database_opens_whole() {
+    let home = Home::new();
+    home.write("data/tileduel.db", include_bytes!("../fixtures/v1/tileduel.db"));
+    let host = Host::in_home(home, &[]);
+    let [ana, bo] =
+        [("ana", 'a'), ("bo", 'b')].map(|(name, letter)| json!({"name": name, "token": letter.to_string().repeat(32)}));
+    let (mut ana, bo) = (dial(&host).await.with_hello(ana).await, dial(&host).await.with_hello(bo).await);
+    assert!(ana.start().await.paused_ms.is_some());
+    let mut players = [ana.seated().await, bo.seated().await];
+    assert!(players.iter().all(|player| player.view.score > 0));
+    players[0].make_a_move().await;
+    let ana = profile(&mut players[0].peer, "ana").await;
+    assert_eq!((ana.history.len(), ana.ratings.iter().map(|rating| rating.matches).sum::<u32>()), (6, 3));
+    for past in ana.history {
+        players[0].peer.send(json!({"replay": {"id": past.id}}));
+        assert!(
+            Replay::from_bytes(&awaited!(players[0].peer, ServerMessage::Replay { file, .. } => file))
+                .unwrap()
+                .play()
+                .is_ok()
+        );
+    }
+    assert!(host.admin(&["bans"]).1.contains("mallory"));
+}

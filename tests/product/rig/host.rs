@@ -1,0 +1,184 @@
+//! The real binary as a server, and a home directory to run its other commands in.
+
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use rustix::process::{Pid, Signal, kill_process};
+use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use super::{BINARY, Peer, Tty};
+
+pub struct Home(TempDir);
+
+impl Home {
+    pub fn new() -> Home {
+        Home(tempfile::tempdir().expect("a temporary directory"))
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path().join(name);
+        std::fs::create_dir_all(path.parent().expect("it is inside"))
+            .and_then(|()| std::fs::write(path, content))
+            .expect(name);
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(args).env_clear().env("HOME", self.path()).env("USER", "ana").current_dir(self.path());
+        command
+    }
+
+    /// Runs a command to its end, and gives its exit status and all that it wrote.
+    pub fn run(&self, args: &[&str], input: impl AsRef<[u8]>) -> (i32, String) {
+        let mut child = self
+            .command(args)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .expect("it starts");
+        // A command that reads nothing may be gone already.
+        let _ = child.stdin.take().expect("it is piped").write_all(input.as_ref());
+        let output = child.wait_with_output().expect("it ends");
+        (output.status.code().unwrap_or(-1), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
+    }
+
+    pub fn tty(&self, args: &[&str]) -> Tty {
+        Tty::start(BINARY, args, self.path(), &[])
+    }
+}
+
+pub struct Host {
+    pub home: Home,
+    pub address: String,
+    pub greeting: String,
+    args: Vec<String>,
+    child: Option<Child>,
+}
+
+impl Host {
+    /// A free port below those that the system hands out, so that it is still free after a restart.
+    pub fn port() -> u16 {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        let candidates = std::iter::repeat_with(|| {
+            10_000 + (std::process::id() * 200 + NEXT.fetch_add(1, Ordering::Relaxed)) % 20_000
+        });
+        candidates
+            .map(|port| port as u16)
+            .find(|&port| std::net::TcpListener::bind(("127.0.0.1", port)).is_ok())
+            .expect("it is endless")
+    }
+
+    pub fn new(args: &[&str]) -> Host {
+        Host::in_home(Home::new(), args)
+    }
+
+    pub fn in_home(home: Home, args: &[&str]) -> Host {
+        let address = format!("127.0.0.1:{}", Host::port());
+        let args =
+            ["serve", "--listen", &address, "--data", "data"].iter().chain(args).map(|arg| arg.to_string()).collect();
+        let mut host = Host { home, address, greeting: String::new(), args, child: None };
+        host.start();
+        host
+    }
+
+    /// A server on the PostgreSQL database at this URL, or else on SQLite.
+    pub fn on(database: &Option<String>) -> Host {
+        Host::new(&Vec::from_iter(database.iter().flat_map(|url| ["--database", url])))
+    }
+
+    pub fn start(&mut self) {
+        let log =
+            std::fs::File::options().create(true).append(true).open(self.home.path().join("log")).expect("a log file");
+        let command = &mut self.home.command(&Vec::from_iter(self.args.iter().map(String::as_str)));
+        let child = self.child.insert(command.stdout(Stdio::piped()).stderr(log).spawn().expect("it starts"));
+        let mut lines = BufReader::new(child.stdout.take().expect("it is piped")).lines().map_while(Result::ok);
+        self.greeting = lines.by_ref().take_while(|line| !line.contains("To watch")).collect::<Vec<_>>().join("\n");
+        assert!(self.greeting.contains(&self.address), "the server did not start: {}", self.log());
+    }
+
+    pub fn pid(&self) -> Pid {
+        Pid::from_child(self.child.as_ref().expect("it runs"))
+    }
+
+    pub fn stop(&mut self, signal: Signal) -> ExitStatus {
+        kill_process(self.pid(), signal).expect("it is ours");
+        self.child.take().expect("it runs").wait().expect("it ends")
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(self.home.path().join("log")).unwrap_or_default()
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.home.path().join("data")
+    }
+
+    pub fn admin(&self, args: &[&str]) -> (i32, String) {
+        self.home.run(&[&["admin", "--data", "data"], args].concat(), "")
+    }
+
+    pub async fn join(&self, name: &str) -> Peer {
+        Peer::dial(&self.address, &[]).await.expect("it is let in").named(name).await
+    }
+
+    /// The whole answer to a GET.
+    pub async fn get(&self, path: &str, headers: &str) -> String {
+        let (mut stream, mut answer) =
+            (tokio::net::TcpStream::connect(&self.address).await.expect("it listens"), String::new());
+        stream
+            .write_all(format!("GET {path} HTTP/1.1\r\nHost: example.org\r\n{headers}\r\n").as_bytes())
+            .await
+            .expect("it reads");
+        let _ = stream.read_to_string(&mut answer).await;
+        answer
+    }
+
+    pub async fn metric(&self, name: &str) -> u64 {
+        let metrics = self.get("/metrics", "").await;
+        metrics
+            .lines()
+            .find_map(|line| line.strip_prefix(&format!("tileduel_{name} "))?.parse().ok())
+            .unwrap_or_default()
+    }
+
+    pub async fn refusals(&self, limit: &str) -> u64 {
+        self.metric(&format!("refusals_total{{limit=\"{limit}\"}}")).await
+    }
+
+    pub async fn connect_to_database(&self, database: &Option<String>) -> AnyConnection {
+        sqlx::any::install_default_drivers();
+        let url = database.clone().unwrap_or_else(|| format!("sqlite:{}", self.data().join("tileduel.db").display()));
+        AnyConnection::connect(&url).await.expect("the database opens")
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        if self.child.is_some() {
+            self.stop(Signal::KILL);
+        }
+        if std::thread::panicking() {
+            eprintln!("the server's log:\n{}", self.log());
+        }
+    }
+}
+
+/// `None` for SQLite and, where `TILEDUEL_TEST_POSTGRES` names a server, the URL of an empty database on it.
+pub async fn databases(test: &str) -> Vec<Option<String>> {
+    let Ok(url) = std::env::var("TILEDUEL_TEST_POSTGRES") else { return vec![None] };
+    sqlx::any::install_default_drivers();
+    let mut server = AnyConnection::connect(&url).await.expect("TILEDUEL_TEST_POSTGRES answers");
+    for sql in [format!("DROP DATABASE IF EXISTS tileduel_{test}"), format!("CREATE DATABASE tileduel_{test}")] {
+        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.expect("it may make databases");
+    }
+    vec![None, Some(format!("{}/tileduel_{test}", url.rsplit_once('/').expect("the URL names a database").0))]
+}

@@ -1,0 +1,138 @@
+//! Play over SSH, with the real OpenSSH client.
+
+use std::process::{Command, Stdio};
+
+use rustix::process::Signal;
+use serde_json::json;
+
+use crate::playing::play_up_to;
+use crate::rig::{Host, Tty, eventually};
+
+struct Gate {
+    host: Host,
+    port: String,
+}
+
+impl Gate {
+    /// `None` on a machine with no OpenSSH, except in CI, where that is a failure.
+    fn new(flags: &[&str]) -> Option<Gate> {
+        if Command::new("ssh").arg("-V").output().is_err() && std::env::var_os("CI").is_none() {
+            eprintln!("skipped: there is no ssh here");
+            return None;
+        }
+        let port = Host::port().to_string();
+        Some(Gate { host: Host::new(&[&["--ssh", &format!("127.0.0.1:{port}")], flags].concat()), port })
+    }
+
+    fn make_key(&self, kind: &str) {
+        let made = Command::new("ssh-keygen")
+            .args(["-q", "-N", "", "-t", kind, "-f", kind])
+            .current_dir(self.host.home.path())
+            .status();
+        assert!(made.expect("ssh-keygen runs").success());
+    }
+
+    fn args<'a>(&'a self, more: &[&'a str]) -> Vec<&'a str> {
+        let own = [
+            "-F",
+            "none",
+            "-oUserKnownHostsFile=known",
+            "-oStrictHostKeyChecking=accept-new",
+            "-oIdentitiesOnly=yes",
+            "-p",
+            &self.port,
+        ];
+        [&own, more].concat()
+    }
+
+    fn ssh(&self, more: &[&str], term: &str) -> Tty {
+        Tty::start("ssh", &self.args(more), self.host.home.path(), &[("TERM", term)])
+    }
+}
+
+#[tokio::test]
+async fn a_key_is_an_identity_that_plays_in_the_same_lobby_and_outlasts_a_restart() {
+    let Some(mut gate) = Gate::new(&[]) else { return };
+    gate.make_key("ed25519");
+    let mut guest = gate.ssh(&["-i", "ed25519", "zoe@127.0.0.1"], "xterm-256color");
+    assert!(!guest.see("Play online").text().contains("Host a game"));
+    // An arrow key, in as many packets as it has bytes.
+    guest.press("\x1b").press("[").press("B").press("\r").see("Lobby · zoe").press("\r").see("Waiting for an opponent");
+    let bo = gate.host.join("bo").await;
+    bo.send(json!({"seek": {"game": "2048", "mode": "battle"}}));
+    let mut bo = bo.seated().await;
+    assert!(bo.start.rated && &*bo.start.sides[bo.you.other()].name == "zoe");
+    bo.make_a_move().await;
+    bo.peer.send(json!("resign"));
+    bo.peer.end().await;
+    guest
+        .see("You win!")
+        .press("x")
+        .see("needs tileduel on your own machine")
+        .resize(60, 20)
+        .see("needs 80x24")
+        .resize(80, 24);
+    assert!(guest.see("leave").raw().contains(";48;5;"));
+
+    gate.host.stop(Signal::TERM);
+    guest.see("The server is restarting; connect again").finish();
+    gate.host.start();
+    let mut again = gate.ssh(&["-i", "ed25519", "-oStrictHostKeyChecking=yes", "other@127.0.0.1"], "xterm");
+    assert!(!again.see("Play online").press("s\r").see("Lobby · zoe").raw().contains(";48;"));
+    assert_eq!(again.press("q").finish(), 0);
+}
+
+#[test]
+fn an_rsa_key_is_an_identity_too_and_a_guest_without_a_key_plays_unrated() {
+    let Some(gate) = Gate::new(&[]) else { return };
+    gate.make_key("rsa");
+    let mut keyed = gate.ssh(&["-i", "rsa", "zoe@127.0.0.1"], "xterm");
+    keyed.see("Play online").press("s\r").see("Lobby · zoe").press("\r").see("Waiting for an opponent");
+    let mut keyless = gate.ssh(&["-oPubkeyAuthentication=no", "zoe@127.0.0.1"], "xterm");
+    keyless.see("Play online").press("s\r").see("Lobby · guest-").press("\r").see("Starting in");
+    assert!(!keyless.text().contains("rated"));
+    play_up_to(&mut keyless, "asd", 12);
+}
+
+#[test]
+fn it_offers_no_command_file_transfer_or_forwarding() {
+    let Some(gate) = Gate::new(&[]) else { return };
+    let own_port = &gate.host.address;
+    for (more, cause) in [
+        (&["guest@127.0.0.1", "touch pwned"][..], "only the game"),
+        (&["-T", "guest@127.0.0.1"], "needs a terminal"),
+        (&["-s", "guest@127.0.0.1", "sftp"], "subsystem request failed"),
+        (&["-W", own_port, "guest@127.0.0.1"], "open failed"),
+        (&["-N", "-oExitOnForwardFailure=yes", "-R", &format!("0:{own_port}"), "guest@127.0.0.1"], "forwarding failed"),
+    ] {
+        let output = Command::new("ssh")
+            .args(gate.args(more))
+            .current_dir(gate.host.home.path())
+            .stdin(Stdio::null())
+            .output()
+            .unwrap();
+        assert!(
+            !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause),
+            "{more:?}: {output:?}"
+        );
+    }
+    assert!(!gate.host.home.path().join("pwned").exists());
+}
+
+#[tokio::test]
+async fn a_silent_connection_and_a_stalled_guest_are_dropped() {
+    let Some(gate) = Gate::new(&["--limit", "handshake_seconds=5"]) else { return };
+    let _silent = std::net::TcpStream::connect(format!("127.0.0.1:{}", gate.port)).unwrap();
+    let mut guest = gate.ssh(&["guest@127.0.0.1"], "xterm-256color");
+    guest
+        .resize(300, 100)
+        .see("Play online")
+        .press("s\r")
+        .see("Watch TV")
+        .press("sssssss\r")
+        .see("· TV")
+        .signal(Signal::STOP);
+    // The one connection that is left asks for the metrics.
+    eventually("both were dropped", async || (gate.host.metric("connections").await == 1).then_some(())).await;
+    assert_eq!(gate.host.refusals("handshake_seconds").await, 1);
+}

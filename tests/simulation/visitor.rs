@@ -1,0 +1,117 @@
+//! A simulated person at a real client session, and a record of what their screen was told.
+
+use std::collections::BTreeMap;
+
+use tileduel_client::internals::{Credentials, Happening, Session, Target};
+use tileduel_client::{Address, Store};
+use tileduel_shared::bots::Level;
+use tileduel_shared::protocol::{ClientMessage, End};
+use tileduel_shared::{Board, Cell, Direction, Game, MatchId, Mode, Move, Name, Rng, Sides};
+
+#[derive(Clone, Copy)]
+pub struct Habits {
+    pub game: Game,
+    pub mode: Mode,
+    /// One in so many steps in a match is a whim, such as resigning. 0 for never.
+    pub whims: u32,
+    pub pace_ms: u32,
+}
+
+pub struct Visitor {
+    pub session: Session,
+    pub store: Store,
+    credentials: Credentials,
+    /// When each match came into view, and whether it is between built-in bots, which is not recorded.
+    pub seen: BTreeMap<MatchId, (u64, bool)>,
+    pub told: Vec<(End, Sides<Board>)>,
+    pub moves: u64,
+    pub corrections: u64,
+    pub resumed: u64,
+    asked_at: Option<u64>,
+}
+
+fn session(credentials: &Credentials) -> Session {
+    Session::new(Target::Remote(Address::default()), credentials.clone())
+}
+
+impl Visitor {
+    pub fn new(number: usize, spectator: bool) -> Visitor {
+        let credentials = Credentials { guest: spectator, ..Credentials::new(Name::fitting(&format!("p{number}"))) };
+        let (session, store, seen) = (session(&credentials), Store::in_memory(), BTreeMap::new());
+        Visitor {
+            session,
+            store,
+            credentials,
+            seen,
+            told: Vec::new(),
+            moves: 0,
+            corrections: 0,
+            resumed: 0,
+            asked_at: None,
+        }
+    }
+
+    /// The program is started again, with the files that it had.
+    pub fn restart(&mut self) {
+        (self.session, self.asked_at) = (session(&self.credentials), None);
+    }
+
+    pub fn observe(&mut self, now: u64) {
+        while let Some(happening) = self.session.happenings.pop_front() {
+            match (happening, &self.session.duel) {
+                (Happening::Started { is_new }, Some(duel)) => {
+                    self.seen.entry(duel.start.id).or_insert((now, duel.start.sides.iter().all(|seat| seat.bot)));
+                    self.resumed += u64::from(!is_new && duel.start.starts_in_ms == 3_000);
+                }
+                (Happening::Ended, Some(duel)) => {
+                    self.corrections += u64::from(duel.corrections);
+                    self.told.extend(duel.end.clone().map(|end| (end, Sides::from_fn(|side| duel.view(side).board))));
+                }
+                (Happening::Failed(_), _) => self.restart(),
+                _ => {}
+            }
+        }
+    }
+
+    /// Does one thing. Unless `eager`, the visitor starts nothing new.
+    pub fn act(&mut self, habits: Habits, eager: bool, now: u64, rng: &mut Rng) {
+        let whim = habits.whims > 0 && rng.below(habits.whims) == 0;
+        match self.session.duel.as_ref().map(|duel| (duel.is_over(), duel.start.you.map(|you| duel.view(you).board))) {
+            Some((false, Some(_))) if whim && rng.chance(30) => self.session.leave(),
+            Some((false, Some(_))) if whim => drop(self.session.send(ClientMessage::Resign)),
+            Some((false, Some(board))) => self.moves += u64::from(self.session.play(some_move(&board, rng), now)),
+            Some((false, None)) if !whim && eager => {}
+            Some((true, Some(_))) if eager && rng.chance(60) => drop(self.session.send(ClientMessage::Rematch)),
+            Some((true, _)) if rng.chance(70) => {}
+            Some(_) => {
+                self.session.leave();
+                self.asked_at = None;
+            }
+            None if self.asked_at.is_some_and(|at| now < at + 4_000) => {}
+            None if !eager => self.session.leave(),
+            None => {
+                self.asked_at = Some(now);
+                self.session.wish(self.wish(habits, rng));
+            }
+        }
+    }
+
+    fn wish(&self, Habits { game, mode, whims, .. }: Habits, rng: &mut Rng) -> ClientMessage {
+        match self.credentials.guest {
+            true if rng.chance(30) => ClientMessage::Tv { step: 1 },
+            true => ClientMessage::Follow { name: Name::fitting(&format!("p{}", rng.below(3))) },
+            false if whims > 0 && rng.chance(10) => ClientMessage::Challenge { game, mode, level: Level::ALL[1] },
+            false => ClientMessage::Seek { game, mode },
+        }
+    }
+}
+
+fn some_move(board: &Board, rng: &mut Rng) -> Move {
+    match board {
+        Board::Gems(grid) => grid
+            .legal_swaps()
+            .nth(rng.below(6) as usize)
+            .map_or(Move::Swap(Cell(0, 0), Cell(0, 1)), |(a, b)| Move::Swap(a, b)),
+        _ => Move::Slide(Direction::ALL[[0, 0, 3, 3, 3, 1, 1, 2][rng.below(8) as usize]]),
+    }
+}
