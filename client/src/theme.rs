@@ -103,7 +103,7 @@ const DARK: [Ink; 10] = [
 #[rustfmt::skip]
 const LIGHT: [Ink; 10] = [
     Ink(0xfaf8f2, 15), Ink(0x2e2a26, 0), Ink(0x736b62, 8), Ink(0x9a4a00, 4), Ink(0x187a38, 2), Ink(0xc22626, 1),
-    Ink(0xa85400, 5), Ink(0xb5a99c, 15), Ink(0xcfc4b7, 15), Ink(0x55555e, 8),
+    Ink(0xa85400, 5), Ink(0xa89c8f, 15), Ink(0xbfb3a5, 15), Ink(0x55555e, 8),
 ];
 /// The tiles from 2 to 4096; larger ones go round the last four again.
 #[rustfmt::skip]

@@ -226,10 +226,46 @@ async fn tv_stages_bots_only_while_watched_and_moves_on_to_people() {
     assert!(viewer.start().await.sides.iter().all(|seat| seat.bot));
     awaited!(viewer, ServerMessage::Update(update) if update.played.is_some() => ());
     let mut players = pair(&arena, "2048", "race").await;
-    viewer.send(json!({"tv": {"step": 1}}));
     assert_eq!(viewer.start().await.id, players[0].start.id);
+    let mut others = Seated::pair([arena.join("cy").await, arena.join("di").await], "chain", "race").await;
+    for wanted in [&others, &players] {
+        viewer.send(json!({"tv": {"step": 1}}));
+        assert_eq!(viewer.start().await.id, wanted[0].start.id);
+    }
+    Seated::first_wins(&mut others).await;
     viewer.send(json!("list"));
     assert_eq!(awaited!(viewer, ServerMessage::Matches(lobby) => lobby.live_count), 1);
     Seated::first_wins(&mut players).await;
     assert!(viewer.start().await.sides.iter().all(|seat| seat.bot));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_idle_link_is_kept_by_pings_and_one_that_answers_none_is_dropped() {
+    let arena = Arena::new().await;
+    let [mut idle, dead] = [arena.join("ana").await, arena.join("bo").await];
+    dead.reading.send_replace(false);
+    sleep(Duration::from_secs(300)).await;
+    idle.send(json!("list"));
+    assert_eq!(awaited!(idle, ServerMessage::Matches(lobby) => lobby.online_count), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_crowd_gets_the_newest_boards_on_a_beat_and_the_last_ones_before_the_end() {
+    let arena = Arena::new().await;
+    let mut players = pair(&arena, "2048", "race").await;
+    let wish = json!({"watch": {"id": players[0].start.id}});
+    let mut crowd = futures::future::join_all((0..60).map(|_| spectator(&arena, wish.clone()))).await;
+    for _ in 0..40 {
+        players[0].make_a_move().await;
+    }
+    Seated::first_wins(&mut players).await;
+    let own = |message| {
+        if let ServerMessage::Update(update) = message {
+            Some(update).filter(|update| update.side == Side::First)
+        } else {
+            None
+        }
+    };
+    let updates = Vec::from_iter(crowd[59].drain().await.into_iter().filter_map(own));
+    assert!(updates.len() < 30 && updates.last() == Some(&players[0].view), "{}", updates.len());
 }

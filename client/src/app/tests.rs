@@ -303,7 +303,8 @@ fn a_drag_swaps_gems_and_a_swap_in_a_lock_is_held_for_its_end() {
         panic!("a swap")
     };
     let mut rig = Rig::in_match(&game, Some(Side::First), 0);
-    (rig.text(), rig.sent());
+    rig.app.draw();
+    rig.sent();
     let spot =
         |cell| rig.app.hotspots.iter().find(|&&(_, action)| action == Action::Press(cell)).unwrap().0.as_position();
     let (from, to) = (spot(a), spot(b));

@@ -1,5 +1,7 @@
 //! Turning a remote terminal's bytes into input, wherever the packets were cut.
 
+use std::io::ErrorKind;
+
 use super::{Input, Key, translate};
 
 const ESC: u8 = 0x1b;
@@ -52,7 +54,12 @@ impl Decoder {
             (self.pending, self.paste) = (Vec::new(), Some(Vec::new()));
             return None;
         }
-        let event = match terminput::Event::parse_from(&self.pending) {
+        let parsed = if is_click_at_zero(&self.pending) {
+            Err(ErrorKind::InvalidData.into())
+        } else {
+            terminput::Event::parse_from(&self.pending)
+        };
+        let event = match parsed {
             Ok(None) if self.pending.len() < MAX_SEQUENCE => return None,
             parsed => parsed.ok().flatten(),
         };
@@ -72,6 +79,12 @@ impl Decoder {
             Input::Paste(String::from_utf8_lossy(&self.paste.take().unwrap_or_default()).into())
         })
     }
+}
+
+/// A mouse report counts from 1, and terminput subtracts that without looking.
+fn is_click_at_zero(sequence: &[u8]) -> bool {
+    let [ESC, .., b'M' | b'm'] = sequence else { return false };
+    String::from_utf8_lossy(&sequence[..sequence.len() - 1]).split(';').skip(1).any(|number| number.parse() == Ok(0u16))
 }
 
 #[cfg(test)]
@@ -101,6 +114,14 @@ mod tests {
         let mut decoder = Decoder::default();
         assert_eq!(decoder.feed(b"\x1b"), []);
         assert_eq!(decoder.give_up(), Some(Input::Key(Key::Esc)));
+    }
+
+    #[test]
+    fn a_click_at_row_or_column_zero_is_dropped() {
+        assert_eq!(
+            Decoder::default().feed(b"\x1b[<0;5;0;5;3M\x1b[<0;00;1m\x1b[32;+0;1Ma"),
+            [Input::Key(Key::Char('a'))]
+        );
     }
 
     #[test]

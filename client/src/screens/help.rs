@@ -24,14 +24,14 @@ impl Screen for Help {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let (theme, mut area) = (canvas.theme, centred(areas.body, 78, 20));
+        let (theme, mut area) = (canvas.theme, centred(areas.body, 78, 17));
         if context.duel().is_some_and(|duel| duel.is_at_stake()) {
             canvas.centre(areas.status, "Your match goes on while you read.", theme.bad);
         }
         if self.shows_keys {
             let fixed = [("ctrl-c".into(), "quit at once"), ("ctrl-z".into(), "suspend"), ("ctrl-l".into(), "repaint")];
             for (place, (keys, meaning)) in (0..).zip(context.keymap.reference().chain(fixed)) {
-                let line = Rect { x: area.x + place / 13 * 39, width: 39, ..row(area, 3 + place % 13) };
+                let line = Rect { x: area.x + place / 13 * 39, width: 39, ..row(area, 1 + place % 13) };
                 canvas.right(Rect { width: 12, ..line }, &keys, theme.accent);
                 canvas.text(Rect { x: line.x + 14, width: 25, ..line }, meaning, theme.text);
             }

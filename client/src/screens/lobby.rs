@@ -207,7 +207,7 @@ impl Screen for Lobby {
                     .concat()
             }
             None => {
-                [&super::menu_hints()[..2], &[(Action::Next, "matches")], &talk, &super::menu_hints()[2..]].concat()
+                [&super::menu_hints()[1..2], &[(Action::Next, "matches")], &talk, &super::menu_hints()[2..]].concat()
             }
         }
     }

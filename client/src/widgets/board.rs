@@ -71,7 +71,13 @@ impl BoardView {
             (Board::Tiles(before), Move::Slide(direction), _) => {
                 let merging = self.game.merging()?;
                 let follows = self.view.score.checked_add(before.slide(merging, direction)?.1) == Some(update.score);
-                follows.then(|| Motion::Slide(Slide { before, paths: before.paths(merging, direction) }))
+                follows.then(|| {
+                    Motion::Slide(Slide {
+                        before,
+                        stones: self.view.status.stones.clone(),
+                        paths: before.paths(merging, direction),
+                    })
+                })
             }
             (Board::Gems(before), Move::Swap(a, b), Some(Event::Cascade { steps })) => {
                 let swapped = before.swapped(a, b)?;

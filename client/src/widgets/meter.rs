@@ -22,7 +22,7 @@ pub(super) fn draw(canvas: &mut Canvas, line: Rect, mode: Mode, view: &Update, t
             let style = if health > rules::HEALTH / 4 { theme.good } else { theme.bad };
             bar(canvas, Rect { width: line.width / 2, ..line }, health, rules::HEALTH, &health.to_string(), style);
             incoming(canvas, line, view, time, |points| {
-                format!("{} hits in", points.saturating_mul(rules::damage_factor(time)))
+                format!("-{} in", points.saturating_mul(rules::damage_factor(time)))
             });
         }
         (_, Board::Tiles(grid)) => {

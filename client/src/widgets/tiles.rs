@@ -14,6 +14,8 @@ const HEAD_START_MS: u64 = 20;
 
 pub(super) struct Slide {
     pub before: Grid,
+    /// The moves that each stone had left before.
+    pub stones: Vec<u8>,
     pub paths: Vec<Path>,
 }
 
@@ -63,8 +65,9 @@ pub(super) fn draw(
     if let Some((slide, elapsed)) = slide.filter(|&(_, elapsed)| elapsed < SLIDE_MS) {
         let part = (elapsed + HEAD_START_MS) as f32 / (SLIDE_MS + HEAD_START_MS) as f32;
         for path in &slide.paths {
-            let value = slide.before.values()[path.from.index(SIZE)];
-            piece(canvas, place(area, path.from, path.to, part * (2.0 - part)), value, None, None);
+            let (values, index) = (slide.before.values(), path.from.index(SIZE));
+            let moves = slide.stones.get(values[..index].iter().filter(|&&value| value < 0).count()).copied();
+            piece(canvas, place(area, path.from, path.to, part * (2.0 - part)), values[index], moves, None);
         }
         return;
     }
@@ -88,7 +91,7 @@ fn piece(canvas: &mut Canvas, area: Rect, value: i64, moves: Option<u8>, flash: 
     if value < 0 {
         let style = flash.unwrap_or(theme.stone);
         canvas.fill(area, "░", style.not_bold());
-        canvas.centre(middle, &moves.map(|moves| format!(" {moves} ")).unwrap_or_default(), style);
+        canvas.centre(middle, &moves.map(|moves| format!("{moves} left")).unwrap_or_default(), style);
         return;
     }
     // Without colour, a border makes the tile, and the large ones stand out in reverse.

@@ -11,7 +11,7 @@ use crate::identity::TokenHash;
 use crate::limits::Limit;
 use crate::room::{Occupant, Origin, Seat};
 
-const NEWCOMER_RATING: i32 = 1500;
+pub(super) const NEWCOMER_RATING: i32 = 1500;
 /// The gap in rating that is paired at once, and how much it widens with each second of waiting.
 const FIRST_GAP: u64 = 200;
 const GAP_A_SECOND: u64 = 100;

@@ -6,6 +6,7 @@ use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{ErrorCode, Lobby};
 use tileduel_shared::{Game, MatchId, Mode, Name, Sides};
 
+use super::pairing::NEWCOMER_RATING;
 use super::{Hub, PeerId, Place, Refusal, RoomId};
 use crate::identity::Looks;
 use crate::room::{Origin, Room, Seat};
@@ -18,12 +19,12 @@ const CACHE_MS: u64 = 1_000;
 /// How long TV shows a result.
 const LINGER_MS: u64 = 5_000;
 
-/// More people, then higher ratings, make a better match.
-fn appeal(room: &Room) -> (usize, i32) {
+/// Any real match is better than a staged one. Then more people, and then higher ratings, make a better match.
+fn appeal(room: &Room) -> (bool, usize, i32) {
     let game = room.game.setup().game;
     let people = room.seats.iter().filter(|seat| !seat.identity.bot).count();
-    let staged = room.card.origin == Origin::Staged;
-    (people, if staged { 0 } else { room.seats.iter().map(|seat| seat.identity.rating(game).unwrap_or(1500)).sum() })
+    let ratings = room.seats.iter().map(|seat| seat.identity.rating(game).unwrap_or(NEWCOMER_RATING)).sum();
+    (room.card.origin != Origin::Staged, people, ratings)
 }
 
 impl Hub {
@@ -114,15 +115,22 @@ impl Hub {
         room
     }
 
-    /// Moves on the viewers whose match has ended.
+    /// Moves on the viewers whose match has ended, and those of a staged match once there is a real one.
     pub(super) fn change_channels(&mut self) {
-        let ended = |id: &PeerId| match self.peers.get(id).map(|peer| &peer.place) {
-            Some(Place::Watching(room)) => {
-                self.rooms.get(room).and_then(|room| room.over_since()).is_some_and(|at| self.out.now >= at + LINGER_MS)
-            }
+        if self.tv_viewers.is_empty() {
+            return;
+        }
+        let is_real = |room: &Room| room.is_live() && matches!(room.card.origin, Origin::Paired | Origin::Challenge);
+        let has_real = self.rooms.values().any(|room| is_real(room));
+        let is_stale = |room: &Room| {
+            let lingered = room.over_since().is_some_and(|at| self.out.now >= at + LINGER_MS);
+            lingered || (has_real && room.card.origin == Origin::Staged)
+        };
+        let moves_on = |id: &PeerId| match self.peers.get(id).map(|peer| &peer.place) {
+            Some(Place::Watching(room)) => self.rooms.get(room).is_none_or(|room| is_stale(room)),
             _ => true,
         };
-        let viewers: Vec<PeerId> = self.tv_viewers.iter().copied().filter(ended).collect();
+        let viewers: Vec<PeerId> = self.tv_viewers.iter().copied().filter(moves_on).collect();
         let mut best = if viewers.is_empty() { None } else { self.public_rooms().first().copied() };
         for viewer in viewers {
             best = Some(self.tune(viewer, best));

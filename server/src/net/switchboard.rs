@@ -145,11 +145,9 @@ impl Switchboard {
         }
     }
 
-    /// Writes what a socket can take by now, and reads what it has.
+    /// Reads what a socket has, and answers it at once. What that brings for others goes out at the end of the turn.
     fn serve(&mut self, peer: PeerId) {
-        if self.wires.get(&peer).is_some_and(|wire| wire.answer_bell()) {
-            self.flush_now.push(peer);
-        }
+        self.wires.get(&peer).into_iter().for_each(|wire| wire.answer_bell());
         let mut frames = 0;
         while let Some(wire) = self.wires.get_mut(&peer).filter(|wire| !wire.paused) {
             if frames == FRAMES_A_TURN {
@@ -166,7 +164,8 @@ impl Switchboard {
                 }
             }
         }
-        self.carry_out();
+        self.perform_effects();
+        self.flush(peer);
     }
 
     fn take_frame(&mut self, peer: PeerId, frame: &Message) {
@@ -238,20 +237,22 @@ impl Switchboard {
 
     /// Does all that the hub has asked for, and all that follows from it.
     fn carry_out(&mut self) {
-        loop {
-            let mut effects = std::mem::take(&mut self.effects);
-            self.hub.take_effects(&mut effects);
-            let finished = effects.is_empty() && self.flush_now.is_empty();
-            effects.drain(..).for_each(|effect| self.perform(effect));
-            self.effects = effects;
+        while self.perform_effects() || !self.flush_now.is_empty() {
             for index in 0..self.flush_now.len() {
                 self.flush(self.flush_now[index]);
             }
             self.flush_now.clear();
-            if finished {
-                return;
-            }
         }
+    }
+
+    /// Says whether there were any.
+    fn perform_effects(&mut self) -> bool {
+        let mut effects = std::mem::take(&mut self.effects);
+        self.hub.take_effects(&mut effects);
+        let any = !effects.is_empty();
+        effects.drain(..).for_each(|effect| self.perform(effect));
+        self.effects = effects;
+        any
     }
 
     fn perform(&mut self, effect: Effect) {
@@ -291,9 +292,9 @@ impl Switchboard {
         if wire.push(frame, skippable) > self.limits.backlog_bytes.get() as usize {
             self.hub.metrics().refuse(Limit::Backlog);
             self.drop_wire(peer);
-        } else if !later && !self.flush_now.iter().rev().take(2).any(|&listed| listed == peer) {
+        } else if !later {
             self.flush_now.push(peer);
-        } else if later && !std::mem::replace(&mut wire.flush_later, true) {
+        } else if !std::mem::replace(&mut wire.flush_later, true) {
             self.flush_later.push_back(peer);
         }
     }

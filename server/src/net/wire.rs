@@ -117,10 +117,9 @@ impl Wire {
         }
     }
 
-    /// The switchboard is about to serve this wire, so anything later must ring again. Says whether it has to write.
-    pub fn answer_bell(&self) -> bool {
+    /// The switchboard is about to serve this wire, so anything later must ring again.
+    pub fn answer_bell(&self) {
         self.bell.rung.store(false, Ordering::Release);
-        self.blocked
     }
 
     pub fn read(&mut self) -> Poll<Option<Result<Message, Error>>> {
@@ -145,6 +144,9 @@ impl Wire {
 
     /// Writes as much as the socket takes. Gives `false` when the connection is broken.
     pub fn flush(&mut self) -> bool {
+        if self.queue.is_empty() && !self.blocked {
+            return true;
+        }
         let flushed = self.poll_flush();
         self.blocked = flushed.is_pending();
         !matches!(flushed, Poll::Ready(Err(_)))
