@@ -79,7 +79,7 @@ impl fmt::Display for Text {
 pub struct Name(String);
 
 impl Name {
-    pub const MAX_COLUMNS: usize = 20;
+    const MAX_COLUMNS: usize = 20;
     const MAX_BYTES: usize = 256;
 
     /// As much of `raw` as makes a name, or `player` when none of it does.

@@ -1,6 +1,6 @@
 //! Restarts and `kill -9` under load, with the real client's session on the other end.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -10,7 +10,7 @@ use serde_json::json;
 use tileduel_client::internals::{Credentials, Happening, Links, Session, Target};
 use tileduel_client::{Error, Network, Store};
 use tileduel_shared::protocol::{ClientMessage, End, ServerMessage};
-use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Name, Rng, Side};
+use tileduel_shared::{Direction, Game, Mode, Move, Name, Rng, Side, Sides};
 use tokio::time::{sleep, timeout};
 
 use crate::rig::{Host, Peer, Seated, awaited, databases, eventually};
@@ -23,21 +23,16 @@ const KILLS: usize = 20;
 struct Witness {
     welcomed: u64,
     ends: Vec<End>,
-    /// Each side's confirmed scores in a match, with when they were heard.
-    scores: HashMap<(MatchId, Side), Vec<(Instant, u32)>>,
-    killed_at: Option<Instant>,
+    kills: Vec<Instant>,
     resumed: u32,
     faults: Vec<String>,
 }
 
 impl Witness {
-    /// The score that a side had been told of 2 s before the last kill.
-    fn safe_score(&self, id: MatchId, side: Side) -> Option<u32> {
-        let heard = self.scores.get(&(id, side))?.iter().rev();
-        heard
-            .filter(|(at, _)| self.killed_at.is_some_and(|killed| *at + Duration::from_secs(2) < killed))
-            .map(|&(_, score)| score)
-            .next()
+    /// Of the scores that a player heard since their last `start`, those from 2 s before the kill that followed.
+    fn safe_scores(&self, heard: &[(Instant, Sides<u32>)]) -> Option<Sides<u32>> {
+        let kill = self.kills.iter().find(|&&kill| heard.first().is_some_and(|&(first, _)| first < kill))?;
+        heard.iter().rfind(|(at, _)| *at + Duration::from_secs(2) < *kill).map(|&(_, scores)| scores)
     }
 }
 
@@ -48,6 +43,7 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
     let (started, mut store, mut rng) = (Instant::now(), Store::in_memory(), Rng::new(number));
     let seek = ClientMessage::Seek { game: Game::ALL[number as usize % 2], mode: Mode::Race };
     session.wish(seek.clone());
+    let mut heard = Vec::new();
     loop {
         session.commands.drain(..).for_each(|command| links.run(command));
         let event = timeout(Duration::from_millis(50), links.next()).await;
@@ -59,32 +55,23 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
         for happening in session.happenings.drain(..) {
             match (happening, &session.duel) {
                 (Happening::Welcomed, _) => witness.welcomed += 1,
-                (Happening::Started { is_new: false }, Some(duel)) => {
-                    witness.resumed += 1;
-                    for side in Side::BOTH {
-                        if witness.safe_score(duel.start.id, side) > Some(duel.start.sides[side].score) {
-                            witness.faults.push(format!("{} lost more than 2 s", duel.start.id));
-                        }
-                        witness.scores.remove(&(duel.start.id, side));
-                    }
+                (Happening::Started { is_new }, Some(duel)) => {
+                    let safe = witness.safe_scores(&std::mem::take(&mut heard)).filter(|_| !is_new).unwrap_or_default();
+                    let lost = Side::BOTH.into_iter().any(|side| safe[side] > duel.start.sides[side].score);
+                    witness.faults.extend(lost.then(|| format!("{} lost more than 2 s", duel.start.id)));
+                    witness.resumed += u32::from(!is_new);
                 }
                 (Happening::Failed(cause), _) => witness.faults.push(cause.to_string()),
                 _ => {}
             }
         }
         if let Some(duel) = session.duel.take_if(|duel| duel.is_over()) {
-            let vanished = duel.missed && witness.safe_score(duel.start.id, Side::First).is_some();
+            let vanished = duel.missed && witness.safe_scores(&heard).is_some();
             witness.faults.extend(vanished.then(|| format!("{} was not resumed", duel.start.id)));
             witness.ends.extend(duel.end.filter(|end| !end.unsaved));
             session.wish(seek.clone());
         } else if let Some(duel) = session.duel.as_ref().filter(|_| session.is_up()) {
-            for side in Side::BOTH {
-                witness
-                    .scores
-                    .entry((duel.start.id, side))
-                    .or_default()
-                    .push((Instant::now(), duel.confirmed[side].score));
-            }
+            heard.push((Instant::now(), duel.confirmed.map(|view| view.score)));
             if duel.confirmed.iter().all(|view| view.score > 0) && rng.chance(1 + number as u32 % 4) {
                 session.send(ClientMessage::Resign);
             }
@@ -105,7 +92,7 @@ async fn survive_kills(database: &Option<String>) {
         let before = seen().ends.len();
         eventually("a match ended", async || (kill % 2 == 1 || seen().ends.len() > before + 2).then_some(())).await;
         sleep(Duration::from_millis(rng.below(1_200).into())).await;
-        seen().killed_at = Some(Instant::now());
+        seen().kills.push(Instant::now());
         tokio::task::block_in_place(|| (host.stop(Signal::KILL), host.start()));
     }
     drop(players);

@@ -107,7 +107,7 @@ async fn a_peer_that_stops_reading_is_dropped() {
                 (host.refusals("backlog_bytes").await > 0).then_some(())
             })
             .await;
-            assert!(!host.admin(&["players"]).1.contains("cy"));
+            assert!(!host.admin(&["players"]).1.contains("cy\t"));
         },
     )
     .await;

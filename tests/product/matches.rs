@@ -267,5 +267,7 @@ async fn a_crowd_gets_the_newest_boards_on_a_beat_and_the_last_ones_before_the_e
         }
     };
     let updates = Vec::from_iter(crowd[59].drain().await.into_iter().filter_map(own));
-    assert!(updates.len() < 30 && updates.last() == Some(&players[0].view), "{}", updates.len());
+    let beats = players[0].view.at as usize / 250 + 2;
+    assert!(updates.len() <= beats && beats < players[0].view.seq as usize);
+    assert_eq!(updates.last(), Some(&players[0].view));
 }

@@ -12,7 +12,7 @@ fn boards(screen: &vt100::Screen) -> [[u32; 16]; 2] {
     [1, 42].map(|left| Tty::tiles(screen, left, 3))
 }
 
-/// Presses these keys over and over until the player's own tiles add up to `sum`.
+/// Presses these keys, which must cover every direction, over and over until the player's own tiles add up to `sum`.
 pub fn play_up_to(tty: &mut Tty, keys: &str, sum: u32) {
     let reached = |screen: &vt100::Screen| (boards(screen)[0].iter().sum::<u32>() >= sum).then_some(());
     let found = (0..600).any(|_| tty.press(keys).within(Duration::from_millis(100), reached).is_some());
@@ -33,10 +33,10 @@ fn two_players(host: &Host) -> [Tty; 2] {
 fn two_players_and_a_spectator_see_the_same_boards_and_result() {
     let host = Host::new(&[]);
     let [mut first, mut second] = two_players(&host);
-    play_up_to(&mut first, "\x1b[D\x1b[B\x1b[C", 30);
+    play_up_to(&mut first, "\x1b[D\x1b[B\x1b[C\x1b[A", 30);
     let mut watcher = host.home.tty(&["watch", &host.address, "--player", "ana", "--no-animation"]);
     first.see("1 watching");
-    play_up_to(&mut second, "hWфl", 50);
+    play_up_to(&mut second, "hWыl", 50);
     second.press("\x1b").see("Resign this match?").press("y").see("You lose");
     first.see("You win!").see("Rating 1662 (+162)");
     watcher.see("ana wins");
@@ -62,8 +62,8 @@ fn two_players_and_a_spectator_see_the_same_boards_and_result() {
 fn clients_return_to_their_match_after_a_restart_of_either_end() {
     let mut host = Host::new(&[]);
     let [mut first, mut second] = two_players(&host);
-    play_up_to(&mut first, "asd", 12);
-    play_up_to(&mut second, "asd", 12);
+    play_up_to(&mut first, "asdw", 12);
+    play_up_to(&mut second, "asdw", 12);
     second.signal(Signal::KILL);
     first.see("Disconnected: loses in");
     let mut second = host.home.tty(&["play", &host.address]);
@@ -83,7 +83,7 @@ fn clients_return_to_their_match_after_a_restart_of_either_end() {
 fn two_keys_start_an_offline_match_and_a_resize_does_it_no_harm() {
     let home = Home::new();
     let mut tty = home.tty(&["--no-animation"]);
-    play_up_to(tty.see("Play a bot").press("\r\r").see("Pebble (bot 1)"), "asd", 10);
+    play_up_to(tty.see("Play a bot").press("\r\r").see("Pebble (bot 1)"), "asdw", 10);
     tty.resize(40, 10).see("needs 80x24").resize(0, 0).resize(200, 60).see("Pebble (bot 1)").resize(80, 24);
     play_up_to(&mut tty, "asdw", 20);
     assert!(!home.path().join(".local/share/tileduel/server").exists());

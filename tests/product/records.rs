@@ -141,7 +141,7 @@ async fn set_outage(host: &Host, database: &Option<String>, out: bool) {
         host.connect_to_database(&std::env::var("TILEDUEL_TEST_POSTGRES").ok()).await,
     );
     let cut_off = format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'");
-    for sql in [format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {}", !out), cut_off] {
+    for sql in [format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {}", !out)].into_iter().chain(out.then_some(cut_off)) {
         sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.expect("it may manage databases");
     }
 }

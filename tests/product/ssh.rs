@@ -15,13 +15,13 @@ struct Gate {
 
 impl Gate {
     /// `None` on a machine with no OpenSSH, except in CI, where that is a failure.
-    fn new(flags: &[&str]) -> Option<Gate> {
+    fn new() -> Option<Gate> {
         if Command::new("ssh").arg("-V").output().is_err() && std::env::var_os("CI").is_none() {
             eprintln!("skipped: there is no ssh here");
             return None;
         }
         let port = Host::port().to_string();
-        Some(Gate { host: Host::new(&[&["--ssh", &format!("127.0.0.1:{port}")], flags].concat()), port })
+        Some(Gate { host: Host::new(&["--ssh", &format!("127.0.0.1:{port}")]), port })
     }
 
     fn make_key(&self, kind: &str) {
@@ -52,7 +52,7 @@ impl Gate {
 
 #[tokio::test]
 async fn a_key_is_an_identity_that_plays_in_the_same_lobby_and_outlasts_a_restart() {
-    let Some(mut gate) = Gate::new(&[]) else { return };
+    let Some(mut gate) = Gate::new() else { return };
     gate.make_key("ed25519");
     let mut guest = gate.ssh(&["-i", "ed25519", "zoe@127.0.0.1"], "xterm-256color");
     assert!(!guest.see("Play online").text().contains("Host a game"));
@@ -84,19 +84,19 @@ async fn a_key_is_an_identity_that_plays_in_the_same_lobby_and_outlasts_a_restar
 
 #[test]
 fn an_rsa_key_is_an_identity_too_and_a_guest_without_a_key_plays_unrated() {
-    let Some(gate) = Gate::new(&[]) else { return };
+    let Some(gate) = Gate::new() else { return };
     gate.make_key("rsa");
     let mut keyed = gate.ssh(&["-i", "rsa", "zoe@127.0.0.1"], "xterm");
     keyed.see("Play online").press("s\r").see("Lobby · zoe").press("\r").see("Waiting for an opponent");
     let mut keyless = gate.ssh(&["-oPubkeyAuthentication=no", "zoe@127.0.0.1"], "xterm");
     keyless.see("Play online").press("s\r").see("Lobby · guest-").press("\r").see("Starting in");
     assert!(!keyless.text().contains("rated"));
-    play_up_to(&mut keyless, "asd", 12);
+    play_up_to(&mut keyless, "asdw", 12);
 }
 
 #[test]
 fn it_offers_no_command_file_transfer_or_forwarding() {
-    let Some(gate) = Gate::new(&[]) else { return };
+    let Some(gate) = Gate::new() else { return };
     let own_port = &gate.host.address;
     for (more, cause) in [
         (&["guest@127.0.0.1", "touch pwned"][..], "only the game"),
@@ -121,7 +121,7 @@ fn it_offers_no_command_file_transfer_or_forwarding() {
 
 #[tokio::test]
 async fn a_silent_connection_and_a_stalled_guest_are_dropped() {
-    let Some(gate) = Gate::new(&["--limit", "handshake_seconds=5"]) else { return };
+    let Some(gate) = Gate::new() else { return };
     let _silent = std::net::TcpStream::connect(format!("127.0.0.1:{}", gate.port)).unwrap();
     let mut guest = gate.ssh(&["guest@127.0.0.1"], "xterm-256color");
     guest

@@ -28,6 +28,7 @@ pub struct Visitor {
     pub corrections: u64,
     pub resumed: u64,
     asked_at: Option<u64>,
+    dozes_until: u64,
 }
 
 fn session(credentials: &Credentials) -> Session {
@@ -48,6 +49,7 @@ impl Visitor {
             corrections: 0,
             resumed: 0,
             asked_at: None,
+            dozes_until: 0,
         }
     }
 
@@ -77,6 +79,8 @@ impl Visitor {
     pub fn act(&mut self, habits: Habits, eager: bool, now: u64, rng: &mut Rng) {
         let whim = habits.whims > 0 && rng.below(habits.whims) == 0;
         match self.session.duel.as_ref().map(|duel| (duel.is_over(), duel.start.you.map(|you| duel.view(you).board))) {
+            _ if now < self.dozes_until => {}
+            Some((false, Some(_))) if whim && rng.chance(40) => self.dozes_until = now + u64::from(rng.below(35_000)),
             Some((false, Some(_))) if whim && rng.chance(30) => self.session.leave(),
             Some((false, Some(_))) if whim => drop(self.session.send(ClientMessage::Resign)),
             Some((false, Some(board))) => self.moves += u64::from(self.session.play(some_move(&board, rng), now)),

@@ -49,7 +49,7 @@ impl Gallery {
     pub(super) fn show(&mut self, update: &Update, out: &mut Out) {
         if self.peers.len() > SMALL_CROWD || self.beat_at.is_some() {
             self.newest[update.side] = Some(Box::new(update.clone()));
-            self.beat_at.get_or_insert(out.now.next_multiple_of(BEAT_MS));
+            self.beat_at.get_or_insert((out.now + 1).next_multiple_of(BEAT_MS));
         } else if !self.peers.is_empty() {
             self.tell(ServerMessage::Update(update.clone()), out);
         }

@@ -26,6 +26,14 @@ pub(super) enum Verdict {
     Valid,
 }
 
+/// For how long a side has made no valid move.
+#[derive(Clone, Copy)]
+pub(super) struct Idle {
+    pub since: u32,
+    /// While the side's link is down, its idle time stands still here.
+    pub stopped_at: Option<u32>,
+}
+
 /// One side's board, and the part of the rules that belongs to its game.
 pub(super) trait Rules {
     fn board(&self) -> Board;
@@ -33,9 +41,9 @@ pub(super) trait Rules {
     fn play(&mut self, now: u32, played: Move, score: u32, effects: &mut Effects) -> Verdict;
     /// An attack joins the queue.
     fn arrive(&mut self, now: u32, amount: u32);
-    /// When [`Rules::tick`] next has work. `idle_since` is `None` while the side's link is down.
-    fn next_timer(&self, idle_since: Option<u32>) -> Option<u32>;
-    fn tick(&mut self, now: u32, idle_since: Option<u32>, effects: &mut Effects);
+    /// When [`Rules::tick`] next has work.
+    fn next_timer(&self, idle: Idle) -> Option<u32>;
+    fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects);
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

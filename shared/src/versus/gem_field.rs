@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::Fate;
-use super::field::{Effects, Rules, Streams, Verdict};
+use super::field::{Effects, Idle, Rules, Streams, Verdict};
 use super::rules::*;
 use crate::gems::{Grid, Step};
 use crate::{Board, Event, Move, Status, Waiting};
@@ -111,11 +111,11 @@ impl Rules for GemField {
         self.queue.push_back(Hit { due: now + HIT_DELAY, points });
     }
 
-    fn next_timer(&self, _idle_since: Option<u32>) -> Option<u32> {
+    fn next_timer(&self, _: Idle) -> Option<u32> {
         self.queue.front().map(|hit| hit.due.max(self.cascade_until))
     }
 
-    fn tick(&mut self, now: u32, _idle_since: Option<u32>, effects: &mut Effects) {
+    fn tick(&mut self, now: u32, _: Idle, effects: &mut Effects) {
         while effects.fate.is_none()
             && self.cascade_until <= now
             && let Some(hit) = self.queue.pop_front_if(|hit| hit.due <= now)

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 
-use super::field::{Effects, Field, Verdict};
+use super::field::{Effects, Field, Idle, Verdict};
 use super::rules::*;
 use super::{Fate, Input, Setup};
 use crate::{Event, Move, Side, Status, Update};
@@ -85,7 +85,7 @@ impl Lane {
         match self.has_moved {
             _ if self.is_done() => None,
             false => Some(FIRST_MOVE_BY),
-            true => self.idle().map(|since| since.saturating_add(FORFEIT_AFTER)),
+            true => self.away_since.is_none().then(|| self.idle_since.saturating_add(FORFEIT_AFTER)),
         }
     }
 
@@ -244,8 +244,8 @@ impl Lane {
         self.incoming.clear();
     }
 
-    fn idle(&self) -> Option<u32> {
-        self.away_since.is_none().then_some(self.idle_since)
+    fn idle(&self) -> Idle {
+        Idle { since: self.idle_since, stopped_at: self.away_since }
     }
 
     fn away_until(&self) -> Option<u32> {

@@ -40,7 +40,7 @@ pub const LIVES: u32 = 3;
 /// A merged tile of 2⁶ sends one stone, and each doubling one more.
 pub(crate) const FIRST_ATTACK_POWER: u8 = 6;
 pub const QUEUE_STONES: u32 = 4;
-pub const DROP_EVERY: u32 = 2_500;
+pub(crate) const DROP_EVERY: u32 = 2_500;
 pub(crate) const STONE_MOVES: u8 = 12;
 pub(crate) const LATE_STONE_MOVES: u8 = 24;
 pub(crate) const LATE_FROM: u32 = 120_000;
@@ -57,7 +57,7 @@ pub(crate) const WRONG_SWAP_LOCK: u32 = 1_000;
 pub const HEALTH: u32 = 300;
 /// The points of a swap's first step that can block but never attack.
 pub(crate) const BLOCK_ONLY_POINTS: u32 = 10;
-pub const HIT_DELAY: u32 = 3_000;
+pub(crate) const HIT_DELAY: u32 = 3_000;
 pub(crate) const POINTS_A_STONE: u32 = 10;
 pub(crate) const STONES_A_HIT: u32 = 4;
 pub(crate) const STONES_ON_BOARD: u32 = 12;

@@ -221,6 +221,19 @@ fn being_away_stops_idle_stones_and_loses_after_thirty_seconds_in_all() {
 }
 
 #[test]
+fn after_a_jam_while_away_idle_stones_start_afresh() {
+    let mut table = Table::new(Game::Classic, Mode::Battle).begin();
+    table.apply(A, 12_100, Input::Away);
+    table.attack(A, 4, 12_200);
+    (1..=6).for_each(|step| drop(table.play(B, 12_000 + step * 2_000)));
+    table.apply(A, 24_000, Input::Back);
+    assert!(table.times(A, |event| *event == Event::Jammed).iter().any(|at| (12_100..24_000).contains(at)));
+    let before = table.times(A, is_stone).len();
+    table.advance(24_001);
+    assert_eq!(table.times(A, is_stone).len(), before);
+}
+
+#[test]
 fn a_jammed_score_stands_in_a_race_until_it_is_passed() {
     let mut table = Table::new(Game::Classic, Mode::Race).begin();
     let mut at = 0;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Fate;
-use super::field::{Effects, Rules, Streams, Verdict};
+use super::field::{Effects, Idle, Rules, Streams, Verdict};
 use super::rules::*;
 use crate::tiles::{Grid, Merging};
 use crate::{Board, Event, Move, Status, Waiting};
@@ -46,9 +46,9 @@ impl TileField {
         (self.queue > 0 && self.grid.empty_cells() != 0).then_some(self.drop_at)
     }
 
-    fn next_idle_stone(&self, idle_since: Option<u32>) -> Option<u32> {
+    fn next_idle_stone(&self, idle: Idle) -> Option<u32> {
         let wait = self.idle_stones.saturating_mul(IDLE_STONE_EVERY).saturating_add(IDLE_AFTER);
-        Some(idle_since?.saturating_add(self.idle_before_jam).saturating_add(wait))
+        idle.stopped_at.is_none().then(|| idle.since.saturating_add(self.idle_before_jam).saturating_add(wait))
     }
 
     /// Drops a stone, and says whether it found room and left the board a move.
@@ -127,12 +127,12 @@ impl Rules for TileField {
         self.queue = self.queue.saturating_add(amount).min(QUEUE_STONES);
     }
 
-    fn next_timer(&self, idle_since: Option<u32>) -> Option<u32> {
-        let timers = [Some(self.clock_stone_at), self.next_drop(), self.next_idle_stone(idle_since)];
+    fn next_timer(&self, idle: Idle) -> Option<u32> {
+        let timers = [Some(self.clock_stone_at), self.next_drop(), self.next_idle_stone(idle)];
         timers.into_iter().flatten().min().filter(|_| self.battle)
     }
 
-    fn tick(&mut self, now: u32, idle_since: Option<u32>, effects: &mut Effects) {
+    fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects) {
         if !self.battle {
             return;
         }
@@ -146,12 +146,12 @@ impl Rules for TileField {
             (self.queue, self.drop_at) = (self.queue - 1, now + DROP_EVERY);
             alive = self.drop_stone(now, effects);
         }
-        if alive && due(self.next_idle_stone(idle_since)) {
+        if alive && due(self.next_idle_stone(idle)) {
             self.idle_stones += 1;
             alive = self.drop_stone(now, effects);
         }
         if !alive {
-            self.jam(idle_since.map_or(0, |since| now.saturating_sub(since)), effects);
+            self.jam(idle.stopped_at.unwrap_or(now).saturating_sub(idle.since), effects);
         }
     }
 }
