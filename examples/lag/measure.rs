@@ -1,0 +1,121 @@
+//! The three measurements, and their report.
+
+use std::error::Error;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use indicatif::ProgressBar;
+use tileduel_client::internals::{Credentials, Links, Session, Target};
+use tileduel_client::{Network, Store};
+use tileduel_server::{Server, Settings};
+use tileduel_shared::bots::{Bot, Level};
+use tileduel_shared::protocol::ClientMessage;
+use tileduel_shared::{Game, Mode, Name};
+
+use crate::proxy;
+use crate::tty::Tty;
+
+const BATTLES_A_GAME: u64 = 5;
+const KEYS: usize = 100;
+const IDLE: Duration = Duration::from_secs(10);
+
+/// Plays one whole Battle as a level 5 bot would, through the client's own session. Gives its moves and corrections.
+async fn battle(server: SocketAddr, game: Game, number: u64) -> (u32, u32) {
+    let target = Target::Remote(server.to_string().parse().expect("it is an address"));
+    let mut session = Session::new(target, Credentials::new(Name::fitting(&format!("{game}-{number}"))));
+    let mut links = Links::new(Network::new(|| async { Err(tileduel_client::Error::new("unused")) }));
+    let (mut bot, mut store) = (Bot::new(game, Mode::Battle, Level::ALL[4], number), Store::in_memory());
+    let (started, mut move_at, mut moves) = (Instant::now(), 0, 0);
+    session.wish(ClientMessage::Seek { game, mode: Mode::Battle });
+    loop {
+        session.commands.drain(..).for_each(|command| links.run(command));
+        let event = tokio::time::timeout(Duration::from_millis(10), links.next()).await;
+        let now = started.elapsed().as_millis() as u64;
+        event.into_iter().for_each(|event| session.on_link(event, now, &mut store));
+        session.tick(now);
+        session.happenings.clear();
+        match &session.duel {
+            Some(duel) if duel.is_over() => return (moves, duel.corrections),
+            Some(duel) if now >= move_at => {
+                let choice = duel.start.you.and_then(|you| bot.choose(&duel.view(you)));
+                moves += u32::from(choice.is_some_and(|played| session.play(played, now)));
+                move_at = now + u64::from(bot.pause_ms());
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The times from a key to the first change in the player's own board, in order. A key that moves nothing has none.
+fn key_times(tty: &mut Tty) -> Vec<Duration> {
+    let own_board = |screen: &vt100::Screen| screen.rows_formatted(1, 37).skip(3).take(17).collect::<Vec<_>>();
+    tty.see("0:01 /");
+    let time = |key: &&str| {
+        // Long enough for the last slide to come to rest, and for a change that waits on the server to show.
+        std::thread::sleep(Duration::from_millis(200));
+        let (before, pressed) = (tty.until("the board", |screen| Some(own_board(screen))), Instant::now());
+        tty.press(key)
+            .within(Duration::from_millis(600), |screen| (own_board(screen) != before).then(|| pressed.elapsed()))
+    };
+    let mut times: Vec<_> = ["a", "s", "d", "s"].iter().cycle().take(2 * KEYS).filter_map(time).take(KEYS).collect();
+    times.sort();
+    times
+}
+
+/// The share of a core that a client uses while nobody touches it, in percent.
+fn idle_share(tty: &Tty) -> std::io::Result<f64> {
+    let nanoseconds = || {
+        let threads = std::fs::read_dir(format!("/proc/{}/task", tty.pid().as_raw_nonzero()))?.flatten();
+        let stats = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
+        std::io::Result::Ok(stats.filter_map(|stat| stat.split(' ').next()?.parse::<f64>().ok()).sum::<f64>())
+    };
+    let before = nanoseconds()?;
+    std::thread::sleep(IDLE);
+    Ok((nanoseconds()? - before) / IDLE.as_nanos() as f64 * 100.0)
+}
+
+fn measure_screens(binary: &str, home: &Path, server: &str) -> std::io::Result<Vec<String>> {
+    let start = |args: &[&str]| Tty::start(binary, args, home, &[]);
+    let mut playing = start(&["play", server, "--bot", "1", "--mode", "race"]);
+    let times = key_times(&mut playing);
+    let mut lines = vec![format!(
+        "Key to own board, {} keys: median {:.1?}, slowest {:.1?}",
+        times.len(),
+        times[times.len() / 2],
+        times[times.len() - 1]
+    )];
+    lines.push(format!("In a match against a bot, hands off: {:.2}% of a core", idle_share(&playing)?));
+    for (what, args, shown) in [("Home screen", &[][..], "Play a bot"), ("Lobby", &["watch", server], "Lobby")] {
+        lines.push(format!("{what}, idle: {:.2}% of a core", idle_share(start(args).see(shown))?));
+    }
+    Ok(lines)
+}
+
+#[tokio::main]
+pub async fn run() -> Result<(), Box<dyn Error>> {
+    let binary =
+        std::env::current_exe()?.ancestors().nth(2).ok_or("the example is not in a target directory")?.join("tileduel");
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+    let (distant, home) = (proxy::start(listener.local_addr()?).await?, tempfile::tempdir()?);
+    tokio::spawn(Server::open(Settings::default()).await?.run(Some(listener), std::future::pending()));
+    let progress = ProgressBar::new(2 * BATTLES_A_GAME * Game::ALL.len() as u64);
+    let battles = Game::ALL.iter().map(|&game| {
+        (game, Vec::from_iter((0..2 * BATTLES_A_GAME).map(|number| tokio::spawn(battle(distant, game, number)))))
+    });
+    let battles: Vec<_> = battles.collect();
+    let mut lines =
+        tokio::task::block_in_place(|| measure_screens(&binary.to_string_lossy(), home.path(), &distant.to_string()))?;
+    for (game, players) in battles {
+        let (mut moves, mut corrections) = (0, 0);
+        for player in players {
+            let counts = player.await?;
+            (moves, corrections) = (moves + counts.0, corrections + counts.1);
+            progress.inc(1);
+        }
+        lines.push(format!("{game}, {BATTLES_A_GAME} whole Battles: {corrections} corrections in {moves} moves"));
+    }
+    progress.finish_and_clear();
+    println!("{}", lines.join("\n"));
+    Ok(())
+}
