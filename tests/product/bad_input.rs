@@ -15,6 +15,7 @@ async fn each_wrong_message_names_its_cause_and_the_match_goes_on() {
         ("{".into(), ErrorCode::Malformed, "EOF"),
         (r#""dance""#.into(), ErrorCode::Malformed, "dance"),
         (r#"{"seek":{"game":"chess","mode":"race"}}"#.into(), ErrorCode::Malformed, "chess"),
+        (r#"{"seek":{"game":2048,"mode":"race"}}"#.into(), ErrorCode::Malformed, "in quotes"),
         (r#"{"seek":{"game":"2048"}}"#.into(), ErrorCode::Malformed, "mode"),
         (r#"{"seek":{"game":"2048","mode":"race"}}"#.into(), ErrorCode::OutOfPlace, "in a match"),
         (r#"{"hello":{"protocol":1,"name":"x"}}"#.into(), ErrorCode::OutOfPlace, "already"),

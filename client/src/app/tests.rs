@@ -337,6 +337,26 @@ fn a_match_rings_the_bell_and_muting_hides_its_chat() {
 }
 
 #[test]
+fn the_result_keeps_the_clock_and_the_lobby_keeps_the_game() {
+    let end = json!({"id": "k3x9q2", "winner": 1, "reason": "resigned", "scores": [0, 0], "tally": [0, 1], "ratings": null, "unsaved": false});
+    let mut rig = Rig::in_match(&played(Game::Chain, Mode::Race, 4), Some(Side::First), 0)
+        .wait(12_000)
+        .hear(json!({ "end": end }));
+    assert!(rig.text().contains("0:12 / 4:00"));
+    let lobby = rig.keys("~").text();
+    assert!(lobby.contains("◂ Chain ▸") && lobby.contains("◂ Race ▸"));
+}
+
+#[test]
+fn an_inviter_is_told_when_a_new_link_brings_a_new_code() {
+    let invited = |code| json!({"invited": {"code": code, "game": "2048", "mode": "race"}});
+    let mut rig = Rig::online(Some(ClientMessage::Invite { game: Game::Classic, mode: Mode::Race }))
+        .hear(invited("otter-lemon-47"));
+    assert!(!rig.text().contains("was lost"));
+    assert!(rig.hear(invited("tiger-moon-12")).text().contains("was lost"));
+}
+
+#[test]
 fn only_a_game_without_undo_or_help_sets_a_record() {
     for (keys, records) in [("asdsasds", 1), ("asdsasdsu", 0), ("iasdsasds", 0), ("ooasdsasds", 0)] {
         let mut rig = Rig::solo(Game::Classic).keys(keys).keys("ny");

@@ -247,9 +247,13 @@ impl Screen for Lobby {
         Next::Stay
     }
 
-    fn hear(&mut self, happening: &Happening, _: &mut Context) -> Next {
-        if matches!(happening, Happening::Left) {
-            (self.refresh_at, self.menu.selected) = (0, 0);
+    fn hear(&mut self, happening: &Happening, context: &mut Context) -> Next {
+        let playing =
+            context.duel().filter(|duel| duel.start.you.is_some()).map(|duel| (duel.start.game, duel.start.mode));
+        match (happening, playing) {
+            (Happening::Left, _) => (self.refresh_at, self.menu.selected) = (0, 0),
+            (Happening::Started { .. }, Some(played)) => (context.choice.game, context.choice.mode) = played,
+            _ => {}
         }
         Next::Stay
     }

@@ -114,7 +114,11 @@ impl Hub {
         if let Some(id) = peer {
             self.expel(id, Refusal::new(ErrorCode::Banned, "you are banned from this server"));
         }
-        let report = network.map_or(format!("banned {name}"), |network| format!("banned {name} and {network}"));
+        let report = match (network, peer) {
+            (Some(network), _) => format!("banned {name} and {network}"),
+            (None, Some(_)) => format!("banned {name}"),
+            (None, None) => format!("banned the name {name}; nobody of that name is connected, so check its spelling"),
+        };
         self.sanctions.add_ban(Ban { name, network });
         report
     }
@@ -124,6 +128,9 @@ impl Hub {
         let place = match &peer.place {
             Place::Lobby => "in the lobby".into(),
             Place::Seeking | Place::Inviting(_) => "waiting for an opponent".into(),
+            Place::Seated(room, _) if self.rooms.get(room).is_some_and(|room| !room.is_live()) => {
+                format!("done with {}", id_of(room))
+            }
             Place::Seated(room, _) => format!("playing {}", id_of(room)),
             Place::Watching(room) => format!("watching {}", id_of(room)),
         };

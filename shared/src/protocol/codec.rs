@@ -47,7 +47,11 @@ pub fn encode(message: &impl Serialize, encoding: Encoding) -> Vec<u8> {
 pub fn decode<T: DeserializeOwned>(frame: &[u8], encoding: Encoding) -> Result<T, Invalid> {
     match encoding {
         Encoding::Binary => unpack(frame),
-        Encoding::Json => serde_json::from_slice(frame).map_err(|error| Invalid::new(error.to_string())),
+        Encoding::Json => serde_json::from_slice(frame).map_err(|error| {
+            // serde_json calls a number in the place of a name a syntax error, and `"game":2048` is an easy slip.
+            let misplaced = error.is_syntax() && serde_json::from_slice::<serde::de::IgnoredAny>(frame).is_ok();
+            Invalid::new(format!("{error}{}", if misplaced { "; a name goes in quotes, even \"2048\"" } else { "" }))
+        }),
     }
 }
 

@@ -68,7 +68,7 @@ impl Outcome {
     pub fn describe(&self, names: Sides<&str>) -> String {
         let Some(side) = self.winner else {
             return match self.reason {
-                Reason::Aborted => "A player did not make a first move.",
+                Reason::Aborted => "A player left or stalled before their first move.",
                 Reason::Interrupted => "The server restarted, and a player did not return.",
                 Reason::Fault => "The server failed in this match.",
                 Reason::KnockedOut => "Both were knocked out at the same moment.",

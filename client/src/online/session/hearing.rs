@@ -144,6 +144,10 @@ impl Session {
 
     fn wait(&mut self, game: Game, mode: Mode, invite: Option<InviteCode>, now: u64) {
         self.wish_is_open = false;
+        if self.waiting.as_ref().is_some_and(|waiting| waiting.invite.is_some() && invite.is_some()) {
+            let news = "The link was lost, and the invite with it. Give your friend the new code.";
+            self.note(ChatLine { from: None, text: Text::new(news), audience: Audience::Lobby });
+        }
         self.waiting = self.wish.is_some().then_some(Waiting { game, mode, invite, since: now });
     }
 

@@ -30,8 +30,7 @@ impl Scene<'_> {
     pub fn draw(&self, arena: &Arena, canvas: &mut Canvas, areas: Areas) {
         let (theme, duel) = (canvas.theme, self.duel);
         let limit = rules::time_limit(duel.start.mode);
-        let time =
-            if duel.is_over() { duel.confirmed.iter().map(|view| view.at).max().unwrap_or(0) } else { duel.time() };
+        let time = duel.confirmed.iter().map(|view| view.at).fold(duel.time(), u32::max);
         let style = if time.saturating_add(30_000) >= limit { theme.bad } else { theme.text.bold() };
         canvas
             .spans(areas.header, &[(&clock(time.into()), style), (&format!(" / {}", clock(limit.into())), theme.dim)]);
@@ -52,7 +51,7 @@ impl Scene<'_> {
             }
         }
         if self.context.is_chatting() && self.context.chat(false).next().is_some() {
-            let (half, y) = (areas.body.width / 2, areas.status.y - CHAT_HISTORY_ROWS);
+            let (half, y) = (areas.body.width / 2, banner.y - CHAT_HISTORY_ROWS);
             let inside = canvas.panel(Rect::new(half, y, half, CHAT_HISTORY_ROWS), "Chat");
             draw_chat(canvas, inside, self.context.chat(false));
         }
@@ -128,7 +127,8 @@ impl Scene<'_> {
         }
         let hurry = duel.lane().and_then(|lane| lane.must_move_by()).map(|by| by.saturating_sub(duel.time()));
         let offer = Side::BOTH.into_iter().find(|&side| duel.rematch[side]);
-        let gone = duel.start.you.map(Side::other).filter(|&other| duel.left[other] && duel.end.is_some());
+        let gone =
+            Side::BOTH.into_iter().find(|&side| duel.left[side] && duel.start.you != Some(side) && duel.end.is_some());
         let text = match (hurry, offer, gone) {
             _ if self.session.restarting && !duel.is_over() => {
                 "The server is restarting. Your match is saved; reconnecting…".into()
@@ -149,7 +149,7 @@ impl Scene<'_> {
                 let fate = if has_moved(duel) { "you forfeit" } else { "the match is aborted" };
                 return Some((format!(" Move within {} s, or {fate}! ", ms.div_ceil(1000)), theme.bad.reversed()));
             }
-            (_, _, Some(gone)) => format!("{} has left.", duel.start.sides[gone].name),
+            (_, _, Some(gone)) => format!("{} has left, so there is no rematch.", duel.start.sides[gone].name),
             (_, Some(side), _) if duel.start.you == Some(side) => "Rematch offered…".into(),
             (_, Some(side), _) if duel.start.you.is_some() => {
                 format!("{} wants a rematch: press {}.", duel.start.sides[side].name, key(Action::Rematch))
