@@ -25,9 +25,16 @@ impl Thought {
     }
 }
 
+/// On Linux each thread has a priority of its own, so on a shared core a move can come before a bot's thinking.
+fn think_meekly(thought: Thought) -> Thought {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::setpriority_process(None, 10);
+    thought.think()
+}
+
 pub(crate) async fn run(mut thoughts: mpsc::UnboundedReceiver<Thought>, mail: mpsc::Sender<Mail>) {
     while let Some(thought) = thoughts.recv().await {
-        if let Ok(thought) = tokio::task::spawn_blocking(|| thought.think()).await {
+        if let Ok(thought) = tokio::task::spawn_blocking(|| think_meekly(thought)).await {
             let _ = mail.send(Mail::Thought(Box::new(thought))).await;
         }
     }

@@ -31,5 +31,7 @@ fn at_300_ms_with_jitter_fewer_than_one_move_in_200_is_corrected() {
     let tallies = (0..12).map(|seed| World::new(seed, Conditions::Distant).run().unwrap());
     let (moves, corrections) =
         tallies.fold((0, 0), |(moves, corrections), tally| (moves + tally.moves, corrections + tally.corrections));
+    let is_counted = (0..50).any(|seed| World::new(seed, Conditions::Hostile).run().unwrap().corrections > 0);
+    assert!(is_counted, "stalls must cause corrections, or the count proves nothing");
     assert!(moves > 5_000 && corrections * 200 < moves, "{corrections} of {moves}");
 }
