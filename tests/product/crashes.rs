@@ -52,8 +52,9 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
             Ok(event) => session.on_link(event, now, &mut store),
             Err(_) => session.tick(now),
         }
-        for happening in session.happenings.drain(..) {
+        while let Some(happening) = session.happenings.pop_front() {
             match (happening, &session.duel) {
+                (Happening::Refused(_), None) => session.wish(seek.clone()),
                 (Happening::Welcomed, _) => witness.welcomed += 1,
                 (Happening::Started { is_new }, Some(duel)) => {
                     let safe = witness.safe_scores(&std::mem::take(&mut heard)).filter(|_| !is_new).unwrap_or_default();

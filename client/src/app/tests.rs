@@ -357,6 +357,16 @@ fn an_inviter_is_told_when_a_new_link_brings_a_new_code() {
 }
 
 #[test]
+fn a_result_that_was_missed_is_given_up_only_when_its_replay_is_refused() {
+    let welcome = json!({"welcome": {"protocol": 1, "name": "ana", "token": "t", "motd": null, "in_match": false}});
+    for (code, missed) in [("out_of_place", false), ("not_found", true)] {
+        let rig = Rig::in_match(&played(Game::Chain, Mode::Race, 4), Some(Side::First), 0).hear(welcome.clone());
+        let rig = rig.hear(json!({"error": {"code": code, "message": "no"}}));
+        assert_eq!(rig.app.context.duel().unwrap().missed, missed, "{code}");
+    }
+}
+
+#[test]
 fn only_a_game_without_undo_or_help_sets_a_record() {
     for (keys, records) in [("asdsasds", 1), ("asdsasdsu", 0), ("iasdsasds", 0), ("ooasdsasds", 0)] {
         let mut rig = Rig::solo(Game::Classic).keys(keys).keys("ny");

@@ -113,7 +113,9 @@ impl Session {
             ErrorCode::Timeout => self.lose_link(cause, now),
             _ if !self.is_up() => self.lose_link(cause, now),
             ErrorCode::SeqGap => drop(self.send(ClientMessage::Resync)),
-            _ if std::mem::take(&mut self.catching_up) => self.duel.iter_mut().for_each(|duel| duel.missed = true),
+            ErrorCode::NotFound | ErrorCode::Unavailable if std::mem::take(&mut self.catching_up) => {
+                self.duel.iter_mut().for_each(|duel| duel.missed = true)
+            }
             _ if std::mem::take(&mut self.wish_is_open) => {
                 let lost_sight = matches!(self.wish.take(), Some(ClientMessage::Watch { .. })) && self.duel.is_some();
                 if lost_sight { self.catch_up() } else { self.happenings.push_back(Happening::Refused(cause)) }
