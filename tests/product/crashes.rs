@@ -10,6 +10,7 @@ use serde_json::json;
 use tileduel_client::internals::{Credentials, Happening, Links, Session, Target};
 use tileduel_client::{Error, Network, Store};
 use tileduel_shared::protocol::{ClientMessage, End, ServerMessage};
+use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Game, Mode, Move, Name, Rng, Side, Sides};
 use tokio::time::{sleep, timeout};
 
@@ -23,16 +24,23 @@ const KILLS: usize = 20;
 struct Witness {
     welcomed: u64,
     ends: Vec<End>,
+    /// When each resignation was sent that led to a saved result.
+    saved_resignations: Vec<Instant>,
     kills: Vec<Instant>,
     resumed: u32,
     faults: Vec<String>,
 }
 
+/// How long before a saved result a move must have been made to be in the journal. The server writes in order, so this
+/// holds however slow the machine is.
+const JOURNALED_WITHIN: Duration = Duration::from_secs(1);
+
 impl Witness {
-    /// Of the scores that a player heard since their last `start`, those from 2 s before the kill that followed.
+    /// Of the scores that a player heard since their last `start`, the latest that the kill which followed must spare.
     fn safe_scores(&self, heard: &[(Instant, Sides<u32>)]) -> Option<Sides<u32>> {
         let kill = self.kills.iter().find(|&&kill| heard.first().is_some_and(|&(first, _)| first < kill))?;
-        heard.iter().rfind(|(at, _)| *at + Duration::from_secs(2) < *kill).map(|&(_, scores)| scores)
+        let written_to = self.saved_resignations.iter().filter(|&at| at < kill).max()?;
+        heard.iter().rfind(|(at, _)| *at + JOURNALED_WITHIN < *written_to).map(|&(_, scores)| scores)
     }
 }
 
@@ -43,7 +51,7 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
     let (started, mut store, mut rng) = (Instant::now(), Store::in_memory(), Rng::new(number));
     let seek = ClientMessage::Seek { game: Game::ALL[number as usize % 2], mode: Mode::Race };
     session.wish(seek.clone());
-    let mut heard = Vec::new();
+    let (mut heard, mut resigned_at) = (Vec::new(), None);
     loop {
         session.commands.drain(..).for_each(|command| links.run(command));
         let event = timeout(Duration::from_millis(50), links.next()).await;
@@ -59,8 +67,11 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
                 (Happening::Started { is_new }, Some(duel)) => {
                     let safe = witness.safe_scores(&std::mem::take(&mut heard)).filter(|_| !is_new).unwrap_or_default();
                     let lost = Side::BOTH.into_iter().any(|side| safe[side] > duel.start.sides[side].score);
-                    witness.faults.extend(lost.then(|| format!("{} lost more than 2 s", duel.start.id)));
+                    witness
+                        .faults
+                        .extend(lost.then(|| format!("{} lost play that was due in the journal", duel.start.id)));
                     witness.resumed += u32::from(!is_new);
+                    resigned_at = None;
                 }
                 (Happening::Failed(cause), _) => witness.faults.push(cause.to_string()),
                 _ => {}
@@ -69,11 +80,16 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
         if let Some(duel) = session.duel.take_if(|duel| duel.is_over()) {
             let vanished = duel.missed && witness.safe_scores(&heard).is_some();
             witness.faults.extend(vanished.then(|| format!("{} was not resumed", duel.start.id)));
-            witness.ends.extend(duel.end.filter(|end| !end.unsaved));
+            if let Some(end) = duel.end.filter(|end| !end.unsaved) {
+                let gave_up = end.reason == Reason::Resigned && end.winner == duel.start.you.map(Side::other);
+                witness.saved_resignations.extend(resigned_at.filter(|_| gave_up));
+                witness.ends.push(end);
+            }
             session.wish(seek.clone());
         } else if let Some(duel) = session.duel.as_ref().filter(|_| session.is_up()) {
             heard.push((Instant::now(), duel.confirmed.map(|view| view.score)));
             if duel.confirmed.iter().all(|view| view.score > 0) && rng.chance(1 + number as u32 % 4) {
+                resigned_at.get_or_insert_with(Instant::now);
                 session.send(ClientMessage::Resign);
             }
             session.play(Move::Slide(Direction::ALL[rng.below(4) as usize]), now);

@@ -1,6 +1,6 @@
 //! A simulated person at a real client session, and a record of what their screen was told.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tileduel_client::internals::{Credentials, Happening, Session, Target};
 use tileduel_client::{Address, Store};
@@ -24,6 +24,8 @@ pub struct Visitor {
     /// When each match came into view, and whether it is between built-in bots, which is not recorded.
     pub seen: BTreeMap<MatchId, (u64, bool)>,
     pub told: Vec<(End, Sides<Board>)>,
+    /// The matches that the server knew nothing of when the link came back.
+    pub missed: BTreeSet<MatchId>,
     pub moves: u64,
     pub corrections: u64,
     pub resumed: u64,
@@ -45,6 +47,7 @@ impl Visitor {
             credentials,
             seen,
             told: Vec::new(),
+            missed: BTreeSet::new(),
             moves: 0,
             corrections: 0,
             resumed: 0,
@@ -59,6 +62,7 @@ impl Visitor {
     }
 
     pub fn observe(&mut self, now: u64) {
+        self.missed.extend(self.session.duel.iter().filter(|duel| duel.missed).map(|duel| duel.start.id));
         while let Some(happening) = self.session.happenings.pop_front() {
             match (happening, &self.session.duel) {
                 (Happening::Started { is_new }, Some(duel)) => {

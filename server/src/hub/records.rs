@@ -11,7 +11,7 @@ use super::{Effect, Hub, PeerId, Refusal};
 use crate::identity::Account;
 use crate::limits::QUERIES_PER_PEER;
 use crate::room::{Origin, Room, Seat};
-use crate::storage::{Answer, Entry, Job, Opening, Query, Remembered, SECONDS_A_DAY, Saved};
+use crate::storage::{Answer, Entry, Job, Opening, Progress, Query, Remembered, SECONDS_A_DAY, Saved};
 
 /// How often the journal is replaced by the live matches as they stand, which bounds its size.
 const CHECKPOINT_EVERY_MS: u64 = 60_000;
@@ -44,13 +44,14 @@ impl Hub {
     pub(super) fn restore(&mut self, remembered: Remembered) {
         self.journaling.in_use = true;
         remembered.bans.into_iter().for_each(|ban| self.sanctions.add_ban(ban));
-        for (Opening { card, setup, seats }, log, reached) in remembered.journal.into_matches() {
+        for (Opening { card, setup, seats }, log, Progress { reached, left }) in remembered.journal.into_matches() {
             let game = Match::replay(setup, &log, reached, &mut Vec::new());
             let seats = Sides(seats.0.map(|(identity, occupant)| Seat::new(identity, occupant, None)));
             let mut room = Room::new(card, game, seats, self.out.now);
-            // A Race goes on after one player has jammed, and that one may be in a newer match by now.
             for side in Side::BOTH {
-                room.seats[side].left = room.game.lanes()[side].is_done();
+                // A match whose result the database never took comes back too, and must yield to a newer one.
+                let has_newer = room.seats[side].token().is_some_and(|token| self.seated.contains_key(&token));
+                room.seats[side].left = left[side] || has_newer;
             }
             let id = self.add_room(room);
             self.with_room(id, |room, out| match room.game.outcome() {
@@ -95,7 +96,10 @@ impl Hub {
                     .then(|| Box::new(Opening { card: room.card, setup: room.game.setup(), seats: seats() })),
                 offset: known.unwrap_or(0) as u32,
                 inputs: log[known.unwrap_or(0)..].to_vec(),
-                reached: room.game.lanes().map(|lane| lane.clock()),
+                progress: Progress {
+                    reached: room.game.lanes().map(|lane| lane.clock()),
+                    left: room.seats.map(|seat| seat.left),
+                },
             }
         });
         entries.collect()

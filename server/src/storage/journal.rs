@@ -1,5 +1,6 @@
 //! The journal of live matches: one row holds what happened in every room since the last.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -32,7 +33,16 @@ pub struct Entry {
     /// Where in the match's log the inputs belong.
     pub(crate) offset: u32,
     pub(crate) inputs: Vec<u8>,
-    pub(crate) reached: Sides<u32>,
+    pub(crate) progress: Progress,
+}
+
+/// How a match stands, beyond what its log tells.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Progress {
+    /// How far each side's timers have run.
+    pub reached: Sides<u32>,
+    /// A Race goes on after one player has jammed, and that one may have stayed to watch, or gone.
+    pub left: Sides<bool>,
 }
 
 /// Entries, folded into one for each match.
@@ -46,7 +56,7 @@ impl Journal {
             _ if entry.opening.is_some() => drop(self.0.insert(entry.id, entry)),
             Some(known) if known.inputs.len() == entry.offset as usize => {
                 known.inputs.extend(entry.inputs);
-                known.reached = entry.reached;
+                known.progress = entry.progress;
             }
             _ => {}
         }
@@ -57,10 +67,12 @@ impl Journal {
         self.0.remove(&id);
     }
 
-    pub(crate) fn into_matches(self) -> impl Iterator<Item = (Opening, Log, Sides<u32>)> {
-        self.0
-            .into_values()
-            .filter_map(|entry| Some((*entry.opening?, Log::try_from(entry.inputs).ok()?, entry.reached)))
+    /// The newest first.
+    pub(crate) fn into_matches(self) -> Vec<(Opening, Log, Progress)> {
+        let whole = |entry: Entry| Some((*entry.opening?, Log::try_from(entry.inputs).ok()?, entry.progress));
+        let mut matches: Vec<_> = self.0.into_values().filter_map(whole).collect();
+        matches.sort_by_key(|(opening, ..)| Reverse(opening.card.played_at));
+        matches
     }
 }
 
