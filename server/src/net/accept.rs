@@ -8,7 +8,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::http::{Request, Response};
-use super::wire::{Transport, linger};
+use super::line::{Transport, linger};
 use super::{Door, Mail, Pass, Site};
 use crate::Error;
 use crate::limits::REFUSALS_IN_PROGRESS;

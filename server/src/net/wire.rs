@@ -1,72 +1,37 @@
-//! One WebSocket as the switchboard holds it: polled by hand, with a bounded queue of what waits to be sent.
+//! One WebSocket as the switchboard holds it, polled by hand.
+//!
+//! tungstenite reads it, answers pings and closes it. Our own frames go straight to the line, which spares each update
+//! two allocations and a queue.
 
-use std::collections::VecDeque;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::task::{Context, Poll, Wake, Waker, ready};
-use std::time::Duration;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
 
-use futures::task::AtomicWaker;
 use futures::{SinkExt, StreamExt};
-use tileduel_shared::Side;
 use tileduel_shared::protocol::Encoding;
-use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
+use tileduel_shared::{Side, Sides};
+use tokio::io::AsyncWrite;
 use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::Pass;
+use super::bell::Bell;
+use super::line::{LINGER, Line, Transport, linger};
 use crate::Limits;
-use crate::hub::PeerId;
 use crate::limits::Bucket;
 
 /// Larger buffers cost memory, and time: the read buffer is zeroed before each read.
-const BUFFER_BYTES: usize = 512;
-/// How long a closing connection gets to take its last words.
-const LINGER: Duration = Duration::from_secs(1);
-
-pub(crate) trait Transport: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
-
-impl<T: AsyncRead + AsyncWrite + Unpin + Send + Sync> Transport for T {}
-
-pub(super) type Socket = WebSocketStream<Box<dyn Transport>>;
-
-/// The peers whose sockets have something to do.
-#[derive(Default)]
-pub(super) struct ReadyList {
-    peers: Mutex<Vec<PeerId>>,
-    pub switchboard: AtomicWaker,
-}
-
-impl ReadyList {
-    pub fn peers(&self) -> MutexGuard<'_, Vec<PeerId>> {
-        self.peers.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-struct Bell {
-    peer: PeerId,
-    rung: AtomicBool,
-    list: Arc<ReadyList>,
-}
-
-impl Wake for Bell {
-    fn wake(self: Arc<Self>) {
-        self.wake_by_ref();
-    }
-
-    fn wake_by_ref(self: &Arc<Self>) {
-        if !self.rung.swap(true, Ordering::AcqRel) {
-            self.list.peers().push(self.peer);
-            self.list.switchboard.wake();
-        }
-    }
-}
+const READ_BUFFER_BYTES: usize = 512;
+/// What tungstenite holds of pongs for a peer that never reads. Beyond it, only the latest ping is answered.
+const PONG_BYTES: usize = 4096;
 
 pub(super) struct Wire {
-    socket: Socket,
-    bell: Arc<Bell>,
-    pub waker: Waker,
+    socket: WebSocketStream<Line>,
+    pub bell: Arc<Bell>,
+    waker: Waker,
     /// Picked by the first frame.
     pub encoding: Option<Encoding>,
     pub rate: Bucket,
@@ -76,33 +41,31 @@ pub(super) struct Wire {
     pub paused: bool,
     /// It is on the list of wires to flush when there is time.
     pub flush_later: bool,
-    /// Each frame, and for a spectator's update its side.
-    queue: VecDeque<(Message, Option<Side>)>,
-    queued_bytes: usize,
     /// The socket has not taken all that it was given.
     blocked: bool,
+    /// The newest update of each side, for a spectator whose socket is blocked.
+    held: Option<Box<Sides<Option<Vec<u8>>>>>,
     _pass: Pass,
 }
 
-pub(super) async fn socket(transport: Box<dyn Transport>, already_read: Vec<u8>, limits: Limits) -> Socket {
-    let largest = Some(limits.message_bytes.get() as usize);
-    let config = WebSocketConfig::default()
-        .read_buffer_size(BUFFER_BYTES)
-        .write_buffer_size(8 * BUFFER_BYTES)
-        // Frames go in only while the socket takes them, so this bounds just the pongs for a peer that never reads.
-        .max_write_buffer_size(
-            limits.backlog_bytes.get() as usize + tileduel_shared::protocol::MAX_SERVER_MESSAGE_BYTES,
-        )
-        .max_message_size(largest)
-        .max_frame_size(largest);
-    WebSocketStream::from_partially_read(transport, already_read, Role::Server, Some(config)).await
-}
-
 impl Wire {
-    pub fn new(socket: Socket, peer: PeerId, pass: Pass, list: Arc<ReadyList>) -> Wire {
-        let bell = Arc::new(Bell { peer, rung: AtomicBool::new(false), list });
+    pub async fn new(
+        transport: Box<dyn Transport>,
+        already_read: Vec<u8>,
+        limits: Limits,
+        bell: Arc<Bell>,
+        pass: Pass,
+    ) -> Wire {
+        let largest = Some(limits.message_bytes.get() as usize);
+        let config = WebSocketConfig::default()
+            .read_buffer_size(READ_BUFFER_BYTES)
+            .write_buffer_size(0)
+            .max_write_buffer_size(PONG_BYTES)
+            .max_message_size(largest)
+            .max_frame_size(largest);
+        let line = Line::new(transport);
         Wire {
-            socket,
+            socket: WebSocketStream::from_partially_read(line, already_read, Role::Server, Some(config)).await,
             waker: Waker::from(bell.clone()),
             bell,
             encoding: None,
@@ -110,81 +73,136 @@ impl Wire {
             warned: false,
             paused: false,
             flush_later: false,
-            queue: VecDeque::new(),
-            queued_bytes: 0,
             blocked: false,
+            held: None,
             _pass: pass,
         }
-    }
-
-    /// The switchboard is about to serve this wire, so anything later must ring again.
-    pub fn answer_bell(&self) {
-        self.bell.rung.store(false, Ordering::Release);
     }
 
     pub fn read(&mut self) -> Poll<Option<Result<Message, Error>>> {
         self.socket.poll_next_unpin(&mut Context::from_waker(&self.waker))
     }
 
-    /// Queues a frame, and gives the bytes that were waiting before it.
-    ///
-    /// While the socket is blocked, an update that is `skippable` takes the place of the last one for its side.
-    pub fn push(&mut self, frame: Message, skippable: Option<Side>) -> usize {
-        if self.blocked && skippable.is_some() {
-            let newer = self.queue.iter().rev().map_while(|(_, side)| *side).position(|side| Some(side) == skippable);
-            if let Some((old, _)) = newer.and_then(|newer| self.queue.remove(self.queue.len() - 1 - newer)) {
-                self.queued_bytes -= old.len();
-            }
-        }
-        let waiting = self.queued_bytes;
-        self.queued_bytes += frame.len();
-        self.queue.push_back((frame, skippable));
-        waiting
+    /// The bytes that wait to be sent.
+    pub fn backlog(&self) -> usize {
+        self.socket.get_ref().unsent.len()
     }
 
-    /// Writes as much as the socket takes. Gives `false` when the connection is broken.
-    pub fn flush(&mut self) -> bool {
-        if self.queue.is_empty() && !self.blocked {
-            return true;
-        }
-        let flushed = self.poll_flush();
-        self.blocked = flushed.is_pending();
-        !matches!(flushed, Poll::Ready(Err(_)))
+    /// Queues a message that is in this wire's encoding.
+    pub fn push(&mut self, message: &[u8]) {
+        self.release_held();
+        let data = if self.encoding == Some(Encoding::Binary) { Data::Binary } else { Data::Text };
+        self.push_frame(OpCode::Data(data), message);
     }
 
-    fn poll_flush(&mut self) -> Poll<Result<(), Error>> {
-        let context = &mut Context::from_waker(&self.waker);
+    /// Queues an update that, while the socket is blocked, a newer one for its side may replace.
+    pub fn push_newest(&mut self, side: Side, update: &[u8]) {
         if self.blocked {
-            ready!(self.socket.poll_flush_unpin(context))?;
+            self.held.get_or_insert_default()[side] = Some(update.to_vec());
+        } else {
+            self.push(update);
         }
-        while !self.queue.is_empty() {
-            ready!(self.socket.poll_ready_unpin(context))?;
-            if let Some((frame, _)) = self.queue.pop_front() {
-                self.queued_bytes -= frame.len();
-                self.socket.start_send_unpin(frame)?;
+    }
+
+    pub fn push_ping(&mut self) {
+        self.push_frame(OpCode::Control(Control::Ping), &[]);
+    }
+
+    fn push_frame(&mut self, opcode: OpCode, payload: &[u8]) {
+        let unsent = &mut self.socket.get_mut().unsent;
+        FrameHeader { opcode, ..FrameHeader::default() }
+            .format(payload.len() as u64, unsent)
+            .expect("a Vec takes it all");
+        unsent.extend_from_slice(payload);
+    }
+
+    fn release_held(&mut self) {
+        if let Some(held) = self.held.take() {
+            held.iter().flatten().for_each(|update| self.push(update));
+        }
+    }
+
+    /// Writes as much as the socket takes. The bell rings when it can take more.
+    pub fn flush(&mut self) -> std::io::Result<()> {
+        while self.blocked || self.backlog() > 0 {
+            let flushed = Pin::new(self.socket.get_mut()).poll_flush(&mut Context::from_waker(&self.waker))?;
+            self.blocked = flushed.is_pending();
+            if self.blocked {
+                break;
             }
+            self.release_held();
         }
-        self.socket.poll_flush_unpin(context)
+        Ok(())
     }
 
     /// Sends what is queued and a close frame, as far as the peer takes them in time.
     pub async fn close(mut self) {
-        let farewell = async {
-            for (frame, _) in self.queue.drain(..) {
-                self.socket.feed(frame).await?;
-            }
-            self.socket.close(None).await
-        };
-        let _ = tokio::time::timeout(LINGER, farewell).await;
+        self.release_held();
+        // Unlike the stream's own `close`, the sink's also answers a close that the peer began.
+        let _ = tokio::time::timeout(LINGER, SinkExt::close(&mut self.socket)).await;
         linger(self.socket.get_mut()).await;
     }
 }
 
-/// Closes our half and reads on for a moment. Closing with unread input resets the connection, and loses our last words.
-pub(super) async fn linger(stream: &mut Box<dyn Transport>) {
-    let drain = async {
-        stream.shutdown().await?;
-        tokio::io::copy(stream, &mut tokio::io::sink()).await
-    };
-    let _ = tokio::time::timeout(LINGER, tokio::task::coop::cooperative(drain)).await;
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use tokio::io::DuplexStream;
+
+    use super::*;
+    use crate::hub::PeerId;
+    use crate::net::Door;
+    use crate::net::bell::ReadyList;
+
+    /// A wire whose socket holds 16 bytes, and its far end.
+    async fn narrow() -> (Wire, WebSocketStream<DuplexStream>) {
+        let ((near, far), limits) = (tokio::io::duplex(16), Limits::default());
+        let pass = Door::new(limits, Arc::default(), tokio::sync::mpsc::channel(1).0).admit([127, 0, 0, 1].into());
+        let bell = Arc::new(ReadyList::default()).bell(PeerId(1));
+        let wire = Wire::new(Box::new(near), Vec::new(), limits, bell, pass.unwrap()).await;
+        (wire, WebSocketStream::from_raw_socket(far, Role::Client, None).await)
+    }
+
+    async fn all_that_comes(wire: &mut Wire, far: &mut WebSocketStream<DuplexStream>) -> Vec<Message> {
+        let mut heard = Vec::new();
+        for _ in 0..100 {
+            tokio::task::yield_now().await;
+            let _ = wire.read();
+            wire.flush().unwrap();
+            heard.extend(far.next().now_or_never().flatten().map(Result::unwrap));
+        }
+        heard
+    }
+
+    #[tokio::test]
+    async fn a_pong_never_lands_inside_a_frame_that_is_half_sent() {
+        let ((mut wire, mut far), long) = (narrow().await, "x".repeat(300));
+        wire.push(long.as_bytes());
+        wire.flush().unwrap();
+        far.send(Message::Ping("hi".into())).await.unwrap();
+        assert_eq!(all_that_comes(&mut wire, &mut far).await, [Message::text(long), Message::Pong("hi".into())]);
+    }
+
+    #[tokio::test]
+    async fn a_blocked_spectator_skips_to_the_newest_update_and_keeps_the_order_of_the_rest() {
+        let (mut wire, mut far) = narrow().await;
+        wire.push(b"a start that fills the socket");
+        wire.flush().unwrap();
+        for (side, update) in [(Side::First, "a1"), (Side::Second, "b1"), (Side::First, "a2")] {
+            wire.push_newest(side, update.as_bytes());
+        }
+        wire.push(b"end");
+        wire.push_newest(Side::First, b"a3");
+        let expected = ["a start that fills the socket", "a2", "b1", "end", "a3"].map(Message::text);
+        assert_eq!(all_that_comes(&mut wire, &mut far).await, expected);
+    }
+
+    #[tokio::test]
+    async fn a_close_is_answered() {
+        let (mut wire, mut far) = narrow().await;
+        far.close(None).await.unwrap();
+        assert!(matches!(wire.read(), Poll::Ready(Some(Ok(Message::Close(_))))));
+        tokio::spawn(wire.close());
+        assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(None));
+    }
 }
