@@ -3,6 +3,9 @@
 //! `cargo build --release && cargo run --release --example lag` takes up to six minutes. It reads `/proc`.
 
 #[cfg(unix)]
+#[path = "../load/cpu_time.rs"]
+mod cpu_time;
+#[cfg(unix)]
 mod measure;
 #[cfg(unix)]
 mod proxy;

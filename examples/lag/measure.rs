@@ -13,6 +13,7 @@ use tileduel_shared::bots::{Bot, Level};
 use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{Game, Mode, Name};
 
+use crate::cpu_time::CpuTime;
 use crate::proxy;
 use crate::tty::Tty;
 
@@ -65,14 +66,10 @@ fn key_times(tty: &mut Tty) -> Vec<Duration> {
 
 /// The share of a core that a client uses while nobody touches it, in percent.
 fn idle_share(tty: &Tty) -> std::io::Result<f64> {
-    let nanoseconds = || {
-        let threads = std::fs::read_dir(format!("/proc/{}/task", tty.pid().as_raw_nonzero()))?.flatten();
-        let stats = threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("schedstat")).ok());
-        std::io::Result::Ok(stats.filter_map(|stat| stat.split(' ').next()?.parse::<f64>().ok()).sum::<f64>())
-    };
-    let before = nanoseconds()?;
+    let pid = tty.pid().as_raw_nonzero().get().unsigned_abs();
+    let before = CpuTime::of(pid)?;
     std::thread::sleep(IDLE);
-    Ok((nanoseconds()? - before) / IDLE.as_nanos() as f64 * 100.0)
+    Ok(CpuTime::of(pid)?.micros_since(&before) / IDLE.as_micros() as f64 * 100.0)
 }
 
 fn measure_screens(binary: &str, home: &Path, server: &str) -> std::io::Result<Vec<String>> {

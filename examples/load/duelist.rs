@@ -55,12 +55,12 @@ impl Duelist {
 }
 
 impl Script for Duelist {
-    fn hear(&mut self, frame: &[u8], tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
+    fn hear(&mut self, frame: &[u8], arrived: Instant, tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
         match (unpack(frame)?, &mut self.seat) {
             (ServerMessage::Start(start), seat) => *seat = Seat::new(&start),
             (ServerMessage::Update(update), Some(seat)) => {
                 tally.note_update(frame.len());
-                seat.follow(update, tally);
+                seat.follow(update, arrived, tally);
             }
             (ServerMessage::End(_), seat) => {
                 *seat = None;
@@ -87,12 +87,12 @@ impl Seat {
         Some(Seat { side, origin, free_at: start.clock_ms, seq: latest.seq, latest, unanswered: VecDeque::new() })
     }
 
-    fn follow(&mut self, update: Update, tally: &mut Tally) {
+    fn follow(&mut self, update: Update, arrived: Instant, tally: &mut Tally) {
         if update.side != self.side {
             return;
         }
         if let Some((_, sent)) = self.unanswered.pop_front_if(|(seq, _)| *seq == update.seq) {
-            tally.latencies.push(sent.elapsed());
+            tally.note_answer(sent, arrived);
             tally.effective += u64::from(update.played.is_some());
         }
         self.free_at = update.at + update.locked_ms;

@@ -1,34 +1,10 @@
 //! What Linux knows of a process, and how it is told where and when to run one.
 
-use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs;
 use std::process::Command;
 
 use crate::Outcome;
-
-/// The nanoseconds that each thread of a process has spent on a core.
-pub struct CpuTime(HashMap<std::ffi::OsString, u64>);
-
-impl CpuTime {
-    pub fn of(pid: u32) -> Outcome<CpuTime> {
-        let threads = fs::read_dir(format!("/proc/{pid}/task"))?.flatten().filter_map(|thread| {
-            let statistics = fs::read_to_string(thread.path().join("schedstat")).ok()?;
-            Some((thread.file_name(), statistics.split(' ').next()?.parse().ok()?))
-        });
-        let threads: HashMap<_, _> = threads.collect();
-        if threads.is_empty() {
-            return Err("this kernel gives no schedstat in /proc, so CPU time cannot be read".into());
-        }
-        Ok(CpuTime(threads))
-    }
-
-    /// Goes thread by thread, so that one which has ended takes nothing off the others.
-    pub fn micros_since(&self, earlier: &CpuTime) -> f64 {
-        let spent = self.0.iter().map(|(thread, now)| now.saturating_sub(*earlier.0.get(thread).unwrap_or(&0)));
-        spent.sum::<u64>() as f64 / 1e3
-    }
-}
 
 fn field(file: &str, name: &str) -> Outcome<String> {
     let text = fs::read_to_string(file)?;

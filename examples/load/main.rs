@@ -1,6 +1,7 @@
 //! A load generator that measures tileduel beside a Node relay and Colyseus, over real sockets on loopback.
 
 mod child;
+mod cpu_time;
 mod duelist;
 mod figure;
 mod idler;
@@ -9,6 +10,7 @@ mod peers;
 mod rig;
 mod rounds;
 mod script;
+mod stamped;
 mod tally;
 mod troupe;
 mod wire;

@@ -38,13 +38,13 @@ impl Mover {
 }
 
 impl Script for Mover {
-    fn hear(&mut self, frame: &[u8], tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
+    fn hear(&mut self, frame: &[u8], arrived: Instant, tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
         if frame.len() != self.frame.len() {
             return Err(format!("a peer sent {:?}, which is no move", String::from_utf8_lossy(frame)).into());
         }
         tally.note_update(frame.len());
         if let Some(sent) = self.unanswered.pop_front_if(|_| frame == self.frame) {
-            tally.latencies.push(sent.elapsed());
+            tally.note_answer(sent, arrived);
             tally.effective += 1;
         }
         Ok(None)
@@ -69,7 +69,7 @@ pub async fn play_on_colyseus(address: SocketAddr, player: usize, room: usize, b
     let answer = http(address, "POST /matchmake/joinOrCreate/duel", &format!(r#"{{"room":{room}}}"#)).await?;
     let Reservation { process_id, room_id, session_id } = serde_json::from_str(&answer)?;
     let mut wire = Wire::open(address, &format!("/{process_id}/{room_id}?sessionId={session_id}")).await?;
-    if wire.receive().await?.first() != Some(&JOIN_ROOM) {
+    if wire.receive().await?.0.first() != Some(&JOIN_ROOM) {
         return Err("Colyseus refused a seat that it had reserved".into());
     }
     wire.send(vec![JOIN_ROOM]).await?;

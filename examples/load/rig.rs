@@ -10,12 +10,12 @@ use tileduel_shared::protocol::ClientMessage;
 use tokio::runtime::Handle;
 
 use crate::child::{self, Child};
+use crate::cpu_time::CpuTime;
 use crate::duelist::{self, Duelist, SEEK};
-use crate::kernel::{self, CpuTime};
 use crate::rounds::{Round, Rounds};
 use crate::script::Beat;
 use crate::troupe::Troupe;
-use crate::{Options, Outcome, peers};
+use crate::{Options, Outcome, kernel, peers};
 
 pub const ROUNDS: u64 = 3;
 /// A server gets this long to finish starting before its idle memory is read.

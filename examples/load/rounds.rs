@@ -37,7 +37,12 @@ impl Rounds {
         self.median(|round| percentile(round.timed.latencies.iter().map(millis), percent))
     }
 
-    /// The same percentile over all rounds together, for when one round has too few moves.
+    /// The median time from a move to its update's arrival, without the wait for the generator to read it.
+    pub fn arrival_ms(&self) -> f64 {
+        self.median(|round| percentile(round.timed.arrivals.iter().map(millis), 50))
+    }
+
+    /// A percentile of the time from move to update over all rounds together, for when one round has too few moves.
     pub fn pooled_latency_ms(&self, percent: usize) -> f64 {
         percentile(self.0.iter().flat_map(|round| &round.timed.latencies).map(millis), percent)
     }

@@ -12,7 +12,7 @@ use crate::wire::Wire;
 
 /// What a client does. Each method gives the frames to send.
 pub trait Script: Send {
-    fn hear(&mut self, _frame: &[u8], _tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
+    fn hear(&mut self, _frame: &[u8], _arrived: std::time::Instant, _tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
         Ok(None)
     }
 
@@ -68,7 +68,7 @@ impl Client {
         let mut wire = self.wire;
         let Some((mut script, beat)) = self.script else {
             loop {
-                count(&wire.receive().await?, &mut tally.lock());
+                count(&wire.receive().await?.0, &mut tally.lock());
             }
         };
         let mut next_moment = beat.moments(seed);
@@ -77,9 +77,9 @@ impl Client {
             let frames = tokio::select! {
                 biased;
                 frame = wire.receive() => {
-                    let (frame, mut tally) = (frame?, tally.lock());
+                    let ((frame, arrived), mut tally) = (frame?, tally.lock());
                     count(&frame, &mut tally);
-                    Vec::from_iter(script.hear(&frame, &mut tally)?)
+                    Vec::from_iter(script.hear(&frame, arrived, &mut tally)?)
                 }
                 () = &mut alarm => {
                     alarm.as_mut().reset(next_moment());

@@ -1,13 +1,15 @@
 //! What the simulated clients count during one round.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[derive(Default)]
 pub struct Tally {
     pub moves: u64,
     /// From sending each move to reading its update.
     pub latencies: Vec<Duration>,
+    /// From sending each move to its update reaching the player's socket.
+    pub arrivals: Vec<Duration>,
     /// Answered moves that changed the board.
     pub effective: u64,
     /// Updates that players read, of either side.
@@ -20,6 +22,11 @@ pub struct Tally {
 }
 
 impl Tally {
+    pub fn note_answer(&mut self, sent: Instant, arrived: Instant) {
+        self.latencies.push(sent.elapsed());
+        self.arrivals.push(arrived.saturating_duration_since(sent));
+    }
+
     pub fn note_update(&mut self, bytes: usize) {
         self.updates += 1;
         self.update_bytes += bytes as u64;

@@ -1,7 +1,7 @@
 //! Talking to a server: one HTTP request, a lean WebSocket, and tileduel's binary messages on it.
 
 use std::net::SocketAddr;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use futures::{SinkExt, StreamExt};
 use tileduel_shared::protocol::{self, ClientMessage, Encoding, Hello, ServerMessage};
@@ -13,6 +13,7 @@ use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Bytes, Message};
 
 use crate::Outcome;
+use crate::stamped::Stamped;
 
 /// The read buffer is zeroed before each read, so a large one costs time.
 const BUFFER_BYTES: usize = 1024;
@@ -43,15 +44,18 @@ pub fn unpack(frame: &[u8]) -> Outcome<ServerMessage> {
     }
 }
 
-pub struct Wire(WebSocketStream<TcpStream>);
+pub struct Wire(WebSocketStream<Stamped>);
 
 impl Wire {
     pub async fn open(address: SocketAddr, path: &str) -> Outcome<Wire> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
         let config = WebSocketConfig::default().read_buffer_size(BUFFER_BYTES).write_buffer_size(0);
-        let upgrade =
-            tokio_tungstenite::client_async_with_config(format!("ws://{address}{path}"), stream, Some(config));
+        let upgrade = tokio_tungstenite::client_async_with_config(
+            format!("ws://{address}{path}"),
+            Stamped::new(stream)?,
+            Some(config),
+        );
         Ok(Wire(timeout(ANSWER_WITHIN, upgrade).await??.0))
     }
 
@@ -73,11 +77,11 @@ impl Wire {
         Ok(self.0.send(Message::binary(frame)).await?)
     }
 
-    /// The next binary frame. Waiting for it also answers the server's pings.
-    pub async fn receive(&mut self) -> Outcome<Bytes> {
+    /// The next binary frame, and when it reached the socket. Waiting for it also answers the server's pings.
+    pub async fn receive(&mut self) -> Outcome<(Bytes, Instant)> {
         loop {
             if let Message::Binary(frame) = self.0.next().await.ok_or("the server closed the connection")?? {
-                return Ok(frame);
+                return Ok((frame, self.0.get_ref().arrived));
             }
         }
     }
@@ -85,6 +89,6 @@ impl Wire {
     /// Sends tileduel a message, and gives the next one from it.
     pub async fn ask(&mut self, message: &ClientMessage) -> Outcome<ServerMessage> {
         self.send(pack(message)).await?;
-        unpack(&timeout(ANSWER_WITHIN, self.receive()).await??)
+        unpack(&timeout(ANSWER_WITHIN, self.receive()).await??.0)
     }
 }

@@ -3,6 +3,8 @@
 #[path = "../load/child.rs"]
 mod child;
 mod fill;
+#[path = "../load/stamped.rs"]
+mod stamped;
 #[path = "../load/wire.rs"]
 mod wire;
 

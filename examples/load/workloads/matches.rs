@@ -12,6 +12,9 @@ use crate::script::Beat;
 use crate::troupe::Troupe;
 
 const MATCHES: usize = 1_000;
+const KINDS: [Kind; 3] = [Kind::Tileduel, Kind::Relay, Kind::Colyseus];
+/// The servers take turns this many times, so that a slow minute of the machine's falls on no one of them alone.
+pub const TURNS: u64 = 3;
 
 /// Measures a fresh server on which each player moves once a `period`.
 pub async fn play(rig: &Rig, kind: Kind, matches: usize, period: Duration) -> Outcome<Rounds> {
@@ -22,9 +25,13 @@ pub async fn play(rig: &Rig, kind: Kind, matches: usize, period: Duration) -> Ou
 
 pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
     let matches = rig.options.scaled(MATCHES);
-    let ours = &play(rig, Kind::Tileduel, matches, FIVE_A_SECOND).await?;
-    let relay = &play(rig, Kind::Relay, matches, FIVE_A_SECOND).await?;
-    let colyseus = &play(rig, Kind::Colyseus, matches, FIVE_A_SECOND).await?;
+    let mut all = KINDS.map(|_| Rounds(Vec::new()));
+    for _ in 0..TURNS {
+        for (kind, rounds) in KINDS.into_iter().zip(&mut all) {
+            rounds.0.extend(play(rig, kind, matches, FIVE_A_SECOND).await?.0);
+        }
+    }
+    let [ours, relay, colyseus] = &all;
     let relay = Comparison { ours, name: Kind::Relay.name(), theirs: relay };
     let colyseus = Comparison { ours, name: Kind::Colyseus.name(), theirs: colyseus };
 
@@ -36,6 +43,7 @@ pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
         relay.cpu_a_move().target(0.70, 0.50),
         Figure::new("Memory a player", memory(ours), "KiB").target(12.0, 6.0),
         relay.median_latency().target(0.5, 0.2),
+        relay.figure("The same, to the player's socket", "ms", Rounds::arrival_ms).target(0.5, 0.2),
         colyseus.median_latency(),
         Figure::new("Bytes of an update, mean", mean_update, "B").target(40.0, 24.0),
         Figure::new("Bytes of an update, largest", largest_update as f64, "B"),

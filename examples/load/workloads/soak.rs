@@ -24,6 +24,12 @@ const DRAIN_WITHIN: Duration = Duration::from_secs(120);
 /// Time for the server to finish closing a connection.
 const SETTLE: Duration = Duration::from_secs(2);
 
+/// The first visitors make the server load its code, build its tables and grow its heap, all of which it keeps for the
+/// next. So memory is judged against what it holds once these have gone.
+pub const WARM_UP_MINUTES: u64 = 3;
+/// How much more it may hold in the end, since a longer run has higher peaks.
+const MEMORY_SLACK: f64 = 1.05;
+
 /// What the server holds at one moment.
 struct Holdings {
     resident_mib: f64,
@@ -81,36 +87,24 @@ pub async fn run(rig: &Rig, figures: &mut Vec<Figure>) -> Outcome {
     tokio::time::sleep(SETTLE).await;
     let start = Holdings::of(&server).await?;
 
-    let (tally, mut visitors) = (SharedTally::default(), JoinSet::new());
-    let [finished, cut_short] = [(); 2].map(|()| Arc::new(AtomicU32::new(0)));
-    for visitor in 0..rig.options.scaled(VISITORS) {
-        let (tally, finished, cut_short) = (tally.clone(), finished.clone(), cut_short.clone());
-        visitors.spawn(async move {
-            let mut rng = Rng::new(visitor as u64);
-            loop {
-                let ended = visit(address, visitor, &mut rng, &tally).await;
-                if ended.is_ok() { &finished } else { &cut_short }.fetch_add(1, Relaxed);
-            }
-        });
-    }
-    for minute in 1..=rig.options.minutes {
-        rig.pass(60, "visitors come and go").await;
-        // Nobody reads the latencies, which would pile up.
-        tally.take();
-        let now = Holdings::of(&server).await?;
-        rig.bar.suspend(|| println!("minute {minute}: {}", now.summary()));
-        figures.push(Figure::new(format!("Memory at minute {minute}"), now.resident_mib, "MiB"));
-    }
-    visitors.shutdown().await;
-
+    let visits = Arc::new(Visits::default());
+    open_doors(rig, &server, WARM_UP_MINUTES, &visits).await?;
+    let warm = drain(rig, &server, &start).await?;
+    let by_minute = open_doors(rig, &server, rig.options.minutes, &visits).await?;
     let end = drain(rig, &server, &start).await?;
-    figures.push(Figure::new("Memory afterwards", end.resident_mib, "MiB").against("start", start.resident_mib));
+
+    figures.extend(
+        (1..).zip(by_minute).map(|(minute, mib)| Figure::new(format!("Memory at minute {minute}"), mib, "MiB")),
+    );
+    let memory = || Figure::new("Memory afterwards", end.resident_mib, "MiB");
+    figures.push(memory().against("a fresh server", start.resident_mib));
+    figures.push(memory().against("after the warm-up", warm.resident_mib).target(MEMORY_SLACK, 1.0));
     for ((name, now), (_, then)) in end.counts().into_iter().zip(start.counts()) {
         figures.push(Figure::new(format!("{name} afterwards"), now, "").against("start", then).target(1.0, 1.0));
     }
     figures.extend([
-        Figure::new("Visits that the visitor ended", finished.load(Relaxed).into(), ""),
-        Figure::new("Visits that the server ended or refused", cut_short.load(Relaxed).into(), ""),
+        Figure::new("Visits that the visitor ended", visits.finished.load(Relaxed).into(), ""),
+        Figure::new("Visits that the server ended or refused", visits.cut_short.load(Relaxed).into(), ""),
         Figure::new("Matches", end.metric("matches_total"), ""),
         Figure::new("Moves", end.metric("moves_total"), ""),
         Figure::new("Dropped for a backlog", end.metric(r#"refusals_total{limit="backlog_bytes"}"#), ""),
@@ -119,7 +113,42 @@ pub async fn run(rig: &Rig, figures: &mut Vec<Figure>) -> Outcome {
     if !end.is_back_to(&start) {
         return Err(format!("the server began with {}, and is left with {}", start.summary(), end.summary()).into());
     }
+    if end.resident_mib > warm.resident_mib * MEMORY_SLACK {
+        return Err(format!("memory grew from {:.1} to {:.1} MiB", warm.resident_mib, end.resident_mib).into());
+    }
     Ok(())
+}
+
+#[derive(Default)]
+struct Visits {
+    finished: AtomicU32,
+    cut_short: AtomicU32,
+}
+
+/// Lets visitors come and go, and then sends them all away. Gives the resident memory at each minute.
+async fn open_doors(rig: &Rig, server: &Server, minutes: u64, visits: &Arc<Visits>) -> Outcome<Vec<f64>> {
+    let (address, tally, mut visitors) = (server.address(), SharedTally::default(), JoinSet::new());
+    for visitor in 0..rig.options.scaled(VISITORS) {
+        let (tally, visits) = (tally.clone(), visits.clone());
+        visitors.spawn(async move {
+            let mut rng = Rng::new(visitor as u64);
+            loop {
+                let ended = visit(address, visitor, &mut rng, &tally).await;
+                if ended.is_ok() { &visits.finished } else { &visits.cut_short }.fetch_add(1, Relaxed);
+            }
+        });
+    }
+    let mut by_minute = Vec::new();
+    for minute in 1..=minutes {
+        rig.pass(60, "visitors come and go").await;
+        // Nobody reads the latencies, which would pile up.
+        tally.take();
+        let now = Holdings::of(server).await?;
+        rig.bar.suspend(|| println!("minute {minute} of {minutes}: {}", now.summary()));
+        by_minute.push(now.resident_mib);
+    }
+    visitors.shutdown().await;
+    Ok(by_minute)
 }
 
 /// Waits until the server is back where it began, or has had its time.
