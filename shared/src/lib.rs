@@ -5,9 +5,12 @@ pub mod bots;
 mod game;
 pub mod gems;
 mod id;
+mod moves;
+mod name;
 pub mod protocol;
 pub mod replay;
 mod rng;
+mod secret;
 mod side;
 pub mod solo;
 mod text;
@@ -16,11 +19,14 @@ mod update;
 pub mod versus;
 
 pub use board::Board;
-pub use game::{Cell, Direction, Game, Mode, Move};
+pub use game::{Game, Mode};
 pub use id::{InviteCode, MatchId};
+pub use moves::{Cell, Direction, Move};
+pub use name::Name;
 pub use rng::Rng;
+pub use secret::Secret;
 pub use side::{Side, Sides};
-pub use text::{Name, Secret, Text};
+pub use text::Text;
 pub use update::{Event, Status, Update, Waiting};
 
 /// Input that was refused, with a sentence that names the cause.

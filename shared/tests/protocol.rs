@@ -49,6 +49,13 @@ fn every_message_survives_both_encodings_with_its_golden_bytes() {
 }
 
 #[test]
+fn a_message_knows_its_name_in_json() {
+    for (json, bytes) in golden(FROM_CLIENT) {
+        assert_eq!(Some(decode::<ClientMessage>(&bytes, Encoding::Binary).unwrap().name()), json.split('"').nth(1));
+    }
+}
+
+#[test]
 fn what_is_optional_may_be_left_out_of_json() {
     for short in [
         r#"{"hello":{"protocol":1,"name":"ana"}}"#,

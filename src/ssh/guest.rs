@@ -2,32 +2,22 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, Response, Session, VerifiedPublicKey};
 use russh::{Channel, ChannelId, ChannelWriteHalf, Pty};
-use sha2::{Digest, Sha256};
-use tileduel_client::{Colours, Error, Launch, Network, Options, Remote, RemoteInput};
+use tileduel_client::{Colours, Launch, Options, RemoteInput};
 use tileduel_server::Pass;
 use tileduel_shared::{Name, Secret};
 use tokio::net::TcpStream;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::Entrance;
+use super::visit::{Arrival, LINGER, play};
+use super::{Entrance, host_key};
 
 pub const PACKET_BYTES: usize = 4096;
 /// Packets of input that may wait. A guest who sends more than the game takes loses the rest.
 const INPUT_PACKETS: usize = 128;
 const VARIABLES: [&str; 3] = ["TERM", "COLORTERM", "NO_COLOR"];
-/// How long a guest gets to take the last words and hang up.
-const LINGER: Duration = Duration::from_secs(2);
-
-/// A guest who has asked for a shell, and gets the game.
-struct Arrival {
-    channel: ChannelWriteHalf<Msg>,
-    options: Options,
-    size: (u32, u32),
-}
 
 struct Guest {
     entrance: Arc<Entrance>,
@@ -68,42 +58,6 @@ pub async fn serve(stream: TcpStream, pass: Pass, entrance: Arc<Entrance>, stop:
     Some(())
 }
 
-async fn play(arrival: Arrival, mut typed: mpsc::Receiver<RemoteInput>, pass: Pass, mut stop: watch::Receiver<bool>) {
-    let Arrival { channel, options, size: (columns, rows) } = arrival;
-    let network = Network::new(move || {
-        let pass = pass.clone();
-        async move { pass.connect().await.map_err(|cause| Error::new(cause.to_string())) }
-    });
-    // The client ends, and restores the terminal, when its input does.
-    let (forward, input) = mpsc::channel(1);
-    let stopping = stop.clone();
-    let pump = async move {
-        let relay = async {
-            while let Some(input) = typed.recv().await
-                && forward.send(input).await.is_ok()
-            {}
-        };
-        tokio::select! {
-            () = relay => drop(forward),
-            _ = stop.wait_for(|&stop| stop) => drop(forward),
-        }
-        std::future::pending::<()>().await;
-    };
-    let ending = tokio::select! {
-        ending = tileduel_client::run_remote(options, network, Remote::new(input, Box::pin(channel.make_writer()), columns, rows)) => ending,
-        () = pump => Ok(()),
-    };
-    let restarting = *stopping.borrow();
-    let goodbye = async {
-        if restarting {
-            channel.data_bytes("The server is restarting; connect again in a moment.\r\n").await?;
-        }
-        channel.exit_status(ending.is_err().into()).await?;
-        channel.close().await
-    };
-    let _ = tokio::time::timeout(LINGER, goodbye).await;
-}
-
 impl Guest {
     fn let_in(&mut self, user: &str) -> Result<Auth, russh::Error> {
         self.user = Name::fitting(user);
@@ -141,10 +95,7 @@ impl Handler for Guest {
     }
 
     async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Self::Error> {
-        let fingerprint = key.public_key.fingerprint(Default::default());
-        self.token = Some(Secret::from_bytes(
-            &Sha256::new().chain_update(fingerprint).chain_update(&self.entrance.secret).finalize(),
-        ));
+        self.token = Some(host_key::token_of(key.public_key, &self.entrance.secret));
         self.let_in(user)
     }
 

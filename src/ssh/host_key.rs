@@ -1,11 +1,13 @@
-//! The server's SSH key, which is made once and kept in the data directory.
+//! The server's SSH key, which is made once and kept in the data directory, and the guests' tokens that come from it.
 
 use std::io::Write;
 use std::path::Path;
 
-use russh::keys::PrivateKey;
 use russh::keys::ssh_key::LineEnding;
 use russh::keys::ssh_key::private::Ed25519Keypair;
+use russh::keys::{HashAlg, PrivateKey, PublicKey};
+use sha2::{Digest, Sha256};
+use tileduel_shared::Secret;
 
 use crate::{Failure, Outcome};
 
@@ -31,4 +33,25 @@ fn make(path: &Path) -> Result<PrivateKey, Box<dyn std::error::Error>> {
     file.sync_all()?;
     std::fs::rename(draft, path)?;
     Ok(key)
+}
+
+/// The host's secret is mixed in, since anyone may know a guest's public key. Stored names depend on this derivation.
+pub fn token_of(guest: &PublicKey, host_secret: &[u8]) -> Secret {
+    Secret::from_bytes(
+        &Sha256::new().chain_update(guest.fingerprint(HashAlg::Sha256)).chain_update(host_secret).finalize(),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_guests_token_is_the_hash_of_their_fingerprint_and_the_hosts_secret() {
+        let guest = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAINdamAGCsQq31Uv+08lkBzoO4XLz2qYjJa8CGmj3B1Ea".parse().unwrap();
+        assert_eq!(
+            token_of(&guest, &[7; 32]).reveal(),
+            "b1ea5c1bcc84f1396b697d51c01090e67948dcabdd95da5c618e6bf5d257f679"
+        );
+    }
 }

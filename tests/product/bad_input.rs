@@ -4,7 +4,7 @@ use serde_json::json;
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::rig::{Arena, Seated, awaited};
+use crate::rig::{Arena, Host, Seated, awaited};
 
 #[tokio::test(start_paused = true)]
 async fn each_wrong_message_names_its_cause_and_the_match_goes_on() {
@@ -33,6 +33,22 @@ async fn each_wrong_message_names_its_cause_and_the_match_goes_on() {
     players[0].peer.send_frame(Message::binary(vec![255; 9]));
     assert_eq!(players[0].peer.error().await.0, ErrorCode::Malformed);
     assert!(Seated::first_wins(&mut players).await.scores.iter().all(|&score| score > 0));
+}
+
+#[tokio::test]
+async fn an_error_names_the_message_that_it_refuses() {
+    let host = Host::new(&[]);
+    let mut ana = host.join("ana").await;
+    for (message, name) in [
+        (json!("resign"), Some("resign")),
+        (json!({"join": {"code": "x"}}), Some("join")),
+        (json!({"profile": {"name": "nobody"}}), Some("profile")),
+        (json!({"replay": {"id": "x"}}), Some("replay")),
+        (json!("dance"), None),
+    ] {
+        ana.send(message);
+        assert_eq!(awaited!(ana, ServerMessage::Error { about, .. } => about).as_deref(), name);
+    }
 }
 
 #[tokio::test(start_paused = true)]

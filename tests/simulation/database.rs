@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tileduel_server::internals::{Account, Answer, Identity, Job, Journal, Login, Query, Remembered, Saved, TokenHash};
+use tileduel_shared::MatchId;
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 use tileduel_shared::replay::{Replay, VersusReplay};
-use tileduel_shared::{MatchId, Text};
 
 #[derive(Default)]
 pub struct Database {
@@ -44,7 +44,7 @@ impl Database {
             }
             Job::Query { peer, query } => {
                 let found = if let Query::Replay(id) = query { self.results.get(&id) } else { None };
-                let missing = ServerMessage::Error { code: ErrorCode::NotFound, message: Text::default() };
+                let missing = query.refusal(ErrorCode::NotFound, "it is not here");
                 let file = |replay: &VersusReplay| ServerMessage::Replay {
                     id: replay.id,
                     file: Replay::Versus(replay.clone()).to_bytes(),

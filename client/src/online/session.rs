@@ -97,8 +97,6 @@ pub struct Session {
     unanswered_since: Option<u64>,
     /// What to ask for again on a new link: a seek, an invite, or something to watch.
     wish: Option<ClientMessage>,
-    /// The wish has been sent and not answered.
-    wish_is_open: bool,
     /// The match in view ended while the link was down, and its replay will say how.
     catching_up: bool,
 }
@@ -122,7 +120,6 @@ impl Session {
             pinged_at: 0,
             unanswered_since: None,
             wish: None,
-            wish_is_open: false,
             catching_up: false,
         }
     }
@@ -147,14 +144,14 @@ impl Session {
 
     /// Asks to play or to watch, now or as soon as the link is up.
     pub fn wish(&mut self, wish: ClientMessage) {
-        self.wish_is_open = self.send(wish.clone());
+        self.send(wish.clone());
         self.wish = Some(wish);
     }
 
     /// Goes back to the lobby. That resigns a match which is at stake.
     pub fn leave(&mut self) {
         self.send(ClientMessage::Leave);
-        (self.wish, self.wish_is_open, self.waiting, self.catching_up) = (None, false, None, false);
+        (self.wish, self.waiting, self.catching_up) = (None, None, false);
         self.happenings.extend(self.duel.take().map(|_| Happening::Left));
     }
 

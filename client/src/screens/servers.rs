@@ -1,5 +1,7 @@
 //! Choosing a server: a recent one, or a new address.
 
+use tileduel_shared::protocol::ClientMessage;
+
 use super::{Areas, Hints, Lobby, Next, Screen, menu_hints};
 use crate::Address;
 use crate::app::Context;
@@ -51,9 +53,14 @@ impl Screen for Servers {
     }
 
     fn typed(&mut self, line: &str, context: &mut Context) -> Next {
-        // A host hands out the whole command, and that is what gets pasted.
-        match line.trim().trim_start_matches("tileduel play").parse::<Address>() {
-            Ok(address) => Lobby::enter(Target::Remote(address), context),
+        // A friend hands out the whole command, and that is what gets pasted.
+        let (command, code) = line.split_once("--join").map_or((line, None), |(command, code)| (command, Some(code)));
+        match command.trim().trim_start_matches("tileduel play").parse::<Address>() {
+            Ok(address) => {
+                let session = context.connect(Target::Remote(address), false);
+                code.into_iter().for_each(|code| session.wish(ClientMessage::Join { code: code.to_string().into() }));
+                Next::push(Lobby::default())
+            }
             Err(cause) => {
                 context.toast(cause.to_string());
                 Next::Stay

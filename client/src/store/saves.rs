@@ -65,7 +65,8 @@ impl Store {
             return "Saving a file needs tileduel on your own machine.".into();
         }
         let (name, bytes) = (format!("tileduel-{}", stamp(replay).1), replay.to_bytes());
-        match std::fs::File::create_new(&name).and_then(|mut file| file.write_all(&bytes)) {
+        let write = |mut file: std::fs::File| file.write_all(&bytes).inspect_err(|_| drop(std::fs::remove_file(&name)));
+        match std::fs::File::create_new(&name).and_then(write) {
             Ok(()) => format!("Saved here as {name}"),
             Err(error) if error.kind() == ErrorKind::AlreadyExists => format!("{name} is here already."),
             Err(error) => format!("Cannot write in this directory: {error}"),

@@ -7,6 +7,7 @@ use crossterm::event::{Event, EventStream};
 use futures::StreamExt;
 use ratatui::layout::Size;
 
+use super::signals::{Signals, Word};
 use super::{Signal, Terminal, drive, painter};
 use crate::app::App;
 use crate::input::{Input, translate};
@@ -28,7 +29,7 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
     }
     let events = EventStream::new();
     let mouse = options.config.mouse.unwrap_or(true);
-    let signals = signals::Signals::new().map_err(lost)?;
+    let signals = Signals::new().map_err(lost)?;
     let (owner, usual_hook) = (std::thread::current().id(), std::panic::take_hook());
     std::panic::set_hook(Box::new(move |panic| {
         // A server in this process outlives a panic in a room, on its own thread, and so does the screen.
@@ -85,7 +86,7 @@ impl Drop for Restore {
 
 struct Local {
     events: EventStream,
-    signals: signals::Signals,
+    signals: Signals,
     mouse: bool,
 }
 
@@ -95,13 +96,14 @@ impl Terminal for Local {
             let event = tokio::select! {
                 event = self.events.next() => event.unwrap_or(Err(io::ErrorKind::UnexpectedEof.into())).map_err(lost)?,
                 signal = self.signals.next() => match signal.map_err(lost)? {
-                    Signal::Resumed => {
+                    #[cfg(unix)]
+                    Word::Resumed => {
                         // While we were stopped, the shell had the terminal, and the window may have changed.
                         restore();
                         take_over(self.mouse).map_err(lost)?;
                         return Ok(Signal::Input(Input::Resize(size())));
                     }
-                    other => return Ok(other),
+                    Word::Stop => return Ok(Signal::Stop),
                 },
             };
             if let Event::Resize(columns, rows) = event {
@@ -122,67 +124,5 @@ impl Terminal for Local {
         restore();
         let _ = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
         let _ = take_over(self.mouse);
-    }
-}
-
-#[cfg(unix)]
-mod signals {
-    use std::io;
-
-    use rustix::event::{PollFd, PollFlags, poll};
-    use tokio::signal::unix::{self, SignalKind};
-    use tokio::sync::mpsc;
-
-    use super::Signal;
-
-    pub struct Signals {
-        stops: [unix::Signal; 4],
-        resumed: unix::Signal,
-        hung_up: mpsc::Receiver<()>,
-    }
-
-    impl Signals {
-        pub fn new() -> io::Result<Signals> {
-            let (report, hung_up) = mpsc::channel(1);
-            // A terminal can vanish with no SIGHUP, and crossterm would then read its end of file for ever.
-            std::thread::spawn(move || {
-                let stdin = io::stdin();
-                let mut watched = [PollFd::new(&stdin, PollFlags::empty())];
-                while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
-                if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
-                    let _ = report.try_send(());
-                }
-            });
-            let kinds = [SignalKind::terminate(), SignalKind::hangup(), SignalKind::interrupt(), SignalKind::quit()];
-            let [terminate, hangup, interrupt, quit] = kinds.map(unix::signal);
-            let resumed = unix::signal(SignalKind::from_raw(rustix::process::Signal::CONT.as_raw()))?;
-            Ok(Signals { stops: [terminate?, hangup?, interrupt?, quit?], resumed, hung_up })
-        }
-
-        pub async fn next(&mut self) -> io::Result<Signal> {
-            let stop = futures::future::select_all(self.stops.iter_mut().map(|signal| Box::pin(signal.recv())));
-            tokio::select! {
-                _ = stop => Ok(Signal::Stop),
-                _ = self.resumed.recv() => Ok(Signal::Resumed),
-                Some(()) = self.hung_up.recv() => Err(io::Error::other("it hung up")),
-            }
-        }
-    }
-}
-
-#[cfg(not(unix))]
-mod signals {
-    use super::Signal;
-
-    pub struct Signals;
-
-    impl Signals {
-        pub fn new() -> std::io::Result<Signals> {
-            Ok(Signals)
-        }
-
-        pub async fn next(&mut self) -> std::io::Result<Signal> {
-            tokio::signal::ctrl_c().await.map(|()| Signal::Stop)
-        }
     }
 }

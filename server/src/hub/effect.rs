@@ -31,17 +31,26 @@ pub enum Recipients {
 
 /// Why a message was not acted on.
 #[derive(Debug)]
-pub(crate) struct Refusal(ErrorCode, Text);
+pub(crate) struct Refusal {
+    code: ErrorCode,
+    cause: Text,
+    about: Option<&'static str>,
+}
 
 impl Refusal {
     pub fn new(code: ErrorCode, cause: impl AsRef<str>) -> Refusal {
-        Refusal(code, Text::new(cause))
+        Refusal { code, cause: Text::new(cause), about: None }
+    }
+
+    /// Names the message that it answers.
+    pub fn about(self, name: &'static str) -> Refusal {
+        Refusal { about: Some(name), ..self }
     }
 }
 
 impl From<Refusal> for ServerMessage {
-    fn from(Refusal(code, message): Refusal) -> ServerMessage {
-        ServerMessage::Error { code, message }
+    fn from(Refusal { code, cause, about }: Refusal) -> ServerMessage {
+        ServerMessage::Error { code, message: cause, about: about.map(Text::new) }
     }
 }
 

@@ -73,7 +73,7 @@ impl Hub {
         let ours = protocol::VERSION;
         let fix = if theirs > ours.into() { "ask its host to update tileduel" } else { "update your client" };
         let cause = format!("you speak protocol {theirs} and this server speaks protocol {ours}; {fix}, or use {ours}");
-        self.dismiss(id, Refusal::new(ErrorCode::Version, cause));
+        self.dismiss(id, Refusal::new(ErrorCode::Version, cause).about("hello"));
     }
 
     fn hello(&mut self, id: PeerId, hello: Hello) -> Result<(), Refusal> {
@@ -129,12 +129,12 @@ impl Hub {
             }
             Login::Taken => {
                 let cause = format!("the name {} is taken on this server; choose another", pending.name);
-                self.out.send(id, Refusal::new(ErrorCode::NameTaken, cause));
+                self.out.send(id, Refusal::new(ErrorCode::NameTaken, cause).about("hello"));
             }
             Login::TooManyNames => {
                 self.out.metrics.refuse(Limit::NewNames);
                 let cause = "too many new names have come from your address; try again in a few minutes";
-                self.out.send(id, Refusal::new(ErrorCode::TooFast, cause));
+                self.out.send(id, Refusal::new(ErrorCode::TooFast, cause).about("hello"));
             }
         }
         pending.early.into_iter().for_each(|message| self.receive(id, message));
@@ -143,7 +143,7 @@ impl Hub {
     fn welcome(&mut self, id: PeerId, identity: Identity, token: Secret) {
         let (hash, looks) = (TokenHash::of(&token), Looks::of(&identity.name));
         if self.peers.get(&id).is_none_or(|peer| self.sanctions.is_banned(&looks, peer.network)) {
-            return self.dismiss(id, Refusal::new(ErrorCode::Banned, "you are banned from this server"));
+            return self.dismiss(id, Refusal::new(ErrorCode::Banned, "you are banned from this server").about("hello"));
         }
         if let Some(&old) = self.online.get(&hash) {
             self.dismiss(old, Refusal::new(ErrorCode::Replaced, "this name has connected from somewhere else"));

@@ -38,7 +38,7 @@ impl Hub {
         tally: Sides<u32>,
     ) -> (Card, Match) {
         let played_at = self.unix_time();
-        let rated = origin == Origin::Paired && self.journaling.may_be_rated(accounts, played_at);
+        let rated = origin == Origin::Paired && self.spent_pairs.may_be_rated(accounts, played_at);
         let card = Card { id: MatchId::random(&mut self.chance.rng()), origin, rated, played_at, tally };
         // 53 bits, which JSON numbers hold exactly in every language.
         let seed = self.chance.rng().next_u64() >> 11;

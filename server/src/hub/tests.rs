@@ -2,7 +2,7 @@ use std::net::Ipv4Addr;
 
 use tileduel_shared::protocol::Hello;
 use tileduel_shared::versus::Reason;
-use tileduel_shared::{Game, Mode};
+use tileduel_shared::{Direction, Game, Mode, Move};
 
 use super::*;
 use crate::identity::Account;
@@ -66,12 +66,8 @@ fn a_panic_in_one_room_ends_that_match_alone_and_unrated() {
     assert!(hub.rooms[&spared].is_live() && !hub.rooms[&doomed].is_live());
 }
 
-#[test]
-fn nobody_loses_when_a_player_does_not_return_after_a_restart() {
-    let mut before = hub();
-    for number in [1, 2] {
-        seeker(&mut before, number, 1500);
-    }
+/// Stops a hub, and starts another from its journal.
+fn restarted(mut before: Hub) -> Hub {
     before.stop();
     let mut remembered = Remembered::default();
     for effect in effects(&mut before) {
@@ -79,7 +75,30 @@ fn nobody_loses_when_a_player_does_not_return_after_a_restart() {
             entries.into_iter().for_each(|entry| remembered.journal.add(entry));
         }
     }
-    let mut after = Hub::new(Settings::default(), [1; 32], 0, Some(remembered));
+    Hub::new(Settings::default(), [1; 32], 0, Some(remembered))
+}
+
+#[test]
+fn a_player_who_is_done_gets_their_seat_back_after_a_restart_unless_they_had_left() {
+    for (last_word, seats) in [(ClientMessage::Resign, 2), (ClientMessage::Leave, 1)] {
+        let mut before = hub();
+        let [first, _] = [1, 2].map(|number| seeker(&mut before, number, 1500));
+        before.advance(3_000);
+        for (seq, direction) in (1..).zip(Direction::ALL) {
+            before.receive(first, ClientMessage::Play { seq, played: Move::Slide(direction), at: None });
+        }
+        before.receive(first, last_word);
+        assert_eq!(restarted(before).seated.len(), seats);
+    }
+}
+
+#[test]
+fn nobody_loses_when_a_player_does_not_return_after_a_restart() {
+    let mut before = hub();
+    for number in [1, 2] {
+        seeker(&mut before, number, 1500);
+    }
+    let mut after = restarted(before);
     let mut result_by = |now| {
         after.advance(now);
         effects(&mut after)

@@ -90,7 +90,7 @@ impl Database {
         let attempt = async {
             let mut connection = match self.connection.take() {
                 Some(connection) => connection,
-                None => self.options.connect().await?,
+                None => self.connect().await?,
             };
             let done = work(&mut connection).await?;
             self.connection = Some(connection);
@@ -100,6 +100,15 @@ impl Database {
             Ok(done) => done.map_err(|error| Text::new(error.to_string())),
             Err(_) => Err(Text::new("it does not answer")),
         }
+    }
+
+    async fn connect(&mut self) -> sqlx::Result<AnyConnection> {
+        let mut connection = self.options.connect().await?;
+        if self.backend == Backend::Sqlite {
+            // 256 KiB. The system caches the file too, and SQLite keeps its usual 2 MB for good.
+            sqlx::query("PRAGMA cache_size = -256").execute(&mut connection).await?;
+        }
+        Ok(connection)
     }
 
     /// Replaces a connection that the database has closed while it was idle, so that this costs no job.

@@ -47,6 +47,17 @@ pub enum Query {
     Replay(MatchId),
 }
 
+impl Query {
+    pub fn refusal(&self, code: ErrorCode, cause: &str) -> ServerMessage {
+        let name = match self {
+            Query::Leaderboard { .. } => "leaderboard",
+            Query::Profile(_) => "profile",
+            Query::Replay(_) => "replay",
+        };
+        Refusal::new(code, cause).about(name).into()
+    }
+}
+
 #[derive(Debug)]
 pub enum Answer {
     Login(PeerId, Login),
@@ -99,12 +110,14 @@ pub(crate) enum Chore {
 impl Job {
     /// The answer when the job cannot be done. A result has none: it is announced as not saved.
     pub(super) fn unavailable(&self) -> Option<Answer> {
-        let refusal = || Refusal::new(ErrorCode::Unavailable, "the server cannot reach its database; try again soon");
+        let cause = "the server cannot reach its database; try again soon";
         match *self {
             Job::Login { peer, .. } => Some(Answer::Login(peer, Login::Unavailable)),
             Job::Record(_) => None,
             Job::Journal { .. } => Some(Answer::JournalLost),
-            Job::Query { peer, .. } => Some(Answer::Query(peer, Box::new(refusal().into()))),
+            Job::Query { peer, ref query } => {
+                Some(Answer::Query(peer, Box::new(query.refusal(ErrorCode::Unavailable, cause))))
+            }
         }
     }
 }

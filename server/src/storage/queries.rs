@@ -7,7 +7,6 @@ use tileduel_shared::protocol::{
 use tileduel_shared::{Game, Name};
 
 use super::{Query, from_word, players};
-use crate::hub::Refusal;
 
 const STANDINGS: i64 = 100;
 const HISTORY: i64 = 50;
@@ -15,7 +14,7 @@ const CHART_POINTS: i64 = 100;
 const RIVALS: i64 = 20;
 
 pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<ServerMessage> {
-    let missing = |cause: String| Refusal::new(ErrorCode::NotFound, cause).into();
+    let missing = |cause: String| query.refusal(ErrorCode::NotFound, &cause);
     Ok(match query {
         &Query::Leaderboard { game, bots } => ServerMessage::Leaderboard(leaderboard(db, game, bots).await?),
         Query::Profile(name) => match players::by_name(db, name).await? {

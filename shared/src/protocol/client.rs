@@ -68,6 +68,34 @@ pub enum ClientMessage {
     Replay { id: MatchId },
 }
 
+impl ClientMessage {
+    /// What JSON calls it, and so does an `error` about it.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Hello(_) => "hello",
+            Self::Seek { .. } => "seek",
+            Self::Play { .. } => "play",
+            Self::Resign => "resign",
+            Self::List => "list",
+            Self::Watch { .. } => "watch",
+            Self::Abort => "abort",
+            Self::Leave => "leave",
+            Self::Invite { .. } => "invite",
+            Self::Join { .. } => "join",
+            Self::Challenge { .. } => "challenge",
+            Self::Rematch => "rematch",
+            Self::Follow { .. } => "follow",
+            Self::Tv { .. } => "tv",
+            Self::Chat { .. } => "chat",
+            Self::Ping { .. } => "ping",
+            Self::Resync => "resync",
+            Self::Leaderboard { .. } => "leaderboard",
+            Self::Profile { .. } => "profile",
+            Self::Replay { .. } => "replay",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Hello {
     pub protocol: u32,

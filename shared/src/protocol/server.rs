@@ -15,6 +15,8 @@ pub enum ServerMessage {
     Error {
         code: ErrorCode,
         message: Text,
+        /// The name of the message that is refused, such as `seek`, if there is one.
+        about: Option<Text>,
     },
     /// A match as it stands. It replaces whatever the client knew of it.
     Start(Box<Start>),

@@ -140,7 +140,7 @@ impl Peer {
     }
 
     pub async fn error(&mut self) -> (ErrorCode, String) {
-        awaited!(self, ServerMessage::Error { code, message } => (code, message.to_string()))
+        awaited!(self, ServerMessage::Error { code, message, .. } => (code, message.to_string()))
     }
 
     pub async fn start(&mut self) -> Start {

@@ -15,7 +15,7 @@ impl Session {
     pub(super) fn hear(&mut self, message: ServerMessage, now: u64, store: &mut Store) {
         match message {
             ServerMessage::Welcome(welcome) => self.welcomed(welcome, now),
-            ServerMessage::Error { code, message } => self.refused(code, message, now, store),
+            ServerMessage::Error { code, message, about } => self.refused(code, message, about.as_deref(), now, store),
             ServerMessage::Start(start) => self.started(*start, now),
             ServerMessage::Matches(lobby) => self.lobby = lobby,
             ServerMessage::Seeking { game, mode } => self.wait(game, mode, None, now),
@@ -90,7 +90,7 @@ impl Session {
         }
     }
 
-    /// The match in view, if any, is no longer on the server.
+    /// The match in view, if any, has gone from the server.
     fn catch_up(&mut self) {
         let Some(duel) = &mut self.duel else { return };
         duel.left = Sides([true; 2]);
@@ -98,7 +98,7 @@ impl Session {
         self.catching_up = unsettled && self.send(ClientMessage::Replay { id });
     }
 
-    fn refused(&mut self, code: ErrorCode, message: Text, now: u64, store: &mut Store) {
+    fn refused(&mut self, code: ErrorCode, message: Text, about: Option<&str>, now: u64, store: &mut Store) {
         let cause = Error::new(&*message);
         match code {
             ErrorCode::Replaced | ErrorCode::Kicked | ErrorCode::Banned | ErrorCode::Version => {
@@ -113,10 +113,10 @@ impl Session {
             ErrorCode::Timeout => self.lose_link(cause, now),
             _ if !self.is_up() => self.lose_link(cause, now),
             ErrorCode::SeqGap => drop(self.send(ClientMessage::Resync)),
-            ErrorCode::NotFound | ErrorCode::Unavailable if std::mem::take(&mut self.catching_up) => {
+            _ if about == Some("replay") && std::mem::take(&mut self.catching_up) => {
                 self.duel.iter_mut().for_each(|duel| duel.missed = true)
             }
-            _ if std::mem::take(&mut self.wish_is_open) => {
+            _ if self.wish.as_ref().is_some_and(|wish| about == Some(wish.name())) => {
                 let lost_sight = matches!(self.wish.take(), Some(ClientMessage::Watch { .. })) && self.duel.is_some();
                 if lost_sight { self.catch_up() } else { self.happenings.push_back(Happening::Refused(cause)) }
             }
@@ -140,12 +140,11 @@ impl Session {
         }
         let mut duel = Duel::new(start, self.clock.offset(), now);
         duel.corrections = same.as_ref().map_or(0, |same| same.corrections);
-        (self.duel, self.waiting, self.wish_is_open, self.catching_up) = (Some(duel), None, false, false);
+        (self.duel, self.waiting, self.catching_up) = (Some(duel), None, false);
         self.happenings.push_back(Happening::Started { is_new: same.is_none() });
     }
 
     fn wait(&mut self, game: Game, mode: Mode, invite: Option<InviteCode>, now: u64) {
-        self.wish_is_open = false;
         if self.waiting.as_ref().is_some_and(|waiting| waiting.invite.is_some() && invite.is_some()) {
             let news = "The link was lost, and the invite with it. Give your friend the new code.";
             self.note(ChatLine { from: None, text: Text::new(news), audience: Audience::Lobby });

@@ -1,0 +1,138 @@
+//! An app that is fed keys, messages and time by hand.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::Size;
+use serde_json::json;
+use tileduel_shared::protocol::{ClientMessage, Player, Seat, ServerMessage, Start};
+use tileduel_shared::solo::Settings;
+use tileduel_shared::versus::{Input as Played, Match, Setup};
+use tileduel_shared::{Board, Game, Mode, Move, Name, Side, Sides};
+use unicode_width::UnicodeWidthStr;
+
+use crate::app::{App, Command, Event};
+use crate::input::{Input, Key};
+use crate::online::{LinkCommand, LinkEvent};
+use crate::{Address, Colours, Launch, Options, Store};
+
+pub struct Rig {
+    pub app: App,
+    now: u64,
+}
+
+impl Rig {
+    pub fn with_store(launch: Launch, store: Store) -> Rig {
+        let mut options = Options::new(launch, Name::fitting("ana"), Colours::True);
+        options.started_at = 1_800_000_000;
+        Rig { app: App::new(options, store, true, Size::new(80, 24)), now: 0 }
+    }
+
+    pub fn new(launch: Launch) -> Rig {
+        Rig::with_store(launch, Store::in_memory())
+    }
+
+    pub fn solo(game: Game) -> Rig {
+        Rig::new(Launch::Solo { settings: Settings::standard(game), seed: Some(1), daily: false })
+    }
+
+    pub fn online(wish: Option<ClientMessage>) -> Rig {
+        Rig::new(Launch::Play { server: Address::default(), wish }).welcomed()
+    }
+
+    pub fn welcomed(self) -> Rig {
+        self.event(Event::Link(LinkEvent::Opened)).hear(
+            json!({"welcome": {"protocol": 1, "name": "ana", "token": "t", "motd": "Be kind.", "in_match": false}}),
+        )
+    }
+
+    pub fn in_match(game: &Match, you: Option<Side>, starts_in_ms: u32) -> Rig {
+        let (Setup { game: kind, mode, .. }, id) = (game.setup(), "k3x9q2".parse().unwrap());
+        let player = |side: Side| Player {
+            name: Name::fitting(["ana", "十文字 👩‍👩‍👧 é"][side as usize]),
+            bot: false,
+            rating: Some(1500),
+        };
+        let start = Start {
+            id,
+            game: kind,
+            mode,
+            you,
+            starts_in_ms,
+            sides: Sides::from_fn(|side| Seat::new(player(side), game.lanes()[side].view())),
+            clock_ms: game.lanes()[Side::First].clock(),
+            server_ms: 0,
+            paused_ms: None,
+            rated: true,
+            tally: Sides::default(),
+            spectators: 3,
+            seed: None,
+            snapshot: you.map(|side| game.lanes()[side].clone()),
+        };
+        Rig::online(Some(ClientMessage::Watch { id })).hear(json!(ServerMessage::Start(Box::new(start))))
+    }
+
+    pub fn event(mut self, event: Event) -> Rig {
+        self.app.update(event, self.now);
+        self
+    }
+
+    pub fn hear(self, message: serde_json::Value) -> Rig {
+        self.event(Event::Link(LinkEvent::Message(serde_json::from_value(message).unwrap())))
+    }
+
+    /// Types keys: `\n` is enter, `\t` tab and `~` escape.
+    pub fn keys(self, keys: &str) -> Rig {
+        let key = |c| {
+            [('\n', Key::Enter), ('\t', Key::Tab), ('~', Key::Esc)]
+                .iter()
+                .find(|(own, _)| *own == c)
+                .map_or(Key::Char(c), |own| own.1)
+        };
+        keys.chars().fold(self, |rig, c| rig.event(Event::Input(Input::Key(key(c)))))
+    }
+
+    /// Lets time pass, with a server that answers pings.
+    pub fn wait(mut self, ms: u64) -> Rig {
+        self.now += ms;
+        let now = self.now;
+        self.hear(json!({"pong": {"sent": now, "server_ms": now}}))
+    }
+
+    pub fn text(&mut self) -> String {
+        text_of(&self.app.draw())
+    }
+
+    pub fn sent(&mut self) -> Vec<ClientMessage> {
+        let sent = self.app.take_commands().into_iter().filter_map(|command| match command {
+            Command::Link(LinkCommand::Send(message)) => Some(message),
+            _ => None,
+        });
+        sent.filter(|message| !matches!(message, ClientMessage::Ping { .. } | ClientMessage::List)).collect()
+    }
+}
+
+fn text_of(buffer: &Buffer) -> String {
+    let line = |y| {
+        let mut line = String::new();
+        while line.width() < buffer.area.width.into() {
+            line.push_str(buffer[(line.width() as u16, y)].symbol());
+        }
+        line.trim_end().to_string() + "\n"
+    };
+    (0..buffer.area.height).map(line).collect()
+}
+
+/// A match after some moves by each side, the first legal one each time.
+pub fn played(game: Game, mode: Mode, moves: u32) -> Match {
+    let mut game = Match::new(Setup { game, mode, seed: 5 });
+    for (turn, side) in (0..moves).flat_map(|turn| Side::BOTH.map(|side| (turn, side))).skip(1) {
+        let (played, pace) = match game.lanes()[side].view().board {
+            Board::Gems(grid) => (grid.legal_swaps().map(|(a, b)| Move::Swap(a, b)).nth(side as usize), 1_400),
+            _ => (
+                Some(Move::Slide(tileduel_shared::Direction::ALL[[0, 3, 1, 3][(turn as usize + side as usize) % 4]])),
+                200,
+            ),
+        };
+        played.into_iter().for_each(|played| game.apply(side, turn * pace, Played::Move(played), &mut Vec::new()));
+    }
+    game
+}
