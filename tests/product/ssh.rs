@@ -132,6 +132,7 @@ async fn a_silent_connection_and_a_stalled_guest_are_dropped() {
         .press("sssssss\r")
         .see("· TV")
         .signal(Signal::STOP);
+    // That takes up to a minute: half for the socket to fill, and half for the stall.
     // The one connection that is left asks for the metrics.
     eventually("both were dropped", async || (gate.host.metric("connections").await == 1).then_some(())).await;
     assert_eq!(gate.host.refusals("handshake_seconds").await, 1);
