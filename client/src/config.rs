@@ -20,6 +20,6 @@ pub struct Config {
     pub ascii: Option<bool>,
     pub animation: Option<bool>,
     pub bell: Option<bool>,
-    pub mouse: Option<bool>,
+    pub(crate) mouse: Option<bool>,
     pub(crate) keys: Keymap,
 }

@@ -36,11 +36,11 @@ pub enum Launch {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
-    pub launch: Launch,
+    pub(crate) launch: Launch,
     pub config: Config,
-    pub colours: Colours,
+    pub(crate) colours: Colours,
     /// The name to play under when none is set.
-    pub login_name: Name,
+    pub(crate) login_name: Name,
     pub password: Option<Secret>,
     /// A remote guest's token. Without one they play unrated.
     pub token: Option<Secret>,

@@ -62,6 +62,11 @@ pub(crate) const POINTS_A_STONE: u32 = 10;
 pub(crate) const STONES_A_HIT: u32 = 4;
 pub(crate) const STONES_ON_BOARD: u32 = 12;
 
+/// The stones that merged tiles of these powers of two are worth.
+pub(crate) fn stones_for(merged: impl Iterator<Item = u8>) -> u32 {
+    merged.map(|power| u32::from((power + 1).saturating_sub(FIRST_ATTACK_POWER))).sum()
+}
+
 /// What a hit is multiplied by: 2 from 2:00, 3 from 3:00 and 4 from 4:00.
 pub fn damage_factor(at: u32) -> u32 {
     (at / 60_000).clamp(1, 4)

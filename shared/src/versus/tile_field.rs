@@ -103,9 +103,7 @@ impl Rules for TileField {
         let Move::Slide(direction) = played else { return Verdict::Ignored };
         let Some((slid, points)) = self.grid.slide(self.merging, direction) else { return Verdict::Ignored };
         if self.battle && points >= 1 << FIRST_ATTACK_POWER {
-            let merged = self.grid.merged_powers(self.merging, direction);
-            let stones = merged.map(|power| u32::from((power + 1).saturating_sub(FIRST_ATTACK_POWER))).sum();
-            self.attack(now, stones, effects);
+            self.attack(now, stones_for(self.grid.merged_powers(self.merging, direction)), effects);
         }
         effects.points = points;
         (self.idle_stones, self.idle_before_jam) = (0, 0);
