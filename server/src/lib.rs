@@ -3,6 +3,8 @@
 //! Every decision is made by the hub, a state machine with no socket and no clock. One task, the switchboard, feeds
 //! it from the sockets, and hands its work to the sockets, the database and the bots' thread.
 
+#![cfg_attr(not(unix), expect(dead_code, reason = "only the admin channel, which needs Unix, leads to the chores"))]
+
 pub mod admin;
 mod hub;
 mod identity;

@@ -1,6 +1,5 @@
 //! Each limit is reached beside a running match, which comes to no harm.
 
-use rustix::process::{Resource, Rlimit};
 use serde_json::json;
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 use tileduel_shared::{Direction, Move};
@@ -187,6 +186,7 @@ async fn a_page_from_another_origin() {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn running_out_of_file_descriptors_neither_crashes_nor_spins() {
+    use rustix::process::{Resource, Rlimit};
     reach("file_descriptors", &[], async |host| {
         let open = || std::fs::read_dir(format!("/proc/{}/fd", host.pid().as_raw_nonzero())).unwrap().count() as u64;
         let most = Some(open() + 4);

@@ -8,6 +8,8 @@ mod limits;
 mod manners;
 mod matches;
 mod operating;
+#[cfg(target_os = "linux")]
+mod outage;
 mod playing;
 mod records;
 mod rig;

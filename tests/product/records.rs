@@ -1,20 +1,20 @@
-//! What a server remembers, on each database: names, ratings and history, also when the database fails.
+//! What a server remembers, on each database: names, ratings and history.
 
 use futures::future::join_all;
 use rustix::process::Signal;
 use serde_json::json;
-use sqlx::{AssertSqlSafe, Connection};
+use sqlx::Connection;
 use tileduel_shared::protocol::{ErrorCode, Leaderboard, Profile, RatingChange, ServerMessage, Verdict};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Side, Sides};
 
-use crate::rig::{Home, Host, Peer, Seated, awaited, databases, eventually};
+use crate::rig::{Home, Host, Peer, Seated, awaited, databases};
 
-async fn on_each_database(name: &str, test: impl AsyncFn(Host, &Option<String>)) {
+pub async fn on_each_database(name: &str, test: impl AsyncFn(Host, &Option<String>)) {
     join_all(databases(name).await.iter().map(|database| test(Host::on(database), database))).await;
 }
 
-async fn profile(peer: &mut Peer, name: &str) -> Profile {
+pub async fn profile(peer: &mut Peer, name: &str) -> Profile {
     peer.send(json!({"profile": {"name": name}}));
     awaited!(peer, ServerMessage::Profile(profile) => *profile)
 }
@@ -124,44 +124,6 @@ async fn a_database_from_a_newer_release_is_refused_untouched() {
         let (status, output) =
             host.home.run(&["serve", "--listen", "127.0.0.1:0", "--data", "data", "--database", url], "");
         assert!(status == 1 && output.contains("version 999") && file() == before, "{output}");
-    })
-    .await;
-}
-
-/// Stops SQLite from growing, as a full disk does, or has PostgreSQL refuse every connection.
-#[cfg(target_os = "linux")]
-async fn set_outage(host: &Host, database: &Option<String>, out: bool) {
-    let Some(url) = database else {
-        let limit = rustix::process::Rlimit { current: out.then_some(0), maximum: None };
-        rustix::process::prlimit(Some(host.pid()), rustix::process::Resource::Fsize, limit).expect("it is ours");
-        return;
-    };
-    let (name, mut server) = (
-        url.rsplit('/').next().unwrap_or(url),
-        host.connect_to_database(&std::env::var("TILEDUEL_TEST_POSTGRES").ok()).await,
-    );
-    let cut_off = format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'");
-    for sql in [format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {}", !out)].into_iter().chain(out.then_some(cut_off)) {
-        sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.expect("it may manage databases");
-    }
-}
-
-#[cfg(target_os = "linux")]
-#[tokio::test]
-async fn play_goes_on_without_the_database_and_the_result_is_saved_later() {
-    on_each_database("outage", async |host, database| {
-        let mut players = Seated::pair([host.join("ana").await, host.join("bo").await], "2048", "race").await;
-        set_outage(&host, database, true).await;
-        let end = Seated::first_wins(&mut players).await;
-        assert!(end.unsaved && end.ratings.is_none());
-        let is_counted = |health: &String| health.starts_with("HTTP/1.1 503") && health.contains("unsaved results: 1");
-        eventually("the health check says so", async || Some(host.get("/healthz", "").await).filter(is_counted)).await;
-        awaited!(host.join("cy").await, ServerMessage::Notice { text } if text.contains("guest") => ());
-        set_outage(&host, database, false).await;
-        let ratings = awaited!(players[0].peer, ServerMessage::Saved { ratings, .. } => ratings);
-        assert_eq!(ratings.unwrap()[Side::First].after, 1662);
-        assert!(host.get("/healthz", "").await.starts_with("HTTP/1.1 200"));
-        assert_eq!(profile(&mut players[0].peer, "ana").await.history.len(), 1);
     })
     .await;
 }

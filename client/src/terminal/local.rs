@@ -41,7 +41,17 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
     let _restore = Restore;
     take_over(mouse).map_err(lost)?;
     let app = App::new(options, store, network.host.is_some(), size());
-    drive(app, network, &mut Local { events, signals, mouse }).await
+    drive(
+        app,
+        network,
+        &mut Local {
+            events,
+            signals,
+            #[cfg(unix)]
+            mouse,
+        },
+    )
+    .await
 }
 
 fn lost(cause: io::Error) -> Error {
@@ -87,6 +97,8 @@ impl Drop for Restore {
 struct Local {
     events: EventStream,
     signals: Signals,
+    /// To take the terminal over again after a suspension.
+    #[cfg(unix)]
     mouse: bool,
 }
 
