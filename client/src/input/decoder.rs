@@ -1,7 +1,5 @@
 //! Turning a remote terminal's bytes into input, wherever the packets were cut.
 
-use std::io::ErrorKind;
-
 use super::{Input, Key, translate};
 
 const ESC: u8 = 0x1b;
@@ -54,12 +52,11 @@ impl Decoder {
             (self.pending, self.paste) = (Vec::new(), Some(Vec::new()));
             return None;
         }
-        let parsed = if is_click_at_zero(&self.pending) {
-            Err(ErrorKind::InvalidData.into())
-        } else {
-            terminput::Event::parse_from(&self.pending)
-        };
-        let event = match parsed {
+        if is_click_at_zero(&self.pending) {
+            self.pending.clear();
+            return None;
+        }
+        let event = match terminput::Event::parse_from(&self.pending) {
             Ok(None) if self.pending.len() < MAX_SEQUENCE => return None,
             parsed => parsed.ok().flatten(),
         };

@@ -75,6 +75,12 @@ impl Lobby {
         Next::push(Lobby::default())
     }
 
+    /// Takes up an invite, by its code or by the whole command that holds it.
+    pub(super) fn join(typed: &str, context: &mut Context) {
+        let code = InviteCode::from(typed.rsplit("--join").next().unwrap_or(typed).to_string());
+        context.session.iter_mut().for_each(|session| session.wish(ClientMessage::Join { code: code.clone() }));
+    }
+
     fn offers_bot(&self, context: &Context) -> bool {
         let overdue = |waiting: &Waiting| waiting.invite.is_none() && context.now >= waiting.since + OFFER_BOT_AFTER_MS;
         waiting(context).is_some_and(|waiting| overdue(waiting) && self.declined != Some(waiting.since))
@@ -242,8 +248,7 @@ impl Screen for Lobby {
     }
 
     fn typed(&mut self, line: &str, context: &mut Context) -> Next {
-        let code = InviteCode::from(line.rsplit("--join").next().unwrap_or(line).to_string());
-        context.session.iter_mut().for_each(|session| session.wish(ClientMessage::Join { code: code.clone() }));
+        Lobby::join(line, context);
         Next::Stay
     }
 

@@ -1,7 +1,5 @@
 //! Choosing a server: a recent one, or a new address.
 
-use tileduel_shared::protocol::ClientMessage;
-
 use super::{Areas, Hints, Lobby, Next, Screen, menu_hints};
 use crate::Address;
 use crate::app::Context;
@@ -57,9 +55,9 @@ impl Screen for Servers {
         let (command, code) = line.split_once("--join").map_or((line, None), |(command, code)| (command, Some(code)));
         match command.trim().trim_start_matches("tileduel play").parse::<Address>() {
             Ok(address) => {
-                let session = context.connect(Target::Remote(address), false);
-                code.into_iter().for_each(|code| session.wish(ClientMessage::Join { code: code.to_string().into() }));
-                Next::push(Lobby::default())
+                let lobby = Lobby::enter(Target::Remote(address), context);
+                code.into_iter().for_each(|code| Lobby::join(code, context));
+                lobby
             }
             Err(cause) => {
                 context.toast(cause.to_string());

@@ -41,17 +41,13 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
     let _restore = Restore;
     take_over(mouse).map_err(lost)?;
     let app = App::new(options, store, network.host.is_some(), size());
-    drive(
-        app,
-        network,
-        &mut Local {
-            events,
-            signals,
-            #[cfg(unix)]
-            mouse,
-        },
-    )
-    .await
+    let mut terminal = Local {
+        events,
+        signals,
+        #[cfg(unix)]
+        mouse,
+    };
+    drive(app, network, &mut terminal).await
 }
 
 fn lost(cause: io::Error) -> Error {

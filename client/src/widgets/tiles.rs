@@ -64,8 +64,9 @@ pub(super) fn draw(
     }
     if let Some((slide, elapsed)) = slide.filter(|&(_, elapsed)| elapsed < SLIDE_MS) {
         let part = (elapsed + HEAD_START_MS) as f32 / (SLIDE_MS + HEAD_START_MS) as f32;
+        let values = slide.before.values();
         for path in &slide.paths {
-            let (values, index) = (slide.before.values(), path.from.index(SIZE));
+            let index = path.from.index(SIZE);
             let moves = slide.stones.get(values[..index].iter().filter(|&&value| value < 0).count()).copied();
             piece(canvas, place(area, path.from, path.to, part * (2.0 - part)), values[index], moves, None);
         }

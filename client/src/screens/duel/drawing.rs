@@ -6,7 +6,7 @@ use tileduel_shared::protocol::End;
 use tileduel_shared::versus::rules;
 use tileduel_shared::{Mode, Side, Sides, Update};
 
-use super::{DuelScreen, Question, has_moved};
+use super::{DuelScreen, Question, has_moved, wins};
 use crate::app::Context;
 use crate::calendar::clock;
 use crate::input::Action;
@@ -96,7 +96,6 @@ impl Scene<'_> {
             Some(_) if you.is_some() => (" You lose ".into(), theme.bad),
             Some(winner) => (format!(" {} wins ", names[winner]), theme.good),
         };
-        let left = you.unwrap_or(Side::First);
         let rating = end.ratings.zip(you).map(|(ratings, you)| {
             format!(
                 "  Rating {} ({:+})",
@@ -104,8 +103,8 @@ impl Scene<'_> {
                 i64::from(ratings[you].after) - i64::from(ratings[you].before)
             )
         });
-        let tally = (self.duel.start.tally != Sides::default())
-            .then(|| format!("  Wins {}-{}", end.tally[left], end.tally[left.other()]));
+        let is_rematch = self.duel.start.tally != Sides::default();
+        let tally = wins(self.duel).filter(|_| is_rematch).map(|wins| format!("  Wins {wins}"));
         let (reason, figures) =
             (format!(" {}", end.outcome().describe(names)), rating.unwrap_or_default() + &tally.unwrap_or_default());
         canvas.fill(line, " ", theme.text);
