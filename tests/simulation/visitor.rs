@@ -21,8 +21,8 @@ pub struct Visitor {
     pub session: Session,
     pub store: Store,
     credentials: Credentials,
-    /// When each match came into view, and whether it is between built-in bots, which is not recorded.
-    pub seen: BTreeMap<MatchId, (u64, bool)>,
+    /// Each match that came into view, and whether it is between built-in bots, which is not recorded.
+    pub seen: BTreeMap<MatchId, bool>,
     pub told: Vec<(End, Sides<Board>)>,
     /// The matches that the server knew nothing of when the link came back.
     pub missed: BTreeSet<MatchId>,
@@ -61,12 +61,12 @@ impl Visitor {
         (self.session, self.asked_at) = (session(&self.credentials), None);
     }
 
-    pub fn observe(&mut self, now: u64) {
+    pub fn observe(&mut self) {
         self.missed.extend(self.session.duel.iter().filter(|duel| duel.missed).map(|duel| duel.start.id));
         while let Some(happening) = self.session.happenings.pop_front() {
             match (happening, &self.session.duel) {
                 (Happening::Started { is_new }, Some(duel)) => {
-                    self.seen.entry(duel.start.id).or_insert((now, duel.start.sides.iter().all(|seat| seat.bot)));
+                    self.seen.entry(duel.start.id).or_insert(duel.start.sides.iter().all(|seat| seat.bot));
                     self.resumed += u64::from(!is_new && duel.start.starts_in_ms == 3_000);
                 }
                 (Happening::Ended, Some(duel)) => {

@@ -20,9 +20,9 @@ impl World {
             );
         }
         for (visitor, _) in &self.visitors {
-            for (id, &(seen_at, staged)) in &visitor.seen {
+            for (id, &staged) in &visitor.seen {
                 // A kill may take the last 2 s with it, and so a match that had only just begun.
-                let too_young = self.kills.iter().any(|&kill| seen_at + 2_000 > kill);
+                let too_young = self.kills.iter().any(|kill| (self.begun[id]..self.begun[id] + 2_000).contains(kill));
                 if !staged && !too_young && !self.database.results.contains_key(id) {
                     return Err(format!("{id} has no result"));
                 }
@@ -30,7 +30,7 @@ impl World {
             if let Some(id) = visitor.missed.iter().find(|id| self.database.results.contains_key(id)) {
                 return Err(format!("a client was told that {id} was gone, and yet it went on to a result"));
             }
-            for (end, boards) in visitor.told.iter().filter(|(end, _)| !visitor.seen[&end.id].1) {
+            for (end, boards) in visitor.told.iter().filter(|(end, _)| !visitor.seen[&end.id]) {
                 let stored = self
                     .database
                     .results
