@@ -6,6 +6,7 @@
 #![cfg_attr(not(unix), expect(dead_code, reason = "only the admin channel, which needs Unix, leads to the chores"))]
 
 pub mod admin;
+mod gateway;
 mod hub;
 mod identity;
 mod limits;
@@ -25,6 +26,7 @@ pub use settings::Settings;
 /// For this project's simulation and benchmarks. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::gateway::{Vocabulary, step_down};
     pub use crate::hub::{Effect, Hub, PeerId, Recipients};
     pub use crate::identity::{Account, Identity, TokenHash};
     pub use crate::storage::{Answer, Job, Journal, Login, MatchResult, Query, Remembered, Saved};

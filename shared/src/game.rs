@@ -31,6 +31,13 @@ impl Game {
         }
     }
 
+    /// The first protocol version that knows this game.
+    pub fn first_protocol(self) -> u32 {
+        match self {
+            Game::Classic | Game::Chain | Game::Match3 => 1,
+        }
+    }
+
     /// How tiles merge, in the games that slide tiles.
     pub fn merging(self) -> Option<Merging> {
         match self {

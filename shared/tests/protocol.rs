@@ -9,9 +9,10 @@ use serde::de::DeserializeOwned;
 use tileduel_shared::protocol::{ClientMessage, Encoding, ServerMessage, decode, encode, hello_version, json_schema};
 use tileduel_shared::replay::Replay;
 
-/// Each line is a message in JSON, a tab, and its binary form in hexadecimal. A released line never changes.
+/// Each line is a message in JSON, a tab, and its binary form in hexadecimal. Each version has files of its own,
+/// and a released file never changes.
 const FROM_CLIENT: &str = include_str!("golden/client.tsv");
-const FROM_SERVER: &str = include_str!("golden/server.tsv");
+const FROM_SERVER: &str = concat!(include_str!("golden/server.tsv"), include_str!("golden/server-2.tsv"));
 
 fn golden(file: &str) -> impl Iterator<Item = (&str, Vec<u8>)> {
     file.lines().map(|line| {

@@ -72,14 +72,18 @@ impl Hub {
     pub(crate) fn refuse_version(&mut self, id: PeerId, theirs: u64) {
         let ours = protocol::VERSION;
         let fix = if theirs > ours.into() { "ask its host to update tileduel" } else { "update your client" };
-        let cause = format!("you speak protocol {theirs} and this server speaks protocol {ours}; {fix}, or use {ours}");
+        let cause =
+            format!("you speak protocol {theirs} and this server speaks protocol 1 to {ours}; {fix}, or use {ours}");
         self.dismiss(id, Refusal::new(ErrorCode::Version, cause).about("hello"));
     }
 
     fn hello(&mut self, id: PeerId, hello: Hello) -> Result<(), Refusal> {
-        if hello.protocol != protocol::VERSION {
+        if !(1..=protocol::VERSION).contains(&hello.protocol) {
             self.refuse_version(id, hello.protocol.into());
             return Ok(());
+        }
+        if let Some(peer) = self.peers.get_mut(&id) {
+            peer.protocol = hello.protocol;
         }
         self.check_password(id, hello.password.as_ref())?;
         let token = hello.token.unwrap_or_else(|| self.chance.token());
@@ -151,7 +155,8 @@ impl Hub {
         let seat = self.seated.get(&hash).copied();
         let (name, motd) = (identity.name.clone(), self.settings.motd.clone());
         tracing::debug!(%name, "welcomed");
-        let welcome = Welcome { protocol: protocol::VERSION, name, token, motd, in_match: seat.is_some() };
+        let protocol = self.peers[&id].protocol;
+        let welcome = Welcome { protocol, name, token, motd, in_match: seat.is_some() };
         self.out.send(id, ServerMessage::Welcome(welcome));
         self.online.insert(hash, id);
         if let Some(peer) = self.peers.get_mut(&id) {

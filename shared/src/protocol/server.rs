@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Leaderboard, Profile, RatingChange};
+use super::{Leaderboard, Lobby, LobbyChanges, Player, Profile, RatingChange};
 use crate::versus::{Lane, Outcome, Reason};
 use crate::{Board, Game, InviteCode, MatchId, Mode, Name, Secret, Side, Sides, Status, Text, Update};
 
@@ -75,10 +75,13 @@ pub enum ServerMessage {
         /// The bytes of a replay file.
         file: Vec<u8>,
     },
+    /// From version 2. It comes unasked to whoever is in the lobby: first with every list, then as they change.
+    LobbyChanged(LobbyChanges),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Welcome {
+    /// The version in use, which is the one in `hello`.
     pub protocol: u32,
     pub name: Name,
     /// Keep it and send it in every later `hello`: it is the only proof that the name is yours.
@@ -206,48 +209,4 @@ impl End {
     pub fn outcome(&self) -> Outcome {
         Outcome { winner: self.winner, reason: self.reason }
     }
-}
-
-/// Who is here. Each list is cut to its first entries, and the counts are whole.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Lobby {
-    /// The best matches first.
-    pub live: Vec<LiveMatch>,
-    pub waiting: Vec<Seek>,
-    pub online: Vec<Player>,
-    pub live_count: u32,
-    pub online_count: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Player {
-    pub name: Name,
-    pub bot: bool,
-    /// In the game at hand, once the player has a rated match in it.
-    pub rating: Option<i32>,
-}
-
-impl Player {
-    /// The name, with `(bot)` after it unless it says so itself.
-    pub fn label(&self) -> String {
-        format!("{}{}", self.name, if self.bot && !self.name.contains("(bot") { " (bot)" } else { "" })
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct LiveMatch {
-    pub id: MatchId,
-    pub game: Game,
-    pub mode: Mode,
-    pub players: Sides<Player>,
-    pub scores: Sides<u32>,
-    pub clock_ms: u32,
-    pub spectators: u32,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Seek {
-    pub player: Player,
-    pub game: Game,
-    pub mode: Mode,
 }

@@ -52,7 +52,9 @@ impl Switchboard {
         match message {
             Ok(message) => self.hub.receive(peer, message),
             Err(cause) => match protocol::hello_version(bytes, encoding) {
-                Some(version) if version != u64::from(protocol::VERSION) => self.hub.refuse_version(peer, version),
+                Some(version) if !(1..=protocol::VERSION.into()).contains(&version) => {
+                    self.hub.refuse_version(peer, version)
+                }
                 _ => self.hub.refuse(peer, Refusal::new(ErrorCode::Malformed, format!("that is no message: {cause}"))),
             },
         }
