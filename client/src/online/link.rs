@@ -40,6 +40,8 @@ pub enum LinkCommand {
 pub enum LinkEvent {
     Opened,
     Message(Box<ServerMessage>),
+    /// A frame came that holds no message we know. The link is still open.
+    Unreadable(Error),
     Closed(Error),
 }
 
@@ -127,6 +129,13 @@ impl Links {
     }
 }
 
+fn decode(frame: &[u8]) -> LinkEvent {
+    match protocol::decode(frame, Encoding::Binary) {
+        Ok(message) => LinkEvent::Message(message),
+        Err(cause) => LinkEvent::Unreadable(Error::new(format!("the server's answer is not tileduel's ({cause})"))),
+    }
+}
+
 async fn carry(
     network: Network,
     target: Target,
@@ -151,9 +160,7 @@ async fn carry(
                 },
                 frame = socket.next() => {
                     if let Message::Binary(bytes) = frame.and_then(Result::ok).ok_or_else(lost)? {
-                        let unreadable = |cause| Error::new(format!("the server's answer is not tileduel's ({cause})"));
-                        let message = protocol::decode(&bytes, Encoding::Binary).map_err(unreadable)?;
-                        let _ = report.send(LinkEvent::Message(message)).await;
+                        let _ = report.send(decode(&bytes)).await;
                     }
                 }
             }

@@ -4,7 +4,7 @@ mod hearing;
 
 use std::collections::VecDeque;
 
-use tileduel_shared::protocol::{Audience, ClientMessage, Lobby, ServerMessage};
+use tileduel_shared::protocol::{self, Audience, ClientMessage, Hello, Lobby, ServerMessage};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, InviteCode, Mode, Move, Name, Secret, Text, Update};
 
@@ -90,6 +90,8 @@ pub struct Session {
     pub happenings: VecDeque<Happening>,
     login: Login,
     link: Link,
+    /// The version of the next `hello`, and once welcomed the version in use.
+    protocol: u32,
     retry_ms: u64,
     clock: ServerClock,
     pinged_at: u64,
@@ -115,6 +117,7 @@ impl Session {
             happenings: VecDeque::new(),
             login: Login::new(credentials),
             link: Link::Connecting,
+            protocol: protocol::VERSION,
             retry_ms: FIRST_RETRY_MS,
             clock: ServerClock::default(),
             pinged_at: 0,
@@ -126,6 +129,11 @@ impl Session {
 
     pub fn is_up(&self) -> bool {
         self.link == Link::Up
+    }
+
+    /// The games that this server can be asked for.
+    pub fn games(&self) -> Vec<Game> {
+        Game::ALL.iter().copied().filter(|game| game.first_protocol() <= self.protocol).collect()
     }
 
     pub(crate) fn ping(&self) -> Option<u64> {
@@ -172,6 +180,8 @@ impl Session {
             _ if self.link == Link::Parked => {}
             LinkEvent::Opened => self.say_hello(now, store),
             LinkEvent::Closed(cause) => self.lose_link(cause, now),
+            LinkEvent::Unreadable(_) if self.is_up() && self.protocol >= 2 => self.unanswered_since = None,
+            LinkEvent::Unreadable(cause) => self.lose_link(cause, now),
             LinkEvent::Message(message) => {
                 self.unanswered_since = None;
                 self.hear(*message, now, store);
@@ -234,7 +244,8 @@ impl Session {
 
     fn say_hello(&mut self, now: u64, store: &mut Store) {
         self.link = Link::Greeting { since: now };
-        self.commands.push(LinkCommand::Send(ClientMessage::Hello(self.login.hello(&self.target, store))));
+        let hello = Hello { protocol: self.protocol, ..self.login.hello(&self.target, store) };
+        self.commands.push(LinkCommand::Send(ClientMessage::Hello(hello)));
     }
 
     /// A server that has welcomed us once is tried again and again. Any other is given up at once.
@@ -243,6 +254,8 @@ impl Session {
             return self.park(Happening::Failed(cause));
         }
         self.commands.push(LinkCommand::Close);
+        // The server that comes back may be a newer one.
+        self.protocol = protocol::VERSION;
         self.link = Link::Down { retry_at: now + self.retry_ms };
         self.retry_ms = (self.retry_ms * 2).min(SLOWEST_RETRY_MS);
     }

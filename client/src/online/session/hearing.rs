@@ -18,6 +18,7 @@ impl Session {
             ServerMessage::Error { code, message, about } => self.refused(code, message, about.as_deref(), now, store),
             ServerMessage::Start(start) => self.started(*start, now),
             ServerMessage::Matches(lobby) => self.lobby = lobby,
+            ServerMessage::LobbyChanged(changes) => self.lobby.apply(changes),
             ServerMessage::Seeking { game, mode } => self.wait(game, mode, None, now),
             ServerMessage::Invited { code, game, mode } => self.wait(game, mode, Some(code), now),
             ServerMessage::Chat { from, text, audience } => self.note(ChatLine { from: Some(from), text, audience }),
@@ -70,6 +71,7 @@ impl Session {
 
     fn welcomed(&mut self, welcome: Welcome, now: u64) {
         self.login.welcomed(welcome.token);
+        self.protocol = welcome.protocol.max(1);
         (self.link, self.retry_ms, self.restarting, self.catching_up) = (Link::Up, FIRST_RETRY_MS, false, false);
         // It may be another run of the server, with another clock.
         self.clock = ServerClock::default();
@@ -101,6 +103,10 @@ impl Session {
     fn refused(&mut self, code: ErrorCode, message: Text, about: Option<&str>, now: u64, store: &mut Store) {
         let cause = Error::new(&*message);
         match code {
+            ErrorCode::Version if self.protocol > 1 => {
+                self.protocol -= 1;
+                self.connect();
+            }
             ErrorCode::Replaced | ErrorCode::Kicked | ErrorCode::Banned | ErrorCode::Version => {
                 self.park(Happening::Failed(cause))
             }
