@@ -1,6 +1,6 @@
 //! A server as a child process on loopback, which dies with its handle.
 
-use std::io::{BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-use crate::Outcome;
+use crate::Result;
 
 const START_WITHIN: Duration = Duration::from_secs(30);
 
@@ -28,16 +28,16 @@ impl Drop for Process {
 
 impl Child {
     /// Runs a server whose first line of output ends with the address that it listens on.
-    pub async fn start(mut command: Command) -> Outcome<Child> {
+    pub async fn start(mut command: Command) -> Result<Child> {
         let mut log = tempfile::tempfile()?;
         let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn();
         let mut process = Process(spawned.map_err(|cause| format!("cannot run {:?}: {cause}", command.get_program()))?);
         let mut lines = BufReader::new(process.0.stdout.take().ok_or("the server has no output")?).lines();
         let (tell, first_line) = oneshot::channel();
         std::thread::spawn(move || {
-            let _ = tell.send(lines.next().and_then(Result::ok).unwrap_or_default());
+            let _ = tell.send(lines.next().and_then(io::Result::ok).unwrap_or_default());
             // A full pipe would stall the server.
-            lines.map_while(Result::ok).for_each(drop);
+            lines.map_while(io::Result::ok).for_each(drop);
         });
         let line = tokio::time::timeout(START_WITHIN, first_line).await.unwrap_or(Ok(String::new()))?;
         if let Some(address) = line.rsplit(' ').next().and_then(|word| word.parse().ok()) {
@@ -52,7 +52,7 @@ impl Child {
 }
 
 /// The binary that was asked for, or else the one that was built in this example's profile.
-pub fn tileduel_binary(chosen: Option<&Path>) -> Outcome<PathBuf> {
+pub fn tileduel_binary(chosen: Option<&Path>) -> Result<PathBuf> {
     let example = std::env::current_exe()?;
     let sibling = example.ancestors().nth(2).unwrap_or(&example).join("tileduel");
     let path = chosen.map_or(sibling, Path::to_path_buf);
@@ -72,7 +72,7 @@ pub fn serving(mut command: Command, data: &Path) -> Command {
 }
 
 /// Drops `work` on Ctrl-C or SIGTERM, so that its servers and files go with it.
-pub async fn until_interrupted(work: impl Future<Output = Outcome>) -> Outcome {
+pub async fn until_interrupted(work: impl Future<Output = Result>) -> Result {
     #[cfg(unix)]
     let mut terminate = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())?;
     #[cfg(not(unix))]

@@ -1,4 +1,4 @@
-//! A measured figure with its yardstick and targets, and the table that shows them.
+//! A measured figure with its baseline and targets, and the table that shows them.
 
 use serde::Serialize;
 
@@ -7,12 +7,12 @@ pub struct Figure {
     name: String,
     value: f64,
     unit: &'static str,
-    against: Option<Yardstick>,
+    against: Option<Baseline>,
     target: Option<Target>,
 }
 
 #[derive(Serialize)]
-struct Yardstick {
+struct Baseline {
     name: String,
     value: f64,
     ratio: f64,
@@ -34,7 +34,7 @@ impl Figure {
     pub fn against(self, name: impl Into<String>, value: f64) -> Figure {
         // Nothing against nothing is no change.
         let ratio = if self.value == value { 1.0 } else { self.value / value };
-        Figure { against: Some(Yardstick { name: name.into(), value, ratio }), ..self }
+        Figure { against: Some(Baseline { name: name.into(), value, ratio }), ..self }
     }
 
     pub fn target(self, must_reach: f64, aim_for: f64) -> Figure {

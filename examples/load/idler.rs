@@ -6,10 +6,10 @@ use std::time::{Duration, Instant};
 use tileduel_shared::Text;
 use tileduel_shared::protocol::{ClientMessage, Hello};
 
-use crate::Outcome;
-use crate::script::{Beat, Client, Script};
-use crate::tally::Tally;
-use crate::wire::{Wire, pack};
+use crate::Result;
+use crate::connection::{Connection, encode};
+use crate::counters::Counters;
+use crate::script::{Client, Schedule, Script};
 
 /// How often the client pings, and refreshes the list of a crowded lobby.
 pub const REFRESH: Duration = Duration::from_secs(5);
@@ -20,16 +20,16 @@ pub struct Idler {
 }
 
 impl Idler {
-    pub async fn join(address: SocketAddr, hello: Hello, chats: bool, beat: Beat) -> Outcome<Client> {
-        let (wire, _) = Wire::log_in(address, hello).await?;
-        Ok(Client::acting(wire, Idler { arrived: Instant::now(), chats }, beat))
+    pub async fn join(address: SocketAddr, hello: Hello, chats: bool, schedule: Schedule) -> Result<Client> {
+        let (connection, _) = Connection::log_in(address, hello).await?;
+        Ok(Client::acting(connection, Idler { arrived: Instant::now(), chats }, schedule))
     }
 }
 
 impl Script for Idler {
-    fn act(&mut self, _: &mut Tally) -> Vec<Vec<u8>> {
+    fn on_schedule(&mut self, _: &mut Counters) -> Vec<Vec<u8>> {
         let ping = ClientMessage::Ping { sent: self.arrived.elapsed().as_millis() as u64 };
         let chat = self.chats.then(|| ClientMessage::Chat { text: Text::new("is anyone up for a quick battle?") });
-        [ping, ClientMessage::List].iter().chain(&chat).map(pack).collect()
+        [ping, ClientMessage::List].iter().chain(&chat).map(encode).collect()
     }
 }

@@ -4,19 +4,19 @@ use std::ffi::OsStr;
 use std::fs;
 use std::process::Command;
 
-use crate::Outcome;
+use crate::Result;
 
-fn field(file: &str, name: &str) -> Outcome<String> {
+fn field(file: &str, name: &str) -> Result<String> {
     let text = fs::read_to_string(file)?;
     let value = text.lines().find_map(|line| line.strip_prefix(name)?.split_once(':'));
     Ok(value.ok_or_else(|| format!("{file} has no {name}"))?.1.trim().into())
 }
 
-pub fn resident_kib(pid: u32) -> Outcome<f64> {
+pub fn resident_kib(pid: u32) -> Result<f64> {
     Ok(field(&format!("/proc/{pid}/status"), "VmRSS")?.trim_end_matches(" kB").parse()?)
 }
 
-pub fn descriptors(pid: u32) -> Outcome<usize> {
+pub fn descriptors(pid: u32) -> Result<usize> {
     Ok(fs::read_dir(format!("/proc/{pid}/fd"))?.count())
 }
 
@@ -32,16 +32,16 @@ pub fn on_core(core: usize, program: impl AsRef<OsStr>) -> Command {
 }
 
 /// Pins this thread, and all that it starts from here on.
-pub fn stay_on_core(core: usize) -> Outcome {
+pub fn stay_on_core(core: usize) -> Result {
     schedule_this_thread("taskset", ["--cpu-list", "--pid", &core.to_string()])
 }
 
 /// Lets any other thread take the core from this one at once.
-pub fn give_way() -> Outcome {
+pub fn lower_priority() -> Result {
     schedule_this_thread("chrt", ["--idle", "--pid", "0"])
 }
 
-fn schedule_this_thread(tool: &str, arguments: [&str; 3]) -> Outcome {
+fn schedule_this_thread(tool: &str, arguments: [&str; 3]) -> Result {
     let thread = fs::read_link("/proc/thread-self").map_err(|_| "the load generator needs Linux and its /proc")?;
     let ran = Command::new(tool).args(arguments).args(thread.file_name()).output();
     let output = ran.map_err(|cause| format!("cannot run {tool} ({cause}); install util-linux"))?;

@@ -1,19 +1,19 @@
 //! A load generator that measures tileduel beside a Node relay and Colyseus, over real sockets on loopback.
 
 mod child;
+mod connection;
+mod counters;
 mod cpu_time;
-mod duelist;
 mod figure;
+mod group;
+mod harness;
 mod idler;
 mod kernel;
-mod peers;
-mod rig;
+mod node_player;
+mod player;
 mod rounds;
 mod script;
-mod stamped;
-mod tally;
-mod troupe;
-mod wire;
+mod timestamped;
 mod workloads;
 
 use std::path::PathBuf;
@@ -26,10 +26,10 @@ use serde::Serialize;
 use serde_json::json;
 use tokio::runtime::Builder;
 
-use rig::Rig;
+use harness::Harness;
 use workloads::Workload;
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 fn up_to<T: TryFrom<u64> + Clone + Send + Sync>(most: u64) -> RangedU64ValueParser<T> {
     RangedU64ValueParser::new().range(1..=most)
@@ -88,33 +88,33 @@ fn main() -> ExitCode {
     }
 }
 
-fn set_up_and_run(options: Options) -> Outcome {
+fn set_up_and_run(options: Options) -> Result {
     let tileduel = child::tileduel_binary(options.server.as_deref())?;
     kernel::allow_all_descriptors();
     kernel::stay_on_core(options.generator_core)?;
     let background = Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
-    background.block_on(background.spawn(async { kernel::give_way() }))??;
+    background.block_on(background.spawn(async { kernel::lower_priority() }))??;
     let bar = ProgressBar::new(options.workloads.iter().map(|workload| workload.seconds(&options)).sum())
         .with_style(ProgressStyle::with_template("{bar:30} {pos}/{len} s  {prefix}: {msg}")?)
         .with_finish(ProgressFinish::AndClear);
-    let rig = Rig { options, tileduel, background: background.handle().clone(), bar };
-    Builder::new_current_thread().enable_all().build()?.block_on(child::until_interrupted(run(&rig)))
+    let harness = Harness { options, tileduel, background: background.handle().clone(), bar };
+    Builder::new_current_thread().enable_all().build()?.block_on(child::until_interrupted(run(&harness)))
 }
 
-async fn run(rig: &Rig) -> Outcome {
-    let mut report = json!({ "processor": kernel::processor(), "options": rig.options, "workloads": {} });
-    for workload in &rig.options.workloads {
+async fn run(harness: &Harness) -> Result {
+    let mut report = json!({ "processor": kernel::processor(), "options": harness.options, "workloads": {} });
+    for workload in &harness.options.workloads {
         let (name, mut figures) = (workload.name(), Vec::new());
-        let outcome = workload.run(rig, &mut figures).await;
+        let outcome = workload.run(harness, &mut figures).await;
         // What is known is kept, even if this workload or a later one fails.
         if !figures.is_empty() {
-            rig.bar.suspend(|| println!("{}", figure::table(&name, &figures)));
+            harness.bar.suspend(|| println!("{}", figure::table(&name, &figures)));
         }
         report["workloads"][&name] = json!(figures);
-        if let Some(file) = &rig.options.report {
+        if let Some(file) = &harness.options.report {
             std::fs::write(file, format!("{report:#}\n"))?;
         }
-        outcome.map_err(|cause| format!("{}: {cause}", rig.bar.prefix()))?;
+        outcome.map_err(|cause| format!("{}: {cause}", harness.bar.prefix()))?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::tally::Tally;
+use crate::counters::Counters;
 
 pub struct Round {
     pub seconds: f64,
@@ -10,8 +10,8 @@ pub struct Round {
     pub generator_micros: f64,
     /// The server's resident memory, less what it had before anyone connected.
     pub grown_kib: f64,
-    pub timed: Tally,
-    pub others: Tally,
+    pub timed: Counters,
+    pub others: Counters,
 }
 
 impl Round {

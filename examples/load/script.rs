@@ -6,36 +6,41 @@ use std::time::Duration;
 use tileduel_shared::Rng;
 use tokio::time::{Instant, sleep_until};
 
-use crate::Outcome;
-use crate::tally::{SharedTally, Tally};
-use crate::wire::Wire;
+use crate::Result;
+use crate::connection::Connection;
+use crate::counters::{Counters, SharedCounters};
 
 /// What a client does. Each method gives the frames to send.
 pub trait Script: Send {
-    fn hear(&mut self, _frame: &[u8], _arrived: std::time::Instant, _tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
+    fn on_frame(
+        &mut self,
+        _frame: &[u8],
+        _arrived: std::time::Instant,
+        _tally: &mut Counters,
+    ) -> Result<Option<Vec<u8>>> {
         Ok(None)
     }
 
-    fn act(&mut self, tally: &mut Tally) -> Vec<Vec<u8>>;
+    fn on_schedule(&mut self, counters: &mut Counters) -> Vec<Vec<u8>>;
 }
 
 /// When a client acts.
 #[derive(Clone, Copy)]
-pub struct Beat {
+pub struct Schedule {
     pub first: Instant,
     pub period: Duration,
     /// Each act comes late by a seeded random time up to this.
     pub jitter: Duration,
 }
 
-impl Beat {
-    pub fn every(period: Duration) -> Beat {
-        Beat { first: Instant::now(), period, jitter: Duration::ZERO }
+impl Schedule {
+    pub fn every(period: Duration) -> Schedule {
+        Schedule { first: Instant::now(), period, jitter: Duration::ZERO }
     }
 
-    /// The beat of one among `count` clients, which together fill the period evenly.
-    pub fn share(self, index: usize, count: usize) -> Beat {
-        Beat { first: self.first + self.period.mul_f64(index as f64 / count as f64), ..self }
+    /// The schedule of one among `count` clients, which together fill the period evenly.
+    pub fn share(self, index: usize, count: usize) -> Schedule {
+        Schedule { first: self.first + self.period.mul_f64(index as f64 / count as f64), ..self }
     }
 
     /// The moments from now on.
@@ -49,51 +54,51 @@ impl Beat {
 }
 
 pub struct Client {
-    pub wire: Wire,
+    pub connection: Connection,
     /// A client without a script only reads.
-    pub script: Option<(Box<dyn Script>, Beat)>,
+    pub script: Option<(Box<dyn Script>, Schedule)>,
 }
 
 impl Client {
-    pub fn acting(wire: Wire, script: impl Script + 'static, beat: Beat) -> Client {
-        Client { wire, script: Some((Box::new(script), beat)) }
+    pub fn acting(connection: Connection, script: impl Script + 'static, schedule: Schedule) -> Client {
+        Client { connection, script: Some((Box::new(script), schedule)) }
     }
 
-    pub fn reading(wire: Wire) -> Client {
-        Client { wire, script: None }
+    pub fn reading(connection: Connection) -> Client {
+        Client { connection, script: None }
     }
 
     /// Runs until the connection fails.
-    pub async fn run(self, seed: u64, tally: &SharedTally) -> Outcome {
-        let mut wire = self.wire;
-        let Some((mut script, beat)) = self.script else {
+    pub async fn run(self, seed: u64, counters: &SharedCounters) -> Result {
+        let mut connection = self.connection;
+        let Some((mut script, schedule)) = self.script else {
             loop {
-                count(&wire.receive().await?.0, &mut tally.lock());
+                count(&connection.receive().await?.0, &mut counters.lock());
             }
         };
-        let mut next_moment = beat.moments(seed);
+        let mut next_moment = schedule.moments(seed);
         let mut alarm = pin!(sleep_until(next_moment()));
         loop {
             let frames = tokio::select! {
                 biased;
-                frame = wire.receive() => {
-                    let ((frame, arrived), mut tally) = (frame?, tally.lock());
-                    count(&frame, &mut tally);
-                    Vec::from_iter(script.hear(&frame, arrived, &mut tally)?)
+                frame = connection.receive() => {
+                    let ((frame, arrived), mut counters) = (frame?, counters.lock());
+                    count(&frame, &mut counters);
+                    Vec::from_iter(script.on_frame(&frame, arrived, &mut counters)?)
                 }
                 () = &mut alarm => {
                     alarm.as_mut().reset(next_moment());
-                    script.act(&mut tally.lock())
+                    script.on_schedule(&mut counters.lock())
                 }
             };
             for frame in frames {
-                wire.send(frame).await?;
+                connection.send(frame).await?;
             }
         }
     }
 }
 
-fn count(frame: &[u8], tally: &mut Tally) {
-    tally.messages += 1;
-    tally.bytes += frame.len() as u64;
+fn count(frame: &[u8], counters: &mut Counters) {
+    counters.messages += 1;
+    counters.bytes += frame.len() as u64;
 }

@@ -7,7 +7,7 @@ use tileduel_shared::replay::{Replay, VersusReplay};
 use tileduel_shared::versus::{Input, Match, Setup};
 use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Name, Rng, Side, Sides};
 
-use crate::Outcome;
+use crate::Result;
 
 /// The player who is in every thirtieth match.
 pub const BUSIEST: i64 = 1;
@@ -79,7 +79,7 @@ pub fn name(player: i64) -> Name {
 }
 
 /// Gives the number of the busiest player's matches.
-pub async fn fill(url: &str, matches: i64) -> Outcome<i64> {
+pub async fn fill(url: &str, matches: i64) -> Result<i64> {
     sqlx::any::install_default_drivers();
     let mut db = AnyConnection::connect(url).await?;
     if sqlx::query("SELECT 1 FROM players LIMIT 1").fetch_optional(&mut db).await?.is_some() {

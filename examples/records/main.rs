@@ -2,11 +2,11 @@
 
 #[path = "../load/child.rs"]
 mod child;
+#[path = "../load/connection.rs"]
+mod connection;
 mod fill;
-#[path = "../load/stamped.rs"]
-mod stamped;
-#[path = "../load/wire.rs"]
-mod wire;
+#[path = "../load/timestamped.rs"]
+mod timestamped;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -17,9 +17,9 @@ use tileduel_shared::Game;
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 
 use child::Child;
-use wire::Wire;
+use connection::Connection;
 
-type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 const STARTS: usize = 5;
 const TARGET: Duration = Duration::from_millis(100);
@@ -44,7 +44,7 @@ async fn main() -> ExitCode {
     outcome.inspect_err(|cause| eprintln!("records: {cause}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-async fn run(options: Options) -> Outcome {
+async fn run(options: Options) -> Result {
     let (binary, data) = (child::tileduel_binary(options.server.as_deref())?, tempfile::tempdir()?);
     let start = async || {
         let mut command = child::serving(Command::new(&binary), data.path());
@@ -62,12 +62,14 @@ async fn run(options: Options) -> Outcome {
     for _ in 0..STARTS {
         let began = Instant::now();
         let server = start().await?;
-        wire::http(server.address, "GET /healthz", "").await?;
+        connection::http(server.address, "GET /healthz", "").await?;
         timings[0].1.push(began.elapsed());
         // Each query is the first of its kind in its process, so the server has nothing of it in memory.
-        let mut wire = Wire::guest(server.address).await?;
-        timings[1].1.push(time(&mut wire, ClientMessage::Leaderboard { game: Game::Classic, bots: false }).await?);
-        timings[2].1.push(time(&mut wire, ClientMessage::Profile { name: fill::name(fill::BUSIEST) }).await?);
+        let mut connection = Connection::guest(server.address).await?;
+        timings[1]
+            .1
+            .push(time(&mut connection, ClientMessage::Leaderboard { game: Game::Classic, bots: false }).await?);
+        timings[2].1.push(time(&mut connection, ClientMessage::Profile { name: fill::name(fill::BUSIEST) }).await?);
     }
 
     println!("{:16}{:>10}{:>10}{:>10}", format!("Of {STARTS} starts"), "median", "slowest", "target");
@@ -85,9 +87,9 @@ fn sqlite_url(data: &Path) -> String {
 }
 
 /// An empty answer would be quick and prove nothing, so it is an error.
-async fn time(wire: &mut Wire, query: ClientMessage) -> Outcome<Duration> {
+async fn time(connection: &mut Connection, query: ClientMessage) -> Result<Duration> {
     let began = Instant::now();
-    match wire.ask(&query).await? {
+    match connection.ask(&query).await? {
         ServerMessage::Leaderboard(board) if !board.standings.is_empty() => Ok(began.elapsed()),
         ServerMessage::Profile(profile) if !profile.history.is_empty() && !profile.head_to_head.is_empty() => {
             Ok(began.elapsed())

@@ -7,30 +7,30 @@ use tokio::runtime::Handle;
 
 use super::matches::play;
 use super::{Comparison, FIVE_A_SECOND};
-use crate::Outcome;
-use crate::duelist::{Duelist, SEEK, hello};
+use crate::Result;
 use crate::figure::Figure;
-use crate::rig::{Kind, Rig};
-use crate::script::Beat;
-use crate::troupe::Troupe;
+use crate::group::Group;
+use crate::harness::{Harness, Kind};
+use crate::player::{Player, SEEK, hello};
+use crate::script::Schedule;
 
 /// Of each sort: between people, and against a bot.
 const MATCHES: usize = 100;
 const CHALLENGE: ClientMessage =
     ClientMessage::Challenge { game: Game::Classic, mode: Mode::Battle, level: Level::ALL[Level::ALL.len() - 1] };
 
-pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
-    let matches = rig.options.scaled(MATCHES);
-    let theirs = &play(rig, Kind::Tileduel, matches, FIVE_A_SECOND).await?;
+pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
+    let matches = harness.options.scaled(MATCHES);
+    let theirs = &play(harness, Kind::Tileduel, matches, FIVE_A_SECOND).await?;
 
-    let server = rig.start(Kind::Tileduel, &format!("{matches} matches and {matches} bots")).await?;
-    let beat = Beat::every(FIVE_A_SECOND);
-    let people = rig.seat(&server, matches, beat, &SEEK).await?;
+    let server = harness.start(Kind::Tileduel, &format!("{matches} matches and {matches} bots")).await?;
+    let schedule = Schedule::every(FIVE_A_SECOND);
+    let people = harness.seat(&server, matches, schedule, &SEEK).await?;
     let challenge = |number| {
-        Duelist::join(server.address(), hello("challenger", number), [CHALLENGE; 2], beat.share(number, matches))
+        Player::join(server.address(), hello("challenger", number), [CHALLENGE; 2], schedule.share(number, matches))
     };
-    let challengers = Troupe::gather(&Handle::current(), matches, &rig.bar, challenge).await?;
-    let ours = &rig.measure(server, rig.options.seconds, people, challengers).await?;
+    let challengers = Group::connect(&Handle::current(), matches, &harness.bar, challenge).await?;
+    let ours = &harness.measure(server, harness.options.seconds, people, challengers).await?;
 
     let both = Comparison { ours, name: "no bots", theirs };
     let by_bots =

@@ -6,22 +6,22 @@ use tileduel_shared::MatchId;
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 
 use super::{Comparison, FIVE_A_SECOND};
+use crate::connection::Connection;
 use crate::figure::Figure;
-use crate::rig::{Kind, Rig};
+use crate::group::Group;
+use crate::harness::{Harness, Kind};
 use crate::rounds::{Round, Rounds};
-use crate::script::{Beat, Client};
-use crate::troupe::Troupe;
-use crate::wire::Wire;
-use crate::{Outcome, peers};
+use crate::script::{Client, Schedule};
+use crate::{Result, node_player};
 
 const SPECTATORS: usize = 5_000;
 /// Two players make few moves, so their p99 needs rounds this many times as long.
-pub const STRETCH: u64 = 3;
+pub const ROUND_MULTIPLE: u64 = 3;
 
-pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
-    let spectators = rig.options.scaled(SPECTATORS);
-    let ours = &watch(rig, Kind::Tileduel, spectators).await?;
-    let theirs = &watch(rig, Kind::Relay, spectators).await?;
+pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
+    let spectators = harness.options.scaled(SPECTATORS);
+    let ours = &watch(harness, Kind::Tileduel, spectators).await?;
+    let theirs = &watch(harness, Kind::Relay, spectators).await?;
     let both = Comparison { ours, name: Kind::Relay.name(), theirs };
     let each = |all: &Rounds, of: fn(&Round) -> f64| all.median(|round| of(round) / round.seconds / spectators as f64);
     let headline = [
@@ -35,29 +35,29 @@ pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
     Ok(headline.into_iter().chain(both.cores()).collect())
 }
 
-async fn watch(rig: &Rig, kind: Kind, spectators: usize) -> Outcome<Rounds> {
-    let server = rig.start(kind, &format!("{spectators} spectators")).await?;
+async fn watch(harness: &Harness, kind: Kind, spectators: usize) -> Result<Rounds> {
+    let server = harness.start(kind, &format!("{spectators} spectators")).await?;
     let address = server.address();
-    // Moves on a strict beat could always miss, or always meet, the beat on which spectators are served.
-    let beat = Beat { jitter: FIVE_A_SECOND / 2, ..Beat::every(FIVE_A_SECOND) };
+    // Moves on a strict schedule could always miss, or always meet, the schedule on which spectators are served.
+    let schedule = Schedule { jitter: FIVE_A_SECOND / 2, ..Schedule::every(FIVE_A_SECOND) };
     // A rematch keeps its spectators.
-    let players = rig.seat(&server, 1, beat, &ClientMessage::Rematch).await?;
+    let players = harness.seat(&server, 1, schedule, &ClientMessage::Rematch).await?;
     let id = if kind == Kind::Tileduel { Some(live_match(address).await?) } else { None };
     let join = |_| async move {
-        let Some(id) = id else { return Ok(Client::reading(peers::enter_relay(address, 0).await?)) };
-        let mut wire = Wire::guest(address).await?;
-        wire.ask(&ClientMessage::Watch { id }).await?;
-        Ok(Client::reading(wire))
+        let Some(id) = id else { return Ok(Client::reading(node_player::enter_relay(address, 0).await?)) };
+        let mut connection = Connection::guest(address).await?;
+        connection.ask(&ClientMessage::Watch { id }).await?;
+        Ok(Client::reading(connection))
     };
     // In the background, reading the crowd's updates never holds up a player's.
-    let crowd = Troupe::gather(&rig.background, spectators, &rig.bar, join).await?;
-    rig.measure(server, STRETCH * rig.options.seconds, players, crowd).await
+    let crowd = Group::connect(&harness.background, spectators, &harness.bar, join).await?;
+    harness.measure(server, ROUND_MULTIPLE * harness.options.seconds, players, crowd).await
 }
 
-async fn live_match(address: SocketAddr) -> Outcome<MatchId> {
-    let mut wire = Wire::guest(address).await?;
+async fn live_match(address: SocketAddr) -> Result<MatchId> {
+    let mut connection = Connection::guest(address).await?;
     for _ in 0..100 {
-        if let ServerMessage::Matches(lobby) = wire.ask(&ClientMessage::List).await?
+        if let ServerMessage::Matches(lobby) = connection.ask(&ClientMessage::List).await?
             && let Some(live) = lobby.live.first()
         {
             return Ok(live.id);

@@ -3,23 +3,23 @@
 use tokio::runtime::Handle;
 
 use super::Comparison;
-use crate::Outcome;
-use crate::duelist::hello;
+use crate::Result;
 use crate::figure::Figure;
+use crate::group::Group;
+use crate::harness::{Harness, Kind};
 use crate::idler::{Idler, REFRESH};
-use crate::rig::{Kind, Rig};
+use crate::player::hello;
 use crate::rounds::Rounds;
-use crate::script::Beat;
-use crate::troupe::Troupe;
+use crate::script::Schedule;
 
 const PLAYERS: [usize; 2] = [1_000, 10_000];
 /// This many say a line with each refresh, in a lobby of any size.
 const CHATTING: usize = 10;
 
-pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
-    let [few, many] = PLAYERS.map(|players| rig.options.scaled(players));
-    let theirs = &sit(rig, few).await?;
-    let ours = &sit(rig, many).await?;
+pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
+    let [few, many] = PLAYERS.map(|players| harness.options.scaled(players));
+    let theirs = &sit(harness, few).await?;
+    let ours = &sit(harness, many).await?;
     let both = Comparison { ours, name: &format!("{few} players"), theirs };
     let traffic = |all: &Rounds| all.median(|round| round.timed.bytes as f64 / round.seconds);
     let each = |name, unit, of: &dyn Fn(&Rounds) -> f64| {
@@ -34,13 +34,13 @@ pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
     Ok(headline.into_iter().chain(both.cores()).collect())
 }
 
-async fn sit(rig: &Rig, players: usize) -> Outcome<Rounds> {
-    let server = rig.start(Kind::Tileduel, &format!("{players} in the lobby")).await?;
-    let beat = Beat::every(REFRESH);
+async fn sit(harness: &Harness, players: usize) -> Result<Rounds> {
+    let server = harness.start(Kind::Tileduel, &format!("{players} in the lobby")).await?;
+    let schedule = Schedule::every(REFRESH);
     let join = |player: usize| {
         let chats = player.is_multiple_of(players.div_ceil(CHATTING));
-        Idler::join(server.address(), hello("idler", player), chats, beat.share(player, players))
+        Idler::join(server.address(), hello("idler", player), chats, schedule.share(player, players))
     };
-    let idlers = Troupe::gather(&Handle::current(), players, &rig.bar, join).await?;
-    rig.measure(server, rig.options.seconds, idlers, Troupe::default()).await
+    let idlers = Group::connect(&Handle::current(), players, &harness.bar, join).await?;
+    harness.measure(server, harness.options.seconds, idlers, Group::default()).await
 }

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use super::{Comparison, FIVE_A_SECOND};
-use crate::Outcome;
-use crate::duelist::SEEK;
+use crate::Result;
 use crate::figure::Figure;
-use crate::rig::{Kind, Rig};
+use crate::group::Group;
+use crate::harness::{Harness, Kind};
+use crate::player::SEEK;
 use crate::rounds::Rounds;
-use crate::script::Beat;
-use crate::troupe::Troupe;
+use crate::script::Schedule;
 
 const MATCHES: usize = 1_000;
 const KINDS: [Kind; 3] = [Kind::Tileduel, Kind::Relay, Kind::Colyseus];
@@ -17,18 +17,18 @@ const KINDS: [Kind; 3] = [Kind::Tileduel, Kind::Relay, Kind::Colyseus];
 pub const TURNS: u64 = 3;
 
 /// Measures a fresh server on which each player moves once a `period`.
-pub async fn play(rig: &Rig, kind: Kind, matches: usize, period: Duration) -> Outcome<Rounds> {
-    let server = rig.start(kind, &format!("{matches} matches")).await?;
-    let players = rig.seat(&server, matches, Beat::every(period), &SEEK).await?;
-    rig.measure(server, rig.options.seconds, players, Troupe::default()).await
+pub async fn play(harness: &Harness, kind: Kind, matches: usize, period: Duration) -> Result<Rounds> {
+    let server = harness.start(kind, &format!("{matches} matches")).await?;
+    let players = harness.seat(&server, matches, Schedule::every(period), &SEEK).await?;
+    harness.measure(server, harness.options.seconds, players, Group::default()).await
 }
 
-pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
-    let matches = rig.options.scaled(MATCHES);
+pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
+    let matches = harness.options.scaled(MATCHES);
     let mut all = KINDS.map(|_| Rounds(Vec::new()));
     for _ in 0..TURNS {
         for (kind, rounds) in KINDS.into_iter().zip(&mut all) {
-            rounds.0.extend(play(rig, kind, matches, FIVE_A_SECOND).await?.0);
+            rounds.0.extend(play(harness, kind, matches, FIVE_A_SECOND).await?.0);
         }
     }
     let [ours, relay, colyseus] = &all;

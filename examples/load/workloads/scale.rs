@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use super::Comparison;
 use super::matches::play;
-use crate::Outcome;
+use crate::Result;
 use crate::figure::Figure;
-use crate::rig::{Kind, Rig};
+use crate::harness::{Harness, Kind};
 
 const MATCHES: [usize; 2] = [400, 4_000];
 const TWO_A_SECOND: Duration = Duration::from_millis(500);
 
-pub async fn run(rig: &Rig) -> Outcome<Vec<Figure>> {
-    let [few, many] = MATCHES.map(|matches| rig.options.scaled(matches));
-    let theirs = &play(rig, Kind::Tileduel, few, TWO_A_SECOND).await?;
-    let ours = &play(rig, Kind::Tileduel, many, TWO_A_SECOND).await?;
+pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
+    let [few, many] = MATCHES.map(|matches| harness.options.scaled(matches));
+    let theirs = &play(harness, Kind::Tileduel, few, TWO_A_SECOND).await?;
+    let ours = &play(harness, Kind::Tileduel, many, TWO_A_SECOND).await?;
     let both = Comparison { ours, name: &format!("{few} matches"), theirs };
     let headline = [
         Figure::new("Matches", many as f64, ""),

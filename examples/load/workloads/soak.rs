@@ -9,13 +9,13 @@ use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{Game, Rng};
 use tokio::task::JoinSet;
 
-use super::visits::visit;
-use crate::duelist::hello;
+use super::visitors::visit;
+use crate::connection::{Connection, http};
+use crate::counters::SharedCounters;
 use crate::figure::Figure;
-use crate::rig::{Kind, Rig, Server};
-use crate::tally::SharedTally;
-use crate::wire::{Wire, http};
-use crate::{Outcome, kernel};
+use crate::harness::{Harness, Kind, Server};
+use crate::player::hello;
+use crate::{Result, kernel};
 
 /// About two in three are connected at any moment.
 const VISITORS: usize = 400;
@@ -31,14 +31,14 @@ pub const WARM_UP_MINUTES: u64 = 3;
 const MEMORY_SLACK: f64 = 1.05;
 
 /// What the server holds at one moment.
-struct Holdings {
+struct Resources {
     resident_mib: f64,
     descriptors: f64,
     metrics: HashMap<String, f64>,
 }
 
-impl Holdings {
-    async fn of(server: &Server) -> Outcome<Holdings> {
+impl Resources {
+    async fn of(server: &Server) -> Result<Resources> {
         // Descriptors are counted first, so that the request for metrics is not among them.
         let descriptors = kernel::descriptors(server.pid())? as f64;
         let text = http(server.address(), "GET /metrics", "").await?;
@@ -46,7 +46,7 @@ impl Holdings {
             let (name, value) = line.strip_prefix("tileduel_")?.split_once(' ')?;
             Some((name.to_owned(), value.parse().ok()?))
         });
-        Ok(Holdings {
+        Ok(Resources {
             resident_mib: kernel::resident_kib(server.pid())? / 1024.0,
             descriptors,
             metrics: metrics.collect(),
@@ -67,7 +67,7 @@ impl Holdings {
         ]
     }
 
-    fn is_back_to(&self, start: &Holdings) -> bool {
+    fn is_back_to(&self, start: &Resources) -> bool {
         self.counts().into_iter().zip(start.counts()).all(|((_, now), (_, then))| now <= then)
     }
 
@@ -77,21 +77,21 @@ impl Holdings {
     }
 }
 
-pub async fn run(rig: &Rig, figures: &mut Vec<Figure>) -> Outcome {
-    let server = rig.start(Kind::Tileduel, "soak").await?;
+pub async fn run(harness: &Harness, figures: &mut Vec<Figure>) -> Result {
+    let server = harness.start(Kind::Tileduel, "soak").await?;
     let address = server.address();
     // The server opens the database for reading at the first query, and keeps it open.
-    let (mut first, _) = Wire::log_in(address, hello("first", 0)).await?;
+    let (mut first, _) = Connection::log_in(address, hello("first", 0)).await?;
     first.ask(&ClientMessage::Leaderboard { game: Game::Classic, bots: false }).await?;
     drop(first);
     tokio::time::sleep(SETTLE).await;
-    let start = Holdings::of(&server).await?;
+    let start = Resources::of(&server).await?;
 
     let visits = Arc::new(Visits::default());
-    open_doors(rig, &server, WARM_UP_MINUTES, &visits).await?;
-    let warm = drain(rig, &server, &start).await?;
-    let by_minute = open_doors(rig, &server, rig.options.minutes, &visits).await?;
-    let end = drain(rig, &server, &start).await?;
+    run_visitors(harness, &server, WARM_UP_MINUTES, &visits).await?;
+    let warm = drain(harness, &server, &start).await?;
+    let by_minute = run_visitors(harness, &server, harness.options.minutes, &visits).await?;
+    let end = drain(harness, &server, &start).await?;
 
     figures.extend(
         (1..).zip(by_minute).map(|(minute, mib)| Figure::new(format!("Memory at minute {minute}"), mib, "MiB")),
@@ -126,25 +126,25 @@ struct Visits {
 }
 
 /// Lets visitors come and go, and then sends them all away. Gives the resident memory at each minute.
-async fn open_doors(rig: &Rig, server: &Server, minutes: u64, visits: &Arc<Visits>) -> Outcome<Vec<f64>> {
-    let (address, tally, mut visitors) = (server.address(), SharedTally::default(), JoinSet::new());
-    for visitor in 0..rig.options.scaled(VISITORS) {
-        let (tally, visits) = (tally.clone(), visits.clone());
+async fn run_visitors(harness: &Harness, server: &Server, minutes: u64, visits: &Arc<Visits>) -> Result<Vec<f64>> {
+    let (address, counters, mut visitors) = (server.address(), SharedCounters::default(), JoinSet::new());
+    for visitor in 0..harness.options.scaled(VISITORS) {
+        let (counters, visits) = (counters.clone(), visits.clone());
         visitors.spawn(async move {
             let mut rng = Rng::new(visitor as u64);
             loop {
-                let ended = visit(address, visitor, &mut rng, &tally).await;
+                let ended = visit(address, visitor, &mut rng, &counters).await;
                 if ended.is_ok() { &visits.finished } else { &visits.cut_short }.fetch_add(1, Relaxed);
             }
         });
     }
     let mut by_minute = Vec::new();
     for minute in 1..=minutes {
-        rig.pass(60, "visitors come and go").await;
+        harness.pass(60, "visitors come and go").await;
         // Nobody reads the latencies, which would pile up.
-        tally.take();
-        let now = Holdings::of(server).await?;
-        rig.bar.suspend(|| println!("minute {minute} of {minutes}: {}", now.summary()));
+        counters.take();
+        let now = Resources::of(server).await?;
+        harness.bar.suspend(|| println!("minute {minute} of {minutes}: {}", now.summary()));
         by_minute.push(now.resident_mib);
     }
     visitors.shutdown().await;
@@ -152,14 +152,14 @@ async fn open_doors(rig: &Rig, server: &Server, minutes: u64, visits: &Arc<Visit
 }
 
 /// Waits until the server is back where it began, or has had its time.
-async fn drain(rig: &Rig, server: &Server, start: &Holdings) -> Outcome<Holdings> {
+async fn drain(harness: &Harness, server: &Server, start: &Resources) -> Result<Resources> {
     let began = Instant::now();
     loop {
         tokio::time::sleep(SETTLE).await;
-        let now = Holdings::of(server).await?;
+        let now = Resources::of(server).await?;
         if now.is_back_to(start) || began.elapsed() > DRAIN_WITHIN {
             return Ok(now);
         }
-        rig.bar.set_message(format!("draining: {}", now.summary()));
+        harness.bar.set_message(format!("draining: {}", now.summary()));
     }
 }

@@ -11,17 +11,17 @@ use std::time::{Instant, SystemTime};
 use tokio::io::{AsyncRead, AsyncWrite, Interest, ReadBuf};
 use tokio::net::TcpStream;
 
-pub struct Stamped {
+pub struct TimestampedStream {
     stream: TcpStream,
     /// Of the newest packet in the last read. Where the kernel gives no stamp, it is the time of the read.
     pub arrived: Instant,
 }
 
-impl Stamped {
-    pub fn new(stream: TcpStream) -> Result<Stamped> {
+impl TimestampedStream {
+    pub fn new(stream: TcpStream) -> Result<TimestampedStream> {
         #[cfg(target_os = "linux")]
         nix::sys::socket::setsockopt(&stream, nix::sys::socket::sockopt::ReceiveTimestampns, &true)?;
-        Ok(Stamped { stream, arrived: Instant::now() })
+        Ok(TimestampedStream { stream, arrived: Instant::now() })
     }
 }
 
@@ -44,7 +44,7 @@ fn receive(_: &TcpStream, _: &mut [u8]) -> Result<(usize, Option<SystemTime>)> {
     Err(ErrorKind::Unsupported.into())
 }
 
-impl AsyncRead for Stamped {
+impl AsyncRead for TimestampedStream {
     fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<Result<()>> {
         let mut received = None;
         loop {
@@ -68,7 +68,7 @@ impl AsyncRead for Stamped {
     }
 }
 
-impl AsyncWrite for Stamped {
+impl AsyncWrite for TimestampedStream {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, bytes: &[u8]) -> Poll<Result<usize>> {
         Pin::new(&mut self.stream).poll_write(context, bytes)
     }

@@ -8,10 +8,10 @@ use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage, Start};
 use tileduel_shared::tiles::Merging;
 use tileduel_shared::{Board, Direction, Game, Mode, Move, Secret, Side, Update};
 
-use crate::Outcome;
-use crate::script::{Beat, Client, Script};
-use crate::tally::Tally;
-use crate::wire::{Wire, pack, unpack};
+use crate::Result;
+use crate::connection::{Connection, decode, encode};
+use crate::counters::Counters;
+use crate::script::{Client, Schedule, Script};
 
 pub const SEEK: ClientMessage = ClientMessage::Seek { game: Game::Classic, mode: Mode::Battle };
 
@@ -21,7 +21,7 @@ pub fn hello(kind: &str, number: usize) -> Hello {
     Hello { token: Some(Secret::new(format!("{name:.>32}"))), ..Hello::new(name) }
 }
 
-pub struct Duelist {
+pub struct Player {
     /// What it sends when a match ends.
     again: ClientMessage,
     seat: Option<Seat>,
@@ -38,43 +38,43 @@ struct Seat {
     unanswered: VecDeque<(u32, Instant)>,
 }
 
-impl Duelist {
+impl Player {
     /// Logs in, and asks for a match with `first` unless the player is in one.
     pub async fn join(
         address: SocketAddr,
         hello: Hello,
         [first, again]: [ClientMessage; 2],
-        beat: Beat,
-    ) -> Outcome<Client> {
-        let (mut wire, in_match) = Wire::log_in(address, hello).await?;
+        schedule: Schedule,
+    ) -> Result<Client> {
+        let (mut connection, in_match) = Connection::log_in(address, hello).await?;
         if !in_match {
-            wire.send(pack(&first)).await?;
+            connection.send(encode(&first)).await?;
         }
-        Ok(Client::acting(wire, Duelist { again, seat: None }, beat))
+        Ok(Client::acting(connection, Player { again, seat: None }, schedule))
     }
 }
 
-impl Script for Duelist {
-    fn hear(&mut self, frame: &[u8], arrived: Instant, tally: &mut Tally) -> Outcome<Option<Vec<u8>>> {
-        match (unpack(frame)?, &mut self.seat) {
+impl Script for Player {
+    fn on_frame(&mut self, frame: &[u8], arrived: Instant, counters: &mut Counters) -> Result<Option<Vec<u8>>> {
+        match (decode(frame)?, &mut self.seat) {
             (ServerMessage::Start(start), seat) => *seat = Seat::new(&start),
             (ServerMessage::Update(update), Some(seat)) => {
-                tally.note_update(frame.len());
-                seat.follow(update, arrived, tally);
+                counters.note_update(frame.len());
+                seat.follow(update, arrived, counters);
             }
             (ServerMessage::End(_), seat) => {
                 *seat = None;
-                return Ok(Some(pack(&self.again)));
+                return Ok(Some(encode(&self.again)));
             }
             _ => {}
         }
         Ok(None)
     }
 
-    fn act(&mut self, tally: &mut Tally) -> Vec<Vec<u8>> {
+    fn on_schedule(&mut self, counters: &mut Counters) -> Vec<Vec<u8>> {
         let play = self.seat.as_mut().and_then(Seat::play);
-        tally.moves += u64::from(play.is_some());
-        play.iter().map(pack).collect()
+        counters.moves += u64::from(play.is_some());
+        play.iter().map(encode).collect()
     }
 }
 
@@ -87,13 +87,13 @@ impl Seat {
         Some(Seat { side, origin, free_at: start.clock_ms, seq: latest.seq, latest, unanswered: VecDeque::new() })
     }
 
-    fn follow(&mut self, update: Update, arrived: Instant, tally: &mut Tally) {
+    fn follow(&mut self, update: Update, arrived: Instant, counters: &mut Counters) {
         if update.side != self.side {
             return;
         }
         if let Some((_, sent)) = self.unanswered.pop_front_if(|(seq, _)| *seq == update.seq) {
-            tally.note_answer(sent, arrived);
-            tally.effective += u64::from(update.played.is_some());
+            counters.note_answer(sent, arrived);
+            counters.effective += u64::from(update.played.is_some());
         }
         self.free_at = update.at + update.locked_ms;
         self.latest = update;

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 #[derive(Default)]
-pub struct Tally {
+pub struct Counters {
     pub moves: u64,
     /// From sending each move to reading its update.
     pub latencies: Vec<Duration>,
@@ -21,7 +21,7 @@ pub struct Tally {
     pub bytes: u64,
 }
 
-impl Tally {
+impl Counters {
     pub fn note_answer(&mut self, sent: Instant, arrived: Instant) {
         self.latencies.push(sent.elapsed());
         self.arrivals.push(arrived.saturating_duration_since(sent));
@@ -35,15 +35,15 @@ impl Tally {
 }
 
 #[derive(Clone, Default)]
-pub struct SharedTally(Arc<Mutex<Tally>>);
+pub struct SharedCounters(Arc<Mutex<Counters>>);
 
-impl SharedTally {
-    pub fn lock(&self) -> MutexGuard<'_, Tally> {
+impl SharedCounters {
+    pub fn lock(&self) -> MutexGuard<'_, Counters> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Gives the counts so far, and starts again from nothing.
-    pub fn take(&self) -> Tally {
+    pub fn take(&self) -> Counters {
         std::mem::take(&mut self.lock())
     }
 }

@@ -11,11 +11,11 @@ use tokio::runtime::Handle;
 
 use crate::child::{self, Child};
 use crate::cpu_time::CpuTime;
-use crate::duelist::{self, Duelist, SEEK};
+use crate::group::Group;
+use crate::player::{self, Player, SEEK};
 use crate::rounds::{Round, Rounds};
-use crate::script::Beat;
-use crate::troupe::Troupe;
-use crate::{Options, Outcome, kernel, peers};
+use crate::script::Schedule;
+use crate::{Options, Result, kernel, node_player};
 
 pub const ROUNDS: u64 = 3;
 /// A server gets this long to finish starting before its idle memory is read.
@@ -56,7 +56,7 @@ impl Server {
     }
 }
 
-pub struct Rig {
+pub struct Harness {
     pub options: Options,
     pub tileduel: PathBuf,
     /// Runs clients only while the timed players have nothing to do.
@@ -65,12 +65,12 @@ pub struct Rig {
     pub bar: ProgressBar,
 }
 
-impl Rig {
-    pub async fn start(&self, kind: Kind, purpose: &str) -> Outcome<Server> {
+impl Harness {
+    pub async fn start(&self, kind: Kind, purpose: &str) -> Result<Server> {
         self.bar.set_prefix(format!("{purpose}, {}", kind.name()));
         self.bar.set_message("starting");
         let (core, data) = (self.options.server_core, tempfile::tempdir()?);
-        let node = |script| -> Outcome<_> {
+        let node = |script| -> Result<_> {
             let peers = Path::new(env!("CARGO_MANIFEST_DIR")).join("bench");
             if !peers.join("node_modules").is_dir() {
                 return Err(format!("the peers are not installed; run \"npm install\" in {}", peers.display()).into());
@@ -90,36 +90,36 @@ impl Rig {
     }
 
     /// Fills `matches` rooms with two players each. On tileduel they send `again` when a match ends.
-    pub async fn seat(&self, server: &Server, matches: usize, beat: Beat, again: &ClientMessage) -> Outcome<Troupe> {
+    pub async fn seat(
+        &self,
+        server: &Server,
+        matches: usize,
+        schedule: Schedule,
+        again: &ClientMessage,
+    ) -> Result<Group> {
         let (kind, address) = (server.kind, server.address());
         let join = |player: usize| {
             // Neighbours share a room, and move half a period apart so that no write carries two updates.
             let (room, requests) = (player / 2, [SEEK, again.clone()]);
-            let beat = beat.share(room + player % 2 * matches, 2 * matches);
+            let schedule = schedule.share(room + player % 2 * matches, 2 * matches);
             async move {
                 match kind {
-                    Kind::Tileduel => Duelist::join(address, duelist::hello("player", player), requests, beat).await,
-                    Kind::Relay => peers::play_on_relay(address, player, room, beat).await,
-                    Kind::Colyseus => peers::play_on_colyseus(address, player, room, beat).await,
+                    Kind::Tileduel => Player::join(address, player::hello("player", player), requests, schedule).await,
+                    Kind::Relay => node_player::play_on_relay(address, player, room, schedule).await,
+                    Kind::Colyseus => node_player::play_on_colyseus(address, player, room, schedule).await,
                 }
             }
         };
-        Troupe::gather(&Handle::current(), 2 * matches, &self.bar, join).await
+        Group::connect(&Handle::current(), 2 * matches, &self.bar, join).await
     }
 
     /// Warms up, and measures rounds of `seconds` with the `timed` clients while `others` add their load.
-    pub async fn measure(
-        &self,
-        server: Server,
-        seconds: u64,
-        mut timed: Troupe,
-        mut others: Troupe,
-    ) -> Outcome<Rounds> {
+    pub async fn measure(&self, server: Server, seconds: u64, mut timed: Group, mut others: Group) -> Result<Rounds> {
         self.pass(self.options.warm_up, "warming up").await;
         let mut rounds = Vec::new();
         for number in 1..=ROUNDS {
             let (server_before, own_before) = (CpuTime::of(server.pid())?, CpuTime::of(std::process::id())?);
-            drop((timed.tally.take(), others.tally.take()));
+            drop((timed.counters.take(), others.counters.take()));
             let began = Instant::now();
             self.pass(seconds, &format!("round {number} of {ROUNDS}")).await;
             timed.check().and(others.check())?;
@@ -128,8 +128,8 @@ impl Rig {
                 server_micros: CpuTime::of(server.pid())?.micros_since(&server_before),
                 generator_micros: CpuTime::of(std::process::id())?.micros_since(&own_before),
                 grown_kib: kernel::resident_kib(server.pid())? - server.idle_kib,
-                timed: timed.tally.take(),
-                others: others.tally.take(),
+                timed: timed.counters.take(),
+                others: others.counters.take(),
             });
         }
         Ok(Rounds(rounds))
