@@ -32,12 +32,14 @@ impl Child {
         let mut log = tempfile::tempfile()?;
         let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn();
         let mut process = Process(spawned.map_err(|cause| format!("cannot run {:?}: {cause}", command.get_program()))?);
-        let mut lines = BufReader::new(process.0.stdout.take().ok_or("the server has no output")?).lines();
-        let (tell, first_line) = oneshot::channel();
+        let output = process.0.stdout.take().ok_or("the server has no output")?;
+        let mut lines = BufReader::new(output).lines();
+        let (line_sender, first_line) = oneshot::channel();
         std::thread::spawn(move || {
-            let _ = tell.send(lines.next().and_then(io::Result::ok).unwrap_or_default());
+            let line = lines.next().and_then(io::Result::ok);
+            let _ = line_sender.send(line.unwrap_or_default());
             // A full pipe would stall the server.
-            lines.map_while(io::Result::ok).for_each(drop);
+            while let Some(Ok(_)) = lines.next() {}
         });
         let line = tokio::time::timeout(START_WITHIN, first_line).await.unwrap_or(Ok(String::new()))?;
         if let Some(address) = line.rsplit(' ').next().and_then(|word| word.parse().ok()) {
@@ -65,8 +67,10 @@ pub fn tileduel_binary(chosen: Option<&Path>) -> Result<PathBuf> {
 /// Makes a command that ends in the tileduel binary serve from `data`, with the settings that it ships with.
 pub fn serving(mut command: Command, data: &Path) -> Command {
     command.args(["serve", "--listen", "127.0.0.1:0", "--data"]).arg(data);
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("TILEDUEL_")) {
-        command.env_remove(name);
+    for (name, _) in std::env::vars_os() {
+        if name.to_string_lossy().starts_with("TILEDUEL_") {
+            command.env_remove(name);
+        }
     }
     command
 }
@@ -78,7 +82,7 @@ pub async fn until_interrupted(work: impl Future<Output = Result>) -> Result {
     #[cfg(not(unix))]
     let mut terminate = tokio::signal::windows::ctrl_close()?;
     tokio::select! {
-        outcome = work => outcome,
+        result = work => result,
         _ = tokio::signal::ctrl_c() => Err("interrupted".into()),
         _ = terminate.recv() => Err("terminated".into()),
     }

@@ -1,16 +1,15 @@
-//! Talking to a server: one HTTP request, a lean WebSocket, and tileduel's binary messages on it.
+//! A lean WebSocket connection to a server, and tileduel's binary messages on it.
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use futures::{SinkExt, StreamExt};
-use tileduel_shared::protocol::{self, ClientMessage, Encoding, Hello, ServerMessage};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tileduel_shared::protocol::{self, ClientMessage, Encoding, ServerMessage};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
-use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Bytes, Message};
+use tokio_tungstenite::{WebSocketStream, client_async_with_config};
 
 use crate::Result;
 use crate::timestamped::TimestampedStream;
@@ -19,28 +18,34 @@ use crate::timestamped::TimestampedStream;
 const BUFFER_BYTES: usize = 1024;
 const ANSWER_WITHIN: Duration = Duration::from_secs(60);
 
-/// Gives the body of a 200 answer to a request such as `GET /healthz`. HTTP/1.0 keeps it from coming in chunks.
-pub async fn http(address: SocketAddr, request: &str, json: &str) -> Result<String> {
-    let headers = format!("Host: {address}\r\nContent-Type: application/json\r\nContent-Length: {}", json.len());
-    let mut stream = TcpStream::connect(address).await?;
-    stream.write_all(format!("{request} HTTP/1.0\r\n{headers}\r\n\r\n{json}").as_bytes()).await?;
-    let mut answer = String::new();
-    timeout(ANSWER_WITHIN, stream.read_to_string(&mut answer)).await??;
-    match answer.split_once("\r\n\r\n") {
-        Some((head, body)) if head.split(' ').nth(1) == Some("200") => Ok(body.into()),
-        _ => Err(format!("{request} was answered with {answer:?}").into()),
-    }
-}
-
 pub fn encode(message: &ClientMessage) -> Vec<u8> {
     protocol::encode(message, Encoding::Binary)
 }
 
-/// Reads a message of tileduel's, and turns a refusal into an error.
 pub fn decode(frame: &[u8]) -> Result<ServerMessage> {
-    match protocol::decode(frame, Encoding::Binary)? {
+    Ok(protocol::decode(frame, Encoding::Binary)?)
+}
+
+/// Turns a refusal into an error.
+pub fn unless_refused(message: ServerMessage) -> Result<ServerMessage> {
+    match message {
         ServerMessage::Error { message, .. } => Err(format!("tileduel refused: {message}").into()),
         message => Ok(message),
+    }
+}
+
+/// Tells an answer from what comes unasked, such as chat and the lobby's changes.
+fn is_answer(request: &ClientMessage, message: &ServerMessage) -> bool {
+    use ClientMessage::{Challenge, Follow, Hello, Leaderboard, List, Ping, Profile, Tv, Watch};
+    match message {
+        ServerMessage::Error { .. } => true,
+        ServerMessage::Welcome(_) => matches!(request, Hello(_)),
+        ServerMessage::Start(_) => matches!(request, Watch { .. } | Follow { .. } | Tv { .. } | Challenge { .. }),
+        ServerMessage::Matches(_) => matches!(request, List),
+        ServerMessage::Pong { .. } => matches!(request, Ping { .. }),
+        ServerMessage::Leaderboard(_) => matches!(request, Leaderboard { .. }),
+        ServerMessage::Profile(_) => matches!(request, Profile { .. }),
+        _ => false,
     }
 }
 
@@ -50,45 +55,48 @@ impl Connection {
     pub async fn open(address: SocketAddr, path: &str) -> Result<Connection> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
+        let stream = TimestampedStream::new(stream)?;
         let config = WebSocketConfig::default().read_buffer_size(BUFFER_BYTES).write_buffer_size(0);
-        let upgrade = tokio_tungstenite::client_async_with_config(
-            format!("ws://{address}{path}"),
-            TimestampedStream::new(stream)?,
-            Some(config),
-        );
-        Ok(Connection(timeout(ANSWER_WITHIN, upgrade).await??.0))
+        let upgrade = client_async_with_config(format!("ws://{address}{path}"), stream, Some(config));
+        let (socket, _response) = timeout(ANSWER_WITHIN, upgrade).await??;
+        Ok(Connection(socket))
     }
 
-    /// Logs in to tileduel, and says whether a match is waiting for the player.
-    pub async fn log_in(address: SocketAddr, hello: Hello) -> Result<(Connection, bool)> {
-        let mut connection = Connection::open(address, "/").await?;
-        match connection.ask(&ClientMessage::Hello(hello)).await? {
-            ServerMessage::Welcome(welcome) => Ok((connection, welcome.in_match)),
-            other => Err(format!("hello was answered with {other:?}").into()),
-        }
-    }
-
-    /// Logs in to tileduel without claiming a name.
-    pub async fn guest(address: SocketAddr) -> Result<Connection> {
-        Ok(Connection::log_in(address, Hello { guest: true, ..Hello::new("guest") }).await?.0)
-    }
-
-    pub async fn send(&mut self, frame: Vec<u8>) -> Result {
+    pub async fn send(&mut self, frame: impl Into<Bytes>) -> Result {
         Ok(self.0.send(Message::binary(frame)).await?)
     }
 
     /// The next binary frame, and when it reached the socket. Waiting for it also answers the server's pings.
     pub async fn receive(&mut self) -> Result<(Bytes, Instant)> {
         loop {
-            if let Message::Binary(frame) = self.0.next().await.ok_or("the server closed the connection")?? {
+            let message = self.0.next().await.ok_or("the server closed the connection")??;
+            if let Message::Binary(frame) = message {
                 return Ok((frame, self.0.get_ref().arrived));
             }
         }
     }
 
-    /// Sends tileduel a message, and gives the next one from it.
-    pub async fn ask(&mut self, message: &ClientMessage) -> Result<ServerMessage> {
-        self.send(encode(message)).await?;
-        decode(&timeout(ANSWER_WITHIN, self.receive()).await??.0)
+    /// Reads on to the answer to a request that has been sent, which may be a refusal, and gives its arrival too.
+    pub async fn answer_to(&mut self, request: &ClientMessage) -> Result<(ServerMessage, Instant)> {
+        let reading = async {
+            loop {
+                let (frame, arrived) = self.receive().await?;
+                let message = decode(&frame)?;
+                if is_answer(request, &message) {
+                    return Ok((message, arrived));
+                }
+            }
+        };
+        match timeout(ANSWER_WITHIN, reading).await {
+            Ok(answer) => answer,
+            Err(_) => Err(format!("{} was not answered within {ANSWER_WITHIN:?}", request.name()).into()),
+        }
+    }
+
+    /// Sends tileduel a request and gives its answer. A refusal is an error.
+    pub async fn ask(&mut self, request: &ClientMessage) -> Result<ServerMessage> {
+        self.send(encode(request)).await?;
+        let (answer, _) = self.answer_to(request).await?;
+        unless_refused(answer)
     }
 }

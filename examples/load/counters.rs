@@ -6,9 +6,9 @@ use std::time::{Duration, Instant};
 #[derive(Default)]
 pub struct Counters {
     pub moves: u64,
-    /// From sending each move to reading its update.
+    /// From sending each move or ping to reading its answer.
     pub latencies: Vec<Duration>,
-    /// From sending each move to its update reaching the player's socket.
+    /// From sending each move or ping to its answer reaching the socket.
     pub arrivals: Vec<Duration>,
     /// Answered moves that changed the board.
     pub effective: u64,
@@ -27,6 +27,11 @@ impl Counters {
         self.arrivals.push(arrived.saturating_duration_since(sent));
     }
 
+    pub fn note_message(&mut self, bytes: usize) {
+        self.messages += 1;
+        self.bytes += bytes as u64;
+    }
+
     pub fn note_update(&mut self, bytes: usize) {
         self.updates += 1;
         self.update_bytes += bytes as u64;
@@ -40,6 +45,10 @@ pub struct SharedCounters(Arc<Mutex<Counters>>);
 impl SharedCounters {
     pub fn lock(&self) -> MutexGuard<'_, Counters> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn reset(&self) {
+        *self.lock() = Counters::default();
     }
 
     /// Gives the counts so far, and starts again from nothing.

@@ -1,6 +1,8 @@
-//! A measured figure with its baseline and targets, and the table that shows them.
+//! A measured figure with its baseline and target, and the table that shows them.
 
 use serde::Serialize;
+
+const COLUMNS: usize = 7;
 
 #[derive(Serialize)]
 pub struct Figure {
@@ -18,12 +20,31 @@ struct Baseline {
     ratio: f64,
 }
 
-/// Upper bounds on the ratio if there is one, and otherwise on the value.
+/// Upper bounds.
 #[derive(Serialize)]
 struct Target {
+    on: Bounded,
     must_reach: f64,
-    aim_for: f64,
+    aim_for: Option<f64>,
     verdict: &'static str,
+}
+
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Bounded {
+    Value,
+    Ratio,
+}
+
+impl Target {
+    fn judge(on: Bounded, measured: f64, must_reach: f64, aim_for: Option<f64>) -> Target {
+        let verdict = match aim_for {
+            Some(aim) if measured <= aim => "aim met",
+            _ if measured <= must_reach => "reached",
+            _ => "missed",
+        };
+        Target { on, must_reach, aim_for, verdict }
+    }
 }
 
 impl Figure {
@@ -37,39 +58,65 @@ impl Figure {
         Figure { against: Some(Baseline { name: name.into(), value, ratio }), ..self }
     }
 
+    /// Bounds the ratio if there is one, and otherwise the value.
     pub fn target(self, must_reach: f64, aim_for: f64) -> Figure {
-        let verdict = match self.against.as_ref().map_or(self.value, |against| against.ratio) {
-            judged if judged <= aim_for => "aim met",
-            judged if judged <= must_reach => "reached",
-            _ => "missed",
+        let target = match &self.against {
+            Some(baseline) => Target::judge(Bounded::Ratio, baseline.ratio, must_reach, Some(aim_for)),
+            None => Target::judge(Bounded::Value, self.value, must_reach, Some(aim_for)),
         };
-        Figure { target: Some(Target { must_reach, aim_for, verdict }), ..self }
+        Figure { target: Some(target), ..self }
     }
 
-    fn cells(&self) -> [String; 7] {
-        let amount = |value: f64| {
-            let decimals =
-                if value.fract() == 0.0 { 0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 3.0) as usize };
-            format!("{value:.decimals$} {}", self.unit).trim_end().to_owned()
+    /// Bounds the value, whatever stands beside it.
+    pub fn at_most(self, must_reach: f64) -> Figure {
+        Figure { target: Some(Target::judge(Bounded::Value, self.value, must_reach, None)), ..self }
+    }
+
+    fn show(&self, what: Bounded, number: f64) -> String {
+        match what {
+            Bounded::Value => format!("{} {}", three_digits(number), self.unit).trim_end().to_owned(),
+            Bounded::Ratio => format!("{number:.2}×"),
+        }
+    }
+
+    fn cells(&self) -> [String; COLUMNS] {
+        let [against, ratio] = match &self.against {
+            Some(baseline) => [
+                format!("{}: {}", baseline.name, self.show(Bounded::Value, baseline.value)),
+                self.show(Bounded::Ratio, baseline.ratio),
+            ],
+            None => Default::default(),
         };
-        let bound = |value: f64| if self.against.is_some() { format!("{value:.2}×") } else { amount(value) };
-        let [against, ratio] = self.against.as_ref().map_or_else(Default::default, |against| {
-            [format!("{}: {}", against.name, amount(against.value)), bound(against.ratio)]
-        });
-        let [must_reach, aim_for, verdict] = self.target.as_ref().map_or_else(Default::default, |target| {
-            [bound(target.must_reach), bound(target.aim_for), target.verdict.into()]
-        });
-        [self.name.clone(), amount(self.value), against, ratio, must_reach, aim_for, verdict]
+        let [must_reach, aim_for, verdict] = match &self.target {
+            Some(target) => [
+                self.show(target.on, target.must_reach),
+                target.aim_for.map(|aim| self.show(target.on, aim)).unwrap_or_default(),
+                target.verdict.into(),
+            ],
+            None => Default::default(),
+        };
+        [self.name.clone(), self.show(Bounded::Value, self.value), against, ratio, must_reach, aim_for, verdict]
     }
 }
 
+/// With as many decimals as make three significant digits, up to three, and with none for a whole number.
+fn three_digits(number: f64) -> String {
+    let magnitude = number.abs().log10().floor();
+    let decimals = if number.fract() == 0.0 { 0 } else { (2.0 - magnitude).clamp(0.0, 3.0) as usize };
+    format!("{number:.decimals$}")
+}
+
 pub fn table(title: &str, figures: &[Figure]) -> String {
-    let header = [title, "tileduel", "against", "ratio", "must reach", "aim for", ""].map(String::from);
-    let rows: Vec<_> = std::iter::once(header).chain(figures.iter().map(Figure::cells)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-    let line = |row: &[String; 7]| {
-        let padded: Vec<_> = row.iter().enumerate().map(|(column, cell)| format!("{cell:0$}", width(column))).collect();
-        padded.join("  ").trim_end().to_owned() + "\n"
-    };
-    rows.iter().map(line).collect()
+    let mut rows = vec![[title, "tileduel", "against", "ratio", "must reach", "aim for", ""].map(String::from)];
+    rows.extend(figures.iter().map(Figure::cells));
+    let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: [usize; COLUMNS] = std::array::from_fn(widest);
+
+    let mut text = String::new();
+    for row in &rows {
+        let padded: Vec<String> = row.iter().zip(widths).map(|(cell, width)| format!("{cell:width$}")).collect();
+        text += padded.join("  ").trim_end();
+        text += "\n";
+    }
+    text
 }

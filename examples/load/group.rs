@@ -1,4 +1,4 @@
-//! A group of clients that connect together and share a counters. Dropping it disconnects them.
+//! A group of clients that connect together and share their counters. Dropping it disconnects them.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,8 +13,8 @@ use crate::counters::SharedCounters;
 use crate::script::Client;
 
 /// Well under the listen queue of every server.
-const CONNECTING_AT_ONCE: usize = 64;
-const NEXT_ARRIVAL_WITHIN: Duration = Duration::from_secs(60);
+pub const CONNECTING_AT_ONCE: usize = 64;
+const NEXT_CLIENT_WITHIN: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
 pub struct Group {
@@ -28,24 +28,28 @@ impl Group {
     where
         F: Future<Output = Result<Client>> + Send + 'static,
     {
-        let (mut group, door) = (Group::default(), Arc::new(Semaphore::new(CONNECTING_AT_ONCE)));
-        let (arrive, mut arrivals) = mpsc::unbounded_channel();
+        let mut group = Group::default();
+        let permits = Arc::new(Semaphore::new(CONNECTING_AT_ONCE));
+        let (joined_sender, mut joined) = mpsc::unbounded_channel();
         for index in 0..count {
-            let (joining, door, arrive, counters) = (join(index), door.clone(), arrive.clone(), group.counters.clone());
-            let life = async move {
-                let turn = door.acquire().await?;
+            let joining = join(index);
+            let permits = permits.clone();
+            let joined_sender = joined_sender.clone();
+            let counters = group.counters.clone();
+            let task = async move {
+                let permit = permits.acquire().await?;
                 let client = joining.await?;
-                drop(turn);
-                arrive.send(())?;
+                drop(permit);
+                joined_sender.send(())?;
                 client.run(index as u64, &counters).await
             };
-            group.clients.spawn_on(life, on);
+            group.clients.spawn_on(task, on);
         }
-        for arrived in 1..=count {
+        for connected in 1..=count {
             tokio::select! {
-                _ = arrivals.recv() => bar.set_message(format!("{arrived} of {count} connected")),
+                _ = joined.recv() => bar.set_message(format!("{connected} of {count} connected")),
                 Some(ended) = group.clients.join_next() => ended??,
-                () = tokio::time::sleep(NEXT_ARRIVAL_WITHIN) => return Err("the server lets nobody else in".into()),
+                () = tokio::time::sleep(NEXT_CLIENT_WITHIN) => return Err("the server accepts no more clients".into()),
             }
         }
         Ok(group)
@@ -53,6 +57,9 @@ impl Group {
 
     /// Fails if any client has, since the load is then not the one that was asked for.
     pub fn check(&mut self) -> Result {
-        self.clients.try_join_next().map_or(Ok(()), |ended| ended?)
+        match self.clients.try_join_next() {
+            Some(ended) => ended?,
+            None => Ok(()),
+        }
     }
 }

@@ -8,12 +8,14 @@ use crate::Result;
 
 fn field(file: &str, name: &str) -> Result<String> {
     let text = fs::read_to_string(file)?;
-    let value = text.lines().find_map(|line| line.strip_prefix(name)?.split_once(':'));
-    Ok(value.ok_or_else(|| format!("{file} has no {name}"))?.1.trim().into())
+    let line = text.lines().find_map(|line| line.strip_prefix(name)?.split_once(':'));
+    let (_, value) = line.ok_or_else(|| format!("{file} has no {name}"))?;
+    Ok(value.trim().into())
 }
 
 pub fn resident_kib(pid: u32) -> Result<f64> {
-    Ok(field(&format!("/proc/{pid}/status"), "VmRSS")?.trim_end_matches(" kB").parse()?)
+    let resident = field(&format!("/proc/{pid}/status"), "VmRSS")?;
+    Ok(resident.trim_end_matches(" kB").parse()?)
 }
 
 pub fn descriptors(pid: u32) -> Result<usize> {

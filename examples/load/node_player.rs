@@ -6,10 +6,11 @@ use std::time::Instant;
 
 use serde::Deserialize;
 
-use crate::Result;
-use crate::connection::{Connection, http};
+use crate::connection::Connection;
 use crate::counters::Counters;
-use crate::script::{Client, Schedule, Script};
+use crate::schedule::Schedule;
+use crate::script::{Client, Script};
+use crate::{Result, http};
 
 const MOVE_BYTES: usize = 24;
 /// Colyseus opens with this code, and holds its messages until the client repeats it.
@@ -33,14 +34,15 @@ struct NodePlayer {
 
 impl NodePlayer {
     fn new(header: &[u8], player: usize) -> NodePlayer {
-        NodePlayer { frame: [header, format!("{player:MOVE_BYTES$}").as_bytes()].concat(), unanswered: VecDeque::new() }
+        let padded_number = format!("{player:MOVE_BYTES$}");
+        NodePlayer { frame: [header, padded_number.as_bytes()].concat(), unanswered: VecDeque::new() }
     }
 }
 
 impl Script for NodePlayer {
     fn on_frame(&mut self, frame: &[u8], arrived: Instant, counters: &mut Counters) -> Result<Option<Vec<u8>>> {
         if frame.len() != self.frame.len() {
-            return Err(format!("a peer sent {:?}, which is no move", String::from_utf8_lossy(frame)).into());
+            return Err(format!("the server sent {:?}, which is no move", String::from_utf8_lossy(frame)).into());
         }
         counters.note_update(frame.len());
         if let Some(sent) = self.unanswered.pop_front_if(|_| frame == self.frame) {
@@ -62,14 +64,16 @@ pub async fn enter_relay(address: SocketAddr, room: usize) -> Result<Connection>
 }
 
 pub async fn play_on_relay(address: SocketAddr, player: usize, room: usize, schedule: Schedule) -> Result<Client> {
-    Ok(Client::acting(enter_relay(address, room).await?, NodePlayer::new(&[], player), schedule))
+    let connection = enter_relay(address, room).await?;
+    Ok(Client::acting(connection, NodePlayer::new(&[], player), schedule))
 }
 
 pub async fn play_on_colyseus(address: SocketAddr, player: usize, room: usize, schedule: Schedule) -> Result<Client> {
-    let answer = http(address, "POST /matchmake/joinOrCreate/duel", &format!(r#"{{"room":{room}}}"#)).await?;
+    let answer = http::request(address, "POST /matchmake/joinOrCreate/duel", &format!(r#"{{"room":{room}}}"#)).await?;
     let Reservation { process_id, room_id, session_id } = serde_json::from_str(&answer)?;
     let mut connection = Connection::open(address, &format!("/{process_id}/{room_id}?sessionId={session_id}")).await?;
-    if connection.receive().await?.0.first() != Some(&JOIN_ROOM) {
+    let (greeting, _) = connection.receive().await?;
+    if greeting.first() != Some(&JOIN_ROOM) {
         return Err("Colyseus refused a seat that it had reserved".into());
     }
     connection.send(vec![JOIN_ROOM]).await?;

@@ -1,7 +1,6 @@
 //! A tileduel player who makes valid moves in 2048 Battles, one match after another.
 
 use std::collections::VecDeque;
-use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage, Start};
@@ -9,9 +8,11 @@ use tileduel_shared::tiles::Merging;
 use tileduel_shared::{Board, Direction, Game, Mode, Move, Secret, Side, Update};
 
 use crate::Result;
-use crate::connection::{Connection, decode, encode};
+use crate::connection::{decode, encode, unless_refused};
 use crate::counters::Counters;
-use crate::script::{Client, Schedule, Script};
+use crate::endpoint::Endpoint;
+use crate::schedule::Schedule;
+use crate::script::{Client, Script};
 
 pub const SEEK: ClientMessage = ClientMessage::Seek { game: Game::Classic, mode: Mode::Battle };
 
@@ -33,7 +34,7 @@ struct Seat {
     origin: Instant,
     latest: Update,
     /// The match time from which moves count.
-    free_at: u32,
+    unlocked_at: u32,
     seq: u32,
     unanswered: VecDeque<(u32, Instant)>,
 }
@@ -41,12 +42,12 @@ struct Seat {
 impl Player {
     /// Logs in, and asks for a match with `first` unless the player is in one.
     pub async fn join(
-        address: SocketAddr,
+        endpoint: Endpoint,
         hello: Hello,
         [first, again]: [ClientMessage; 2],
         schedule: Schedule,
     ) -> Result<Client> {
-        let (mut connection, in_match) = Connection::log_in(address, hello).await?;
+        let (mut connection, in_match) = endpoint.log_in(hello).await?;
         if !in_match {
             connection.send(encode(&first)).await?;
         }
@@ -56,14 +57,16 @@ impl Player {
 
 impl Script for Player {
     fn on_frame(&mut self, frame: &[u8], arrived: Instant, counters: &mut Counters) -> Result<Option<Vec<u8>>> {
-        match (decode(frame)?, &mut self.seat) {
-            (ServerMessage::Start(start), seat) => *seat = Seat::new(&start),
-            (ServerMessage::Update(update), Some(seat)) => {
-                counters.note_update(frame.len());
-                seat.follow(update, arrived, counters);
+        match unless_refused(decode(frame)?)? {
+            ServerMessage::Start(start) => self.seat = Seat::new(&start),
+            ServerMessage::Update(update) => {
+                if let Some(seat) = &mut self.seat {
+                    counters.note_update(frame.len());
+                    seat.on_update(update, arrived, counters);
+                }
             }
-            (ServerMessage::End(_), seat) => {
-                *seat = None;
+            ServerMessage::End(_) => {
+                self.seat = None;
                 return Ok(Some(encode(&self.again)));
             }
             _ => {}
@@ -72,9 +75,9 @@ impl Script for Player {
     }
 
     fn on_schedule(&mut self, counters: &mut Counters) -> Vec<Vec<u8>> {
-        let play = self.seat.as_mut().and_then(Seat::play);
-        counters.moves += u64::from(play.is_some());
-        play.iter().map(encode).collect()
+        let Some(play) = self.seat.as_mut().and_then(Seat::play) else { return Vec::new() };
+        counters.moves += 1;
+        vec![encode(&play)]
     }
 }
 
@@ -84,10 +87,10 @@ impl Seat {
         let latest = start.sides[side].view(side);
         let resumes = Instant::now() + Duration::from_millis(start.starts_in_ms.into());
         let origin = resumes.checked_sub(Duration::from_millis(start.clock_ms.into()))?;
-        Some(Seat { side, origin, free_at: start.clock_ms, seq: latest.seq, latest, unanswered: VecDeque::new() })
+        Some(Seat { side, origin, unlocked_at: start.clock_ms, seq: latest.seq, latest, unanswered: VecDeque::new() })
     }
 
-    fn follow(&mut self, update: Update, arrived: Instant, counters: &mut Counters) {
+    fn on_update(&mut self, update: Update, arrived: Instant, counters: &mut Counters) {
         if update.side != self.side {
             return;
         }
@@ -95,7 +98,7 @@ impl Seat {
             counters.note_answer(sent, arrived);
             counters.effective += u64::from(update.played.is_some());
         }
-        self.free_at = update.at + update.locked_ms;
+        self.unlocked_at = update.at + update.locked_ms;
         self.latest = update;
     }
 
@@ -103,7 +106,10 @@ impl Seat {
     fn play(&mut self) -> Option<ClientMessage> {
         let now = Instant::now();
         let at = now.checked_duration_since(self.origin)?.as_millis() as u32;
-        let played = greedy_move(self.latest.board).filter(|_| at >= self.free_at && !self.latest.status.done)?;
+        if at < self.unlocked_at || self.latest.status.done {
+            return None;
+        }
+        let played = greedy_move(self.latest.board)?;
         self.seq += 1;
         self.unanswered.push_back((self.seq, now));
         Some(ClientMessage::Play { seq: self.seq, played, at: Some(at) })
@@ -113,6 +119,10 @@ impl Seat {
 /// The slide that scores most. It is cheap, and still builds the tiles that send stones.
 fn greedy_move(board: Board) -> Option<Move> {
     let Board::Tiles(grid) = board else { return None };
-    let slides = Direction::ALL.into_iter().filter_map(|way| Some((way, grid.slide(Merging::Once, way)?.1)));
-    slides.max_by_key(|&(_, points)| points).map(|(way, _)| Move::Slide(way))
+    let slides = Direction::ALL.into_iter().filter_map(|direction| {
+        let (_, points) = grid.slide(Merging::Once, direction)?;
+        Some((direction, points))
+    });
+    let (best, _) = slides.max_by_key(|&(_, points)| points)?;
+    Some(Move::Slide(best))
 }

@@ -18,6 +18,19 @@ impl Round {
     pub fn answered(&self) -> f64 {
         self.timed.latencies.len() as f64
     }
+
+    /// The share of a core that the server used.
+    pub fn server_percent(&self) -> f64 {
+        self.percent_of_a_core(self.server_micros)
+    }
+
+    pub fn generator_percent(&self) -> f64 {
+        self.percent_of_a_core(self.generator_micros)
+    }
+
+    fn percent_of_a_core(&self, micros: f64) -> f64 {
+        100.0 * micros / (self.seconds * 1e6)
+    }
 }
 
 pub struct Rounds(pub Vec<Round>);
@@ -30,6 +43,10 @@ impl Rounds {
     /// Only answered moves count, so a server that falls behind gains nothing by it.
     pub fn micros_a_move(&self) -> f64 {
         self.median(|round| round.server_micros / round.answered())
+    }
+
+    pub fn mean_update_bytes(&self) -> f64 {
+        self.median(|round| round.timed.update_bytes as f64 / round.timed.updates as f64)
     }
 
     /// The median over the rounds of a percentile of the time from move to update.
@@ -48,13 +65,14 @@ impl Rounds {
     }
 }
 
-fn millis(time: &Duration) -> f64 {
+pub fn millis(time: &Duration) -> f64 {
     time.as_secs_f64() * 1e3
 }
 
 /// By nearest rank. Without values it is not a number, which meets no target.
-fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
+pub fn percentile(values: impl Iterator<Item = f64>, percent: usize) -> f64 {
     let mut sorted: Vec<f64> = values.collect();
     sorted.sort_by(f64::total_cmp);
-    sorted.get((sorted.len() * percent).div_ceil(100).saturating_sub(1)).copied().unwrap_or(f64::NAN)
+    let rank = (sorted.len() * percent).div_ceil(100);
+    sorted.get(rank.saturating_sub(1)).copied().unwrap_or(f64::NAN)
 }

@@ -1,62 +1,28 @@
-//! Running one client: it reads all the time, and acts on a schedule that waits for no answer.
+//! Running one client: it reads all the time, and acts on its schedule.
 
 use std::pin::pin;
-use std::time::Duration;
+use std::time::Instant;
 
-use tileduel_shared::Rng;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::sleep_until;
 
 use crate::Result;
 use crate::connection::Connection;
 use crate::counters::{Counters, SharedCounters};
+use crate::schedule::Schedule;
 
 /// What a client does. Each method gives the frames to send.
 pub trait Script: Send {
-    fn on_frame(
-        &mut self,
-        _frame: &[u8],
-        _arrived: std::time::Instant,
-        _tally: &mut Counters,
-    ) -> Result<Option<Vec<u8>>> {
+    fn on_frame(&mut self, _frame: &[u8], _arrived: Instant, _counters: &mut Counters) -> Result<Option<Vec<u8>>> {
         Ok(None)
     }
 
     fn on_schedule(&mut self, counters: &mut Counters) -> Vec<Vec<u8>>;
 }
 
-/// When a client acts.
-#[derive(Clone, Copy)]
-pub struct Schedule {
-    pub first: Instant,
-    pub period: Duration,
-    /// Each act comes late by a seeded random time up to this.
-    pub jitter: Duration,
-}
-
-impl Schedule {
-    pub fn every(period: Duration) -> Schedule {
-        Schedule { first: Instant::now(), period, jitter: Duration::ZERO }
-    }
-
-    /// The schedule of one among `count` clients, which together fill the period evenly.
-    pub fn share(self, index: usize, count: usize) -> Schedule {
-        Schedule { first: self.first + self.period.mul_f64(index as f64 / count as f64), ..self }
-    }
-
-    /// The moments from now on.
-    fn moments(self, seed: u64) -> impl FnMut() -> Instant {
-        let (mut number, mut rng) = (self.first.elapsed().div_duration_f64(self.period) as u32, Rng::new(seed));
-        move || {
-            number += 1;
-            self.first + self.period * number + self.jitter * rng.below(1000) / 1000
-        }
-    }
-}
-
 pub struct Client {
-    pub connection: Connection,
+    connection: Connection,
     /// A client without a script only reads.
-    pub script: Option<(Box<dyn Script>, Schedule)>,
+    script: Option<(Box<dyn Script>, Schedule)>,
 }
 
 impl Client {
@@ -73,21 +39,24 @@ impl Client {
         let mut connection = self.connection;
         let Some((mut script, schedule)) = self.script else {
             loop {
-                count(&connection.receive().await?.0, &mut counters.lock());
+                let (frame, _) = connection.receive().await?;
+                counters.lock().note_message(frame.len());
             }
         };
-        let mut next_moment = schedule.moments(seed);
-        let mut alarm = pin!(sleep_until(next_moment()));
+        let mut next_time = schedule.times(seed);
+        let mut alarm = pin!(sleep_until(next_time()));
         loop {
             let frames = tokio::select! {
                 biased;
-                frame = connection.receive() => {
-                    let ((frame, arrived), mut counters) = (frame?, counters.lock());
-                    count(&frame, &mut counters);
-                    Vec::from_iter(script.on_frame(&frame, arrived, &mut counters)?)
+                received = connection.receive() => {
+                    let (frame, arrived) = received?;
+                    let mut counters = counters.lock();
+                    counters.note_message(frame.len());
+                    let reply = script.on_frame(&frame, arrived, &mut counters)?;
+                    Vec::from_iter(reply)
                 }
                 () = &mut alarm => {
-                    alarm.as_mut().reset(next_moment());
+                    alarm.as_mut().reset(next_time());
                     script.on_schedule(&mut counters.lock())
                 }
             };
@@ -96,9 +65,4 @@ impl Client {
             }
         }
     }
-}
-
-fn count(frame: &[u8], counters: &mut Counters) {
-    counters.messages += 1;
-    counters.bytes += frame.len() as u64;
 }

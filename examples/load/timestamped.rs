@@ -30,7 +30,8 @@ fn receive(stream: &TcpStream, bytes: &mut [u8]) -> Result<(usize, Option<System
     use nix::sys::socket::{ControlMessageOwned, MsgFlags, recvmsg};
     use std::os::fd::AsRawFd;
 
-    let (mut parts, mut control) = ([std::io::IoSliceMut::new(bytes)], nix::cmsg_space!(nix::sys::time::TimeSpec));
+    let mut parts = [std::io::IoSliceMut::new(bytes)];
+    let mut control = nix::cmsg_space!(nix::sys::time::TimeSpec);
     let received = recvmsg::<()>(stream.as_raw_fd(), &mut parts, Some(&mut control), MsgFlags::empty())?;
     let stamp = received.cmsgs()?.find_map(|message| match message {
         ControlMessageOwned::ScmTimestampns(stamp) => SystemTime::UNIX_EPOCH.checked_add(stamp.into()),
@@ -51,7 +52,8 @@ impl AsyncRead for TimestampedStream {
             ready!(self.stream.poll_read_ready(context))?;
             let tried = self.stream.try_io(Interest::READABLE, || {
                 let room = buffer.remaining();
-                let (length, _) = *received.insert(receive(&self.stream, buffer.initialize_unfilled())?);
+                let (length, stamp) = receive(&self.stream, buffer.initialize_unfilled())?;
+                received = Some((length, stamp));
                 // A short read has emptied the socket. Saying so spares a call, as tokio's own reads do.
                 if (1..room).contains(&length) { Err(ErrorKind::WouldBlock.into()) } else { Ok(()) }
             });

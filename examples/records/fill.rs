@@ -92,33 +92,34 @@ pub async fn fill(url: &str, matches: i64) -> Result<i64> {
         ("SET work_mem = '256MB'", "ANALYZE")
     };
     let bar = ProgressBar::new(3 + DERIVED.len() as u64).with_style(ProgressStyle::with_template("{bar:30} {msg}")?);
-    let begin = |making: &'static str| {
+    let show_step = |making: &'static str| {
         bar.set_message(making);
         bar.inc(1);
     };
     sqlx::raw_sql(before).execute(&mut db).await?;
-    let mut batch = db.begin().await?;
+    let mut transaction = db.begin().await?;
 
-    begin("players");
+    show_step("players");
     let players = matches / MATCHES_A_PLAYER;
     for player in BUSIEST..BUSIEST + players {
         let name = name(player);
-        let ([small, capital], token_hash) = (name.looks(), Sha256::digest(name.as_bytes()).to_vec());
+        let [small, capital] = name.looks();
+        let token_hash = Sha256::digest(name.as_bytes()).to_vec();
         let insert = sqlx::query("INSERT INTO players VALUES ($1, $2, $3, $4, $5, 0)").bind(player);
-        insert.bind(name.to_string()).bind(small).bind(capital).bind(token_hash).execute(&mut *batch).await?;
+        insert.bind(name.to_string()).bind(small).bind(capital).bind(token_hash).execute(&mut *transaction).await?;
     }
-    begin("pairings");
+    show_step("pairings");
     let drawn = "CREATE TEMPORARY TABLE drawn (n BIGINT, id TEXT, one BIGINT, other BIGINT, game TEXT, winner BIGINT)";
-    sqlx::query(drawn).execute(&mut *batch).await?;
-    sqlx::query(DRAW).bind(matches).bind(players).bind(BUSIEST).execute(&mut *batch).await?;
-    begin("matches");
-    sqlx::query(MATCHES).bind(sample_replay()).execute(&mut *batch).await?;
+    sqlx::query(drawn).execute(&mut *transaction).await?;
+    sqlx::query(DRAW).bind(matches).bind(players).bind(BUSIEST).execute(&mut *transaction).await?;
+    show_step("matches");
+    sqlx::query(MATCHES).bind(sample_replay()).execute(&mut *transaction).await?;
     for (making, statement) in DERIVED {
-        begin(making);
-        sqlx::query(statement).execute(&mut *batch).await?;
+        show_step(making);
+        sqlx::query(statement).execute(&mut *transaction).await?;
     }
 
-    batch.commit().await?;
+    transaction.commit().await?;
     sqlx::raw_sql(after).execute(&mut db).await?;
     let count = sqlx::query_scalar("SELECT COUNT(*) FROM results WHERE player = $1").bind(BUSIEST);
     let busiest = count.fetch_one(&mut db).await?;
@@ -135,7 +136,8 @@ fn sample_replay() -> Vec<u8> {
     loop {
         if let Some(outcome) = game.outcome() {
             let names = Sides([name(BUSIEST), name(BUSIEST + 1)]);
-            return Replay::Versus(VersusReplay::new(MatchId::random(&mut rng), 0, names, &game, outcome)).to_bytes();
+            let replay = VersusReplay::new(MatchId::random(&mut rng), 0, names, &game, outcome);
+            return Replay::Versus(replay).to_bytes();
         }
         for side in Side::BOTH {
             at += 100 + rng.below(100);

@@ -4,7 +4,11 @@
 mod child;
 #[path = "../load/connection.rs"]
 mod connection;
+#[path = "../load/endpoint.rs"]
+mod endpoint;
 mod fill;
+#[path = "../load/http.rs"]
+mod http;
 #[path = "../load/timestamped.rs"]
 mod timestamped;
 
@@ -18,6 +22,7 @@ use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 
 use child::Child;
 use connection::Connection;
+use endpoint::Endpoint;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -40,46 +45,63 @@ struct Options {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    let outcome = child::until_interrupted(run(Options::parse())).await;
-    outcome.inspect_err(|cause| eprintln!("records: {cause}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    match child::until_interrupted(run(Options::parse())).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(cause) => {
+            eprintln!("records: {cause}");
+            ExitCode::FAILURE
+        }
+    }
 }
 
 async fn run(options: Options) -> Result {
-    let (binary, data) = (child::tileduel_binary(options.server.as_deref())?, tempfile::tempdir()?);
+    let binary = child::tileduel_binary(options.server.as_deref())?;
+    let data = tempfile::tempdir()?;
     let start = async || {
         let mut command = child::serving(Command::new(&binary), data.path());
-        command.envs(options.database.iter().map(|url| ("TILEDUEL_DATABASE", url)));
+        if let Some(url) = &options.database {
+            command.env("TILEDUEL_DATABASE", url);
+        }
         Child::start(command).await
     };
     // The server makes the schema, so the benchmark cannot drift from it.
-    drop(start().await?.process);
+    let first_server = start().await?;
+    drop(first_server.process);
+    let url = options.database.clone().unwrap_or_else(|| sqlite_url(data.path()));
     let began = Instant::now();
-    let busiest =
-        fill::fill(&options.database.clone().unwrap_or_else(|| sqlite_url(data.path())), options.matches).await?;
+    let busiest = fill::fill(&url, options.matches).await?;
     println!("Stored {} matches in {:.0?}; the busiest player has {busiest}.", options.matches, began.elapsed());
 
-    let mut timings = [("Start-up", Vec::new()), ("Leaderboard", Vec::new()), ("Busiest profile", Vec::new())];
+    let mut start_ups = Vec::new();
+    let mut leaderboards = Vec::new();
+    let mut profiles = Vec::new();
     for _ in 0..STARTS {
         let began = Instant::now();
         let server = start().await?;
-        connection::http(server.address, "GET /healthz", "").await?;
-        timings[0].1.push(began.elapsed());
+        http::request(server.address, "GET /healthz", "").await?;
+        start_ups.push(began.elapsed());
+        let endpoint = Endpoint::negotiate(server.address).await?;
+        let mut connection = endpoint.log_in_as_guest().await?;
         // Each query is the first of its kind in its process, so the server has nothing of it in memory.
-        let mut connection = Connection::guest(server.address).await?;
-        timings[1]
-            .1
-            .push(time(&mut connection, ClientMessage::Leaderboard { game: Game::Classic, bots: false }).await?);
-        timings[2].1.push(time(&mut connection, ClientMessage::Profile { name: fill::name(fill::BUSIEST) }).await?);
+        let leaderboard = ClientMessage::Leaderboard { game: Game::Classic, bots: false };
+        leaderboards.push(time(&mut connection, leaderboard).await?);
+        let profile = ClientMessage::Profile { name: fill::name(fill::BUSIEST) };
+        profiles.push(time(&mut connection, profile).await?);
     }
 
     println!("{:16}{:>10}{:>10}{:>10}", format!("Of {STARTS} starts"), "median", "slowest", "target");
-    for (name, mut times) in timings {
-        times.sort();
-        let (median, slowest) = (times[STARTS / 2], times[STARTS - 1]);
-        let verdict = if median < TARGET { "reached" } else { "missed" };
-        println!("{name:16}{median:>10.1?}{slowest:>10.1?}{TARGET:>10?}  {verdict}");
-    }
+    print_row("Start-up", start_ups);
+    print_row("Leaderboard", leaderboards);
+    print_row("Busiest profile", profiles);
     Ok(())
+}
+
+fn print_row(name: &str, mut times: Vec<Duration>) {
+    times.sort();
+    let median = times[STARTS / 2];
+    let slowest = times[STARTS - 1];
+    let verdict = if median < TARGET { "reached" } else { "missed" };
+    println!("{name:16}{median:>10.1?}{slowest:>10.1?}{TARGET:>10?}  {verdict}");
 }
 
 fn sqlite_url(data: &Path) -> String {

@@ -1,20 +1,40 @@
-//! Many matches at once, on tileduel and on both peers.
+//! Many matches at once, on tileduel and on either the Node servers or another build.
 
 use std::time::Duration;
 
-use super::{Comparison, FIVE_A_SECOND};
+use super::FIVE_A_SECOND;
+use super::comparison::Comparison;
 use crate::Result;
 use crate::figure::Figure;
 use crate::group::Group;
-use crate::harness::{Harness, Kind};
+use crate::harness::Harness;
+use crate::options::Options;
 use crate::player::SEEK;
 use crate::rounds::Rounds;
-use crate::script::Schedule;
+use crate::schedule::Schedule;
+use crate::server::Kind;
 
 const MATCHES: usize = 1_000;
-const KINDS: [Kind; 3] = [Kind::Tileduel, Kind::Relay, Kind::Colyseus];
+const WITH_NODE: [Kind; 3] = [Kind::Tileduel, Kind::Relay, Kind::Colyseus];
+const WITH_OTHER_BUILD: [Kind; 2] = [Kind::Tileduel, Kind::OtherBuild];
 /// The servers take turns this many times, so that a slow minute of the machine's falls on no one of them alone.
-pub const TURNS: u64 = 3;
+const TURNS: u64 = 3;
+/// A move's CPU and a player's memory may be this many times the other build's.
+const MOST_GROWTH: f64 = 1.1;
+
+pub fn seconds(options: &Options) -> u64 {
+    let servers = if options.against.is_some() { WITH_OTHER_BUILD.len() } else { WITH_NODE.len() };
+    TURNS * servers as u64 * options.seconds_a_server(options.seconds)
+}
+
+pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
+    let matches = harness.options.scaled(MATCHES);
+    if harness.options.against.is_some() {
+        against_other_build(harness, matches).await
+    } else {
+        against_node(harness, matches).await
+    }
+}
 
 /// Measures a fresh server on which each player moves once a `period`.
 pub async fn play(harness: &Harness, kind: Kind, matches: usize, period: Duration) -> Result<Rounds> {
@@ -23,34 +43,58 @@ pub async fn play(harness: &Harness, kind: Kind, matches: usize, period: Duratio
     harness.measure(server, harness.options.seconds, players, Group::default()).await
 }
 
-pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
-    let matches = harness.options.scaled(MATCHES);
-    let mut all = KINDS.map(|_| Rounds(Vec::new()));
+async fn take_turns<const N: usize>(harness: &Harness, kinds: [Kind; N], matches: usize) -> Result<[Rounds; N]> {
+    let mut by_kind = kinds.map(|_| Rounds(Vec::new()));
     for _ in 0..TURNS {
-        for (kind, rounds) in KINDS.into_iter().zip(&mut all) {
-            rounds.0.extend(play(harness, kind, matches, FIVE_A_SECOND).await?.0);
+        for (kind, rounds) in kinds.into_iter().zip(&mut by_kind) {
+            let turn = play(harness, kind, matches, FIVE_A_SECOND).await?;
+            rounds.0.extend(turn.0);
         }
     }
-    let [ours, relay, colyseus] = &all;
+    Ok(by_kind)
+}
+
+fn kib_a_player(rounds: &Rounds, matches: usize) -> f64 {
+    rounds.median(|round| round.grown_kib) / (2 * matches) as f64
+}
+
+async fn against_other_build(harness: &Harness, matches: usize) -> Result<Vec<Figure>> {
+    let [ours, theirs] = &take_turns(harness, WITH_OTHER_BUILD, matches).await?;
+    let both = Comparison { ours, name: Kind::OtherBuild.name(), theirs };
+    let mut figures = vec![
+        both.cpu_a_move().target(MOST_GROWTH, 1.0),
+        both.figure("Memory a player", "KiB", |rounds| kib_a_player(rounds, matches)).target(MOST_GROWTH, 1.0),
+        both.median_latency(),
+        both.median_arrival(),
+        both.p99_latency(),
+        both.figure("Bytes of an update, mean", "B", Rounds::mean_update_bytes),
+    ];
+    figures.extend(both.moves());
+    figures.extend(both.cores());
+    Ok(figures)
+}
+
+async fn against_node(harness: &Harness, matches: usize) -> Result<Vec<Figure>> {
+    let [ours, relay, colyseus] = &take_turns(harness, WITH_NODE, matches).await?;
     let relay = Comparison { ours, name: Kind::Relay.name(), theirs: relay };
     let colyseus = Comparison { ours, name: Kind::Colyseus.name(), theirs: colyseus };
 
-    let memory = |rounds: &Rounds| rounds.median(|round| round.grown_kib) / (2 * matches) as f64;
-    let mean_update = ours.median(|round| round.timed.update_bytes as f64 / round.timed.updates as f64);
     let largest_update = ours.0.iter().map(|round| round.timed.largest_update).max().unwrap_or(0);
     let mut figures = vec![
         colyseus.cpu_a_move().target(0.55, 0.40),
         relay.cpu_a_move().target(0.70, 0.50),
-        Figure::new("Memory a player", memory(ours), "KiB").target(12.0, 6.0),
+        Figure::new("Memory a player", kib_a_player(ours, matches), "KiB").target(12.0, 6.0),
         relay.median_latency().target(0.5, 0.2),
-        relay.figure("The same, to the player's socket", "ms", Rounds::arrival_ms).target(0.5, 0.2),
+        relay.median_arrival().target(0.5, 0.2),
         colyseus.median_latency(),
-        Figure::new("Bytes of an update, mean", mean_update, "B").target(40.0, 24.0),
+        Figure::new("Bytes of an update, mean", ours.mean_update_bytes(), "B").target(40.0, 24.0),
         Figure::new("Bytes of an update, largest", largest_update as f64, "B"),
     ];
-    for peer in [relay, colyseus] {
-        figures.extend([peer.figure("Memory a player", "KiB", memory), peer.p99_latency()]);
-        figures.extend(peer.moves().into_iter().chain(peer.cores()));
+    for both in [relay, colyseus] {
+        figures.push(both.figure("Memory a player", "KiB", |rounds| kib_a_player(rounds, matches)));
+        figures.push(both.p99_latency());
+        figures.extend(both.moves());
+        figures.extend(both.cores());
     }
     Ok(figures)
 }

@@ -1,6 +1,5 @@
 //! The soak's visitors, who come and go in every way that a client can, well or badly.
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 use tileduel_shared::bots::Level;
@@ -11,9 +10,11 @@ use tokio::time::{sleep, timeout};
 use crate::Result;
 use crate::connection::{Connection, encode};
 use crate::counters::SharedCounters;
-use crate::idler::{Idler, REFRESH};
+use crate::endpoint::Endpoint;
+use crate::idler::{Idler, PING_EVERY};
 use crate::player::{Player, SEEK, hello};
-use crate::script::{Client, Schedule};
+use crate::schedule::Schedule;
+use crate::script::Client;
 
 const MOVE_EVERY: Duration = Duration::from_millis(500);
 /// Longer than the server waits for an answer to its pings.
@@ -52,35 +53,48 @@ const MIX: [(Behaviour, usize); 9] = [
 ];
 
 /// Stays away for a while, and then makes one visit. It fails if the server ends it, as it should for some.
-pub async fn visit(address: SocketAddr, visitor: usize, rng: &mut Rng, counters: &SharedCounters) -> Result {
-    let mix: Vec<Behaviour> = MIX.into_iter().flat_map(|(visit, share)| std::iter::repeat_n(visit, share)).collect();
-    let visit = rng.pick(&mix).ok_or("the mix of visits is empty")?;
-    let [absence, stay] =
-        [LONGEST_ABSENCE_MS, LONGEST_STAY_MS].map(|most| Duration::from_millis(rng.below(most).into()));
+pub async fn visit(endpoint: Endpoint, visitor: usize, rng: &mut Rng, counters: &SharedCounters) -> Result {
+    let behaviour = pick_behaviour(rng)?;
+    let absence = Duration::from_millis(rng.below(LONGEST_ABSENCE_MS).into());
+    let stay = Duration::from_millis(rng.below(LONGEST_STAY_MS).into());
     sleep(absence).await;
-    timeout(stay, act(visit, address, visitor, counters)).await.unwrap_or(Ok(()))?;
-    if matches!(visit, Behaviour::Resign) {
-        let (mut connection, in_match) = Connection::log_in(address, hello("visitor", visitor)).await?;
+    if let Ok(ended_early) = timeout(stay, act(behaviour, endpoint, visitor, counters)).await {
+        ended_early?;
+    }
+    if matches!(behaviour, Behaviour::Resign) {
+        let (mut connection, in_match) = endpoint.log_in(hello("visitor", visitor)).await?;
         if in_match {
-            connection.ask(&ClientMessage::Leave).await?;
+            connection.send(encode(&ClientMessage::Leave)).await?;
+            // Leaving has no answer, so a pong shows that the server has read it.
+            connection.ask(&ClientMessage::Ping { sent: 0 }).await?;
         }
     }
     Ok(())
 }
 
-async fn act(visit: Behaviour, address: SocketAddr, visitor: usize, counters: &SharedCounters) -> Result {
-    let (hello, schedule, game, mode) =
-        (hello("visitor", visitor), Schedule::every(MOVE_EVERY), Game::Classic, Mode::Battle);
+fn pick_behaviour(rng: &mut Rng) -> Result<Behaviour> {
+    let mut weighted = Vec::new();
+    for (behaviour, share) in MIX {
+        weighted.extend(std::iter::repeat_n(behaviour, share));
+    }
+    Ok(rng.pick(&weighted).ok_or("the mix of behaviours is empty")?)
+}
+
+async fn act(behaviour: Behaviour, endpoint: Endpoint, visitor: usize, counters: &SharedCounters) -> Result {
+    let hello = hello("visitor", visitor);
+    let schedule = Schedule::every(MOVE_EVERY);
+    let game = Game::Classic;
+    let mode = Mode::Battle;
     let guest = async |request: ClientMessage| -> Result<Connection> {
-        let mut connection = Connection::guest(address).await?;
+        let mut connection = endpoint.log_in_as_guest().await?;
         connection.send(encode(&request)).await?;
         Ok(connection)
     };
-    let client = match visit {
-        Behaviour::Drop | Behaviour::Resign => Player::join(address, hello, [SEEK; 2], schedule).await?,
+    let client = match behaviour {
+        Behaviour::Drop | Behaviour::Resign => Player::join(endpoint, hello, [SEEK; 2], schedule).await?,
         Behaviour::Challenge => {
             let challenge = ClientMessage::Challenge { game, mode, level: Level::ALL[1] };
-            Player::join(address, hello, [challenge, SEEK], schedule).await?
+            Player::join(endpoint, hello, [challenge, SEEK], schedule).await?
         }
         Behaviour::Invite => Client::reading(guest(ClientMessage::Invite { game, mode }).await?),
         Behaviour::Watch => Client::reading(guest(ClientMessage::Tv { step: 0 }).await?),
@@ -89,14 +103,14 @@ async fn act(visit: Behaviour, address: SocketAddr, visitor: usize, counters: &S
             std::future::pending().await
         }
         Behaviour::AskWithoutReading => {
-            let mut connection = Connection::guest(address).await?;
+            let mut connection = endpoint.log_in_as_guest().await?;
             loop {
                 connection.send(encode(&ClientMessage::List)).await?;
                 sleep(UNREAD_LIST_EVERY).await;
             }
         }
-        Behaviour::Chat => Idler::join(address, hello, true, Schedule::every(REFRESH)).await?,
-        Behaviour::NeverSayHello => Client::reading(Connection::open(address, "/").await?),
+        Behaviour::Chat => Idler::join(endpoint, hello, true, Schedule::every(PING_EVERY)).await?,
+        Behaviour::NeverSayHello => Client::reading(Connection::open(endpoint.address, "/").await?),
     };
     client.run(visitor as u64, counters).await
 }
