@@ -16,7 +16,7 @@ pub struct Cli {
     #[command(subcommand)]
     pub command: Option<Command>,
     #[command(flatten)]
-    pub look: Look,
+    pub display: DisplayArgs,
 }
 
 #[derive(Subcommand)]
@@ -55,7 +55,7 @@ pub enum Command {
 
 #[derive(Args, Default)]
 #[command(next_help_heading = "Display")]
-pub struct Look {
+pub struct DisplayArgs {
     /// dark, light, colour-blind or mono
     #[arg(long)]
     pub theme: Option<ThemeName>,
@@ -70,8 +70,8 @@ pub struct Look {
     pub config: Option<PathBuf>,
 }
 
-#[derive(Args)]
-pub struct Access {
+#[derive(Args, Default)]
+pub struct AccessArgs {
     /// The server's password, if it has one
     #[arg(long, env = "TILEDUEL_PASSWORD", hide_env_values = true)]
     pub password: Option<String>,
@@ -110,7 +110,7 @@ pub struct SoloArgs {
     #[arg(long)]
     pub endless: bool,
     #[command(flatten)]
-    pub look: Look,
+    pub display: DisplayArgs,
 }
 
 #[derive(Args)]
@@ -136,9 +136,9 @@ pub struct PlayArgs {
     #[arg(long, value_name = "CODE", group = "opponent")]
     pub join: Option<String>,
     #[command(flatten)]
-    pub access: Access,
+    pub access: AccessArgs,
     #[command(flatten)]
-    pub look: Look,
+    pub display: DisplayArgs,
 }
 
 #[derive(Args)]
@@ -155,9 +155,9 @@ pub struct WatchArgs {
     #[arg(long, group = "what")]
     pub tv: bool,
     #[command(flatten)]
-    pub access: Access,
+    pub access: AccessArgs,
     #[command(flatten)]
-    pub look: Look,
+    pub display: DisplayArgs,
 }
 
 #[derive(Args)]
@@ -180,7 +180,7 @@ pub struct BotArgs {
     #[arg(long)]
     pub name: Option<Name>,
     #[command(flatten)]
-    pub access: Access,
+    pub access: AccessArgs,
 }
 
 #[derive(Args)]
@@ -190,7 +190,7 @@ pub struct ReplayArgs {
     #[arg(long)]
     pub verify: bool,
     #[command(flatten)]
-    pub look: Look,
+    pub display: DisplayArgs,
 }
 
 #[derive(Args)]

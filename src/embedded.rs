@@ -24,27 +24,42 @@ fn client_error(cause: impl ToString) -> Error {
     Error::new(cause.to_string())
 }
 
+fn listen_on_free_port() -> Option<(TcpListener, u16)> {
+    for port in DEFAULT_PORT..DEFAULT_PORT + PORTS {
+        if let Ok(listener) = TcpListener::bind((Ipv4Addr::UNSPECIFIED, port)) {
+            return Some((listener, port));
+        }
+    }
+    None
+}
+
+fn into_async(listener: TcpListener) -> std::io::Result<tokio::net::TcpListener> {
+    listener.set_nonblocking(true)?;
+    tokio::net::TcpListener::from_std(listener)
+}
+
 impl Embedded {
     /// Neither server starts before it is needed.
     pub fn network(&self) -> Network {
-        let (offline, hosting) = (self.clone(), self.clone());
-        let connect = move || {
-            let this = offline.clone();
+        let for_offline = self.clone();
+        let for_hosting = self.clone();
+        Network::new(move || {
+            let servers = for_offline.clone();
             async move {
-                let door = this.offline.get_or_try_init(|| this.start(Settings::default(), None)).await?;
-                door.admit(Ipv4Addr::LOCALHOST.into()).map_err(client_error)?.connect().await.map_err(client_error)
+                let door = servers.offline.get_or_try_init(|| servers.start(Settings::default(), None)).await?;
+                let pass = door.admit(Ipv4Addr::LOCALHOST.into()).map_err(client_error)?;
+                pass.connect().await.map_err(client_error)
             }
-        };
-        Network::new(connect).with_hosting(move || hosting.clone().host())
+        })
+        .with_hosting(move || for_hosting.clone().host())
     }
 
     async fn host(self) -> Result<Hosted, Error> {
-        let free = (DEFAULT_PORT..DEFAULT_PORT + PORTS)
-            .find_map(|port| Some((TcpListener::bind((Ipv4Addr::UNSPECIFIED, port)).ok()?, port)));
-        let (listener, port) =
-            free.ok_or_else(|| Error::new("ports 2048 to 2057 are all in use; try \"tileduel serve --listen\""))?;
+        let Some((listener, port)) = listen_on_free_port() else {
+            return Err(Error::new("ports 2048 to 2057 are all in use; try \"tileduel serve --listen\""));
+        };
         let mut settings = Settings::default();
-        settings.data = files::places().ok().map(|places| places.server_data);
+        settings.data = files::paths().ok().map(|paths| paths.server_data);
         self.start(settings, Some(listener)).await?;
         let command = format!("tileduel play {}", serve::reachable_at((Ipv4Addr::UNSPECIFIED, port).into(), false));
         Ok(Hosted { address: format!("127.0.0.1:{port}").parse()?, command })
@@ -52,14 +67,18 @@ impl Embedded {
 
     /// Runs a server on a thread of its own, so that drawing never delays it and a panic in a room spares the screen.
     async fn start(&self, settings: Settings, listener: Option<TcpListener>) -> Result<Door, Error> {
-        let ((report, opened), mut stop) = (oneshot::channel(), self.stop.subscribe());
+        let (report, opened) = oneshot::channel();
+        let mut stop = self.stop.subscribe();
         std::thread::spawn(move || {
             block_on(async {
-                listener.iter().try_for_each(|listener| listener.set_nonblocking(true))?;
-                let listener = listener.map(tokio::net::TcpListener::from_std).transpose()?;
+                let listener = listener.map(into_async).transpose()?;
                 let server = Server::open(settings).await;
-                let _ = report.send(server.as_ref().map(Server::door).map_err(client_error));
-                server?.run(listener, async { drop(stop.wait_for(|&stop| stop).await) }).await;
+                let door = server.as_ref().map(Server::door).map_err(client_error);
+                let _ = report.send(door);
+                let stopping = async {
+                    let _ = stop.wait_for(|&stop| stop).await;
+                };
+                server?.run(listener, stopping).await;
                 Ok::<(), Failure>(())
             })
         });

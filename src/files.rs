@@ -6,22 +6,22 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use serde::de::DeserializeOwned;
 
-use crate::{Failure, Outcome};
+use crate::{Failure, Result};
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
-pub struct Places {
+pub struct Paths {
     pub config: PathBuf,
     pub client_data: PathBuf,
     pub server_data: PathBuf,
 }
 
 /// XDG on Linux and macOS, and the known folders on Windows.
-pub fn places() -> Outcome<Places> {
-    let homeless = |_| Failure::Failed("there is no home directory to keep files in; set HOME".into());
-    let base = etcetera::choose_base_strategy().map_err(homeless)?;
+pub fn paths() -> Result<Paths> {
+    let no_home = |_| Failure::Failed("there is no home directory to keep files in; set HOME".into());
+    let base = etcetera::choose_base_strategy().map_err(no_home)?;
     let data = base.data_dir().join("tileduel");
-    Ok(Places {
+    Ok(Paths {
         config: base.config_dir().join("tileduel").join("config.toml"),
         server_data: data.join("server"),
         client_data: data,
@@ -36,7 +36,7 @@ pub fn read_at_most(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
 }
 
 /// Reads a TOML file as any editor saves it. A mistake is reported with its line.
-pub fn read_toml<T: DeserializeOwned + Default>(path: &Path, must_exist: bool) -> Outcome<T> {
+pub fn read_toml<T: DeserializeOwned + Default>(path: &Path, must_exist: bool) -> Result<T> {
     let failed = |cause: &dyn std::fmt::Display| Failure::Failed(format!("{}{cause}", path.display()));
     let bytes = match read_at_most(path, MAX_CONFIG_BYTES) {
         Err(error) if !must_exist && matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
@@ -63,19 +63,21 @@ fn line_at(bytes: &[u8], offset: usize) -> usize {
 
 /// UTF-8, or the UTF-16 of Windows, with any line ending. Fails with the line that is neither.
 fn decode(bytes: &[u8]) -> Result<String, usize> {
-    let wide = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&Vec::from_iter(bytes.as_chunks().0.iter().copied().map(unit)))
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        let (pairs, _) = bytes.as_chunks();
+        let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+        String::from_utf16_lossy(&units)
     };
     let text = match bytes {
-        [0xff, 0xfe, ..] => wide(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => wide(u16::from_be_bytes),
+        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
         _ => std::str::from_utf8(bytes).map_err(|error| line_at(bytes, error.valid_up_to()))?.into(),
     };
     Ok(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 /// A path in a config file is relative to that file.
-pub fn beside(config: &Path, path: PathBuf) -> PathBuf {
+pub fn relative_to(config: &Path, path: PathBuf) -> PathBuf {
     match (path.strip_prefix("~"), std::env::home_dir()) {
         (Ok(rest), Some(home)) => home.join(rest),
         _ => config.parent().unwrap_or(config).join(path),

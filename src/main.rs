@@ -1,4 +1,4 @@
-//! The command line: it parses, then wires the client and the server together.
+//! The command line: it parses, then runs the command.
 
 mod cli;
 mod embedded;
@@ -26,7 +26,7 @@ enum Failure {
     ClosedPipe,
 }
 
-type Outcome<T = ()> = Result<T, Failure>;
+type Result<T = (), E = Failure> = std::result::Result<T, E>;
 
 impl From<tileduel_client::Error> for Failure {
     fn from(error: tileduel_client::Error) -> Failure {
@@ -51,20 +51,20 @@ impl From<std::io::Error> for Failure {
 }
 
 /// Runs a future on this thread alone, and does not wait for whatever it leaves behind.
-fn block_on<T>(future: impl Future<Output = Outcome<T>>) -> Outcome<T> {
+fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let outcome = runtime.block_on(future);
+    let result = runtime.block_on(future);
     runtime.shutdown_background();
-    outcome
+    result
 }
 
-fn print(text: impl std::fmt::Display) -> Outcome {
+fn print(text: impl std::fmt::Display) -> Result {
     Ok(writeln!(std::io::stdout(), "{text}")?)
 }
 
-fn run(Cli { command, look }: Cli) -> Outcome {
+fn run(Cli { command, display }: Cli) -> Result {
     match command {
-        None => play::home(look),
+        None => play::home(display),
         Some(Command::Solo(args)) => play::solo(args),
         Some(Command::Play(args)) => play::play(args),
         Some(Command::Watch(args)) => play::watch(args),

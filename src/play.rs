@@ -7,60 +7,71 @@ use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::solo::Settings;
 use tileduel_shared::{Game, Mode, Name, Secret};
 
-use crate::cli::{Access, BotArgs, Look, PlayArgs, SoloArgs, WatchArgs};
+use crate::cli::{AccessArgs, BotArgs, DisplayArgs, PlayArgs, SoloArgs, WatchArgs};
 use crate::embedded::Embedded;
-use crate::{Failure, Outcome, block_on, files, print};
+use crate::{Failure, Result, block_on, files, print};
 
 /// The config file, with the flags over it.
-pub fn config(look: Look) -> Outcome<Config> {
-    let path = look.config.clone().map_or_else(|| files::places().map(|places| places.config), Ok)?;
-    let mut config: Config = files::read_toml(&path, look.config.is_some())?;
-    config.ca = config.ca.map(|ca| files::beside(&path, ca));
-    config.theme = look.theme.or(config.theme);
-    config.ascii = look.ascii.then_some(true).or(config.ascii);
-    config.animation = look.no_animation.then_some(false).or(config.animation);
+pub fn config(display: DisplayArgs) -> Result<Config> {
+    let path = match &display.config {
+        Some(path) => path.clone(),
+        None => files::paths()?.config,
+    };
+    let mut config: Config = files::read_toml(&path, display.config.is_some())?;
+    config.ca = config.ca.map(|ca| files::relative_to(&path, ca));
+    config.theme = display.theme.or(config.theme);
+    if display.ascii {
+        config.ascii = Some(true);
+    }
+    if display.no_animation {
+        config.animation = Some(false);
+    }
     Ok(config)
 }
 
-pub fn store() -> Outcome<Store> {
-    Ok(Store::in_directory(files::places()?.client_data))
+pub fn store() -> Result<Store> {
+    Ok(Store::in_directory(files::paths()?.client_data))
 }
 
 pub fn login_name() -> Name {
-    let set = ["USER", "LOGNAME", "USERNAME"].iter().filter_map(|variable| std::env::var(variable).ok());
-    let of_home = std::env::home_dir().and_then(|home| Some(home.file_name()?.to_str()?.to_string()));
-    Name::fitting(&set.chain(of_home).find(|name| !name.trim().is_empty()).unwrap_or_default())
+    let from_variables = ["USER", "LOGNAME", "USERNAME"].iter().filter_map(|variable| std::env::var(variable).ok());
+    let from_home = std::env::home_dir().and_then(|home| Some(home.file_name()?.to_str()?.to_string()));
+    let name = from_variables.chain(from_home).find(|name| !name.trim().is_empty());
+    Name::fitting(&name.unwrap_or_default())
 }
 
 /// The server that was typed, or else the config file's, or else this machine.
-pub fn server(typed: Option<String>, config: &Config) -> Outcome<Address> {
-    let typed =
-        typed.map(|typed| typed.parse::<Address>()).transpose().map_err(|cause| Failure::Usage(cause.to_string()))?;
-    Ok(typed.or_else(|| config.server.clone()).unwrap_or_default())
+pub fn server(typed: Option<String>, config: &Config) -> Result<Address> {
+    match typed {
+        Some(typed) => typed.parse::<Address>().map_err(|cause| Failure::Usage(cause.to_string())),
+        None => Ok(config.server.clone().unwrap_or_default()),
+    }
 }
 
-pub fn open(launch: Launch, config: Config, access: Option<Access>) -> Outcome {
-    let (password, ca) = access.map_or((None, None), |access| (access.password, access.ca));
+pub fn open(launch: Launch, config: Config, access: AccessArgs) -> Result {
     let embedded = Embedded::default();
-    let network = embedded.network().with_ca(ca.or_else(|| config.ca.clone()));
+    let network = embedded.network().with_ca(access.ca.or_else(|| config.ca.clone()));
     let mut options = Options::new(launch, login_name(), Colours::detect(|variable| std::env::var(variable).ok()));
-    (options.config, options.password) = (config, password.map(Secret::new));
+    options.config = config;
+    options.password = access.password.map(Secret::new);
     let store = store()?;
-    let parting = block_on(async {
-        let parting = tileduel_client::run_local(options, network, store).await;
+    let last_words = block_on(async {
+        let last_words = tileduel_client::run_local(options, network, store).await;
         embedded.stop().await;
-        Ok(parting?)
+        Ok(last_words?)
     })?;
-    // The terminal may be gone by now, which is no failure of ours.
-    parting.into_iter().for_each(|words| drop(print(words)));
+    if let Some(words) = last_words {
+        // The terminal may be gone by now, which is no failure of ours.
+        let _ = print(words);
+    }
     Ok(())
 }
 
-pub fn home(look: Look) -> Outcome {
-    open(Launch::Home, config(look)?, None)
+pub fn home(display: DisplayArgs) -> Result {
+    open(Launch::Home, config(display)?, AccessArgs::default())
 }
 
-pub fn solo(args: SoloArgs) -> Outcome {
+pub fn solo(args: SoloArgs) -> Result {
     let standard = Settings::standard(args.game.unwrap_or(Game::Classic));
     let settings = Settings {
         fours: args.fours.unwrap_or(standard.fours),
@@ -76,42 +87,49 @@ pub fn solo(args: SoloArgs) -> Outcome {
     } else if args.plain {
         Ok(plain::play(settings, seed(), stdin().lock(), stdout().lock())?)
     } else {
-        open(Launch::Solo { settings, seed: args.seed, daily: args.daily }, config(args.look)?, None)
+        let launch = Launch::Solo { settings, seed: args.seed, daily: args.daily };
+        open(launch, config(args.display)?, AccessArgs::default())
     }
 }
 
-pub fn play(args: PlayArgs) -> Outcome {
-    let mut config = config(args.look)?;
+pub fn play(args: PlayArgs) -> Result {
+    let mut config = config(args.display)?;
     config.name = args.name.or(config.name);
-    let (game, mode) = (args.game.unwrap_or(Game::Classic), args.mode.unwrap_or(Mode::Battle));
+    let game = args.game.unwrap_or(Game::Classic);
+    let mode = args.mode.unwrap_or(Mode::Battle);
     let wish = match (args.bot, args.join) {
         (Some(level), _) => Some(ClientMessage::Challenge { game, mode, level }),
         (_, Some(code)) => Some(ClientMessage::Join { code: code.into() }),
         _ if args.invite => Some(ClientMessage::Invite { game, mode }),
-        _ => (args.game.is_some() || args.mode.is_some()).then_some(ClientMessage::Seek { game, mode }),
+        _ if args.game.is_some() || args.mode.is_some() => Some(ClientMessage::Seek { game, mode }),
+        _ => None,
     };
     let launch = match wish {
         Some(challenge) if args.bot.is_some() && args.server.is_none() => Launch::Offline(challenge),
         wish => Launch::Play { server: server(args.server, &config)?, wish },
     };
-    open(launch, config, Some(args.access))
+    open(launch, config, args.access)
 }
 
-pub fn watch(args: WatchArgs) -> Outcome {
-    let config = config(args.look)?;
-    let wishes = [
-        args.id.map(|id| ClientMessage::Watch { id }),
-        args.player.map(|name| ClientMessage::Follow { name }),
-        args.tv.then_some(ClientMessage::Tv { step: 0 }),
-    ];
-    let launch = Launch::Watch { server: server(args.server, &config)?, wish: wishes.into_iter().flatten().next() };
-    open(launch, config, Some(args.access))
+pub fn watch(args: WatchArgs) -> Result {
+    let config = config(args.display)?;
+    let wish = match (args.id, args.player) {
+        (Some(id), _) => Some(ClientMessage::Watch { id }),
+        (_, Some(name)) => Some(ClientMessage::Follow { name }),
+        _ if args.tv => Some(ClientMessage::Tv { step: 0 }),
+        _ => None,
+    };
+    let launch = Launch::Watch { server: server(args.server, &config)?, wish };
+    open(launch, config, args.access)
 }
 
-pub fn bot(args: BotArgs) -> Outcome {
-    let config = config(Look::default())?;
+pub fn bot(args: BotArgs) -> Result {
+    let config = config(DisplayArgs::default())?;
     let mut plan = BotPlan::new(server(Some(args.server), &config)?, args.level, args.game, args.mode);
-    (plan.name, plan.matches, plan.password) = (args.name, args.matches, args.access.password.map(Secret::new));
-    let (network, store) = (Embedded::default().network().with_ca(args.access.ca.or(config.ca)), store()?);
+    plan.name = args.name;
+    plan.matches = args.matches;
+    plan.password = args.access.password.map(Secret::new);
+    let network = Embedded::default().network().with_ca(args.access.ca.or(config.ca));
+    let store = store()?;
     block_on(async { Ok(tileduel_client::run_bot(plan, network, store, stdout()).await?) })
 }

@@ -4,17 +4,18 @@ use tileduel_client::Launch;
 use tileduel_shared::replay::{MAX_BYTES, Replay};
 use tileduel_shared::{Side, Sides};
 
-use crate::cli::ReplayArgs;
-use crate::{Failure, Outcome, files, play, print};
+use crate::cli::{AccessArgs, ReplayArgs};
+use crate::{Failure, Result, files, play, print};
 
-pub fn run(ReplayArgs { file, verify, look }: ReplayArgs) -> Outcome {
+pub fn run(ReplayArgs { file, verify, display }: ReplayArgs) -> Result {
     let refused = |cause: &dyn std::fmt::Display| Failure::Failed(format!("cannot open {}: {cause}", file.display()));
     let bytes = files::read_at_most(&file, MAX_BYTES as u64).map_err(|cause| refused(&cause))?;
     let replay = Replay::from_bytes(&bytes).map_err(|cause| refused(&cause))?;
-    let moves = replay.play().map_err(|cause| refused(&cause))?.iter().filter(|update| update.played.is_some()).count();
+    let updates = replay.play().map_err(|cause| refused(&cause))?;
     if !verify {
-        return play::open(Launch::Replay(Box::new(replay)), play::config(look)?, None);
+        return play::open(Launch::Replay(Box::new(replay)), play::config(display)?, AccessArgs::default());
     }
+    let moves = updates.iter().filter(|update| update.played.is_some()).count();
     let result = match &replay {
         Replay::Versus(versus) => {
             let [first, second] = Side::BOTH.map(|side| format!("{} {}", versus.names[side], versus.scores[side]));

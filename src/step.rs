@@ -30,7 +30,8 @@ pub fn run(mut input: impl BufRead, mut output: impl Write) -> io::Result<()> {
         } else {
             answer(line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line))
         };
-        writeln!(output, "{}", answer.unwrap_or_else(|cause| json!({ "error": cause.to_string() })))?;
+        let answer = answer.unwrap_or_else(|cause| json!({ "error": cause.to_string() }));
+        writeln!(output, "{answer}")?;
         output.flush()?;
     }
 }
@@ -42,23 +43,23 @@ fn answer(line: &[u8]) -> Result<Value, Box<dyn std::error::Error>> {
     if question.hint {
         return Ok(json!({ "best": bots::best_move(game, &board) }));
     }
-    question.played.map_or(Ok(()), |played| game.check(played))?;
+    if let Some(played) = question.played {
+        game.check(played)?;
+    }
     match (board, game.merging(), question.played) {
         (Board::Tiles(grid), Some(merging), Some(Move::Slide(direction))) => {
             let slid = grid.slide(merging, direction);
             let (after, points) = slid.unwrap_or((grid, 0));
-            Ok(
-                json!({ "after": Board::Tiles(after), "points": points, "moved": slid.is_some(), "can_move": grid.can_move() }),
-            )
+            let after = Board::Tiles(after);
+            Ok(json!({ "after": after, "points": points, "moved": slid.is_some(), "can_move": grid.can_move() }))
         }
         (Board::Gems(mut grid), _, played) => {
             if let Some(Move::Swap(a, b)) = played {
                 grid = grid.swapped(a, b).ok_or("only gems swap, and one of those cells is empty or a stone")?;
             }
             let step = grid.clear();
-            Ok(
-                json!({ "after": step.board, "points": step.points, "groups": Vec::from_iter(step.groups.iter().map(Vec::len)) }),
-            )
+            let group_sizes: Vec<usize> = step.groups.iter().map(Vec::len).collect();
+            Ok(json!({ "after": step.board, "points": step.points, "groups": group_sizes }))
         }
         _ => Err("give a \"move\", such as {\"slide\":\"left\"}, or \"hint\":true".into()),
     }

@@ -6,12 +6,12 @@ use clap::CommandFactory;
 use tileduel_server::admin;
 use tileduel_shared::Text;
 
-use crate::cli::{AdminArgs, AdminCommand, Cli, IdentityCommand, Look};
+use crate::cli::{AdminArgs, AdminCommand, Cli, DisplayArgs, IdentityCommand};
 use crate::serve::ServeArgs;
-use crate::{Outcome, block_on, files, play, print};
+use crate::{Result, block_on, files, play, print};
 
-pub fn admin(args: AdminArgs) -> Outcome {
-    let data = ServeArgs::locating(args.data, args.config).with_file()?.data_directory()?;
+pub fn admin(args: AdminArgs) -> Result {
+    let data = ServeArgs::with_paths(args.data, args.config).with_file()?.data_directory()?;
     let command = match args.command {
         AdminCommand::Players => admin::Command::Players,
         AdminCommand::Matches => admin::Command::Matches,
@@ -25,11 +25,13 @@ pub fn admin(args: AdminArgs) -> Outcome {
         AdminCommand::Free { name } => admin::Command::Free(name),
         AdminCommand::Backup { file } => admin::Command::Backup(std::path::absolute(file)?),
     };
-    print(block_on(async { Ok(admin::send(&data, &command).await?) })?)
+    let answer = block_on(async { Ok(admin::send(&data, &command).await?) })?;
+    print(answer)
 }
 
-pub fn identity(command: IdentityCommand) -> Outcome {
-    let (config, mut store) = (play::config(Look::default())?, play::store()?);
+pub fn identity(command: IdentityCommand) -> Result {
+    let config = play::config(DisplayArgs::default())?;
+    let mut store = play::store()?;
     match command {
         IdentityCommand::Export { server, name } => {
             let server = play::server(server, &config)?;
@@ -37,43 +39,47 @@ pub fn identity(command: IdentityCommand) -> Outcome {
             print(tileduel_client::export_identity(&mut store, &server, &name)?)
         }
         IdentityCommand::Import { server, replace } => {
-            let (server, mut line) = (play::server(server, &config)?, String::new());
+            let server = play::server(server, &config)?;
             if std::io::stdin().is_terminal() {
                 print("Paste the line that \"tileduel identity export\" printed:")?;
             }
+            let mut line = String::new();
             std::io::stdin().lock().take(4096).read_line(&mut line)?;
             let name = tileduel_client::import_identity(&mut store, &server, &line, replace)?;
-            print(format!("Imported. Play with: tileduel play {server} --name '{}'", name.replace('\'', r"'\''")))
+            let quoted = name.replace('\'', r"'\''");
+            print(format!("Imported. Play with: tileduel play {server} --name '{quoted}'"))
         }
     }
 }
 
-pub fn paths() -> Outcome {
-    let places = files::places()?;
-    print(format!("Config file:  {}", places.config.display()))?;
-    print(format!("Your data:    {}", places.client_data.display()))?;
-    print(format!("Server data:  {}", places.server_data.display()))
+pub fn paths() -> Result {
+    let paths = files::paths()?;
+    print(format!("Config file:  {}", paths.config.display()))?;
+    print(format!("Your data:    {}", paths.client_data.display()))?;
+    print(format!("Server data:  {}", paths.server_data.display()))
 }
 
-pub fn completions(shell: clap_complete::Shell) -> Outcome {
+pub fn completions(shell: clap_complete::Shell) -> Result {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "tileduel", &mut script);
     Ok(std::io::stdout().write_all(&script)?)
 }
 
 /// One page, with a section for each command.
-pub fn man() -> Outcome {
-    let (mut cli, mut page) = (Cli::command().disable_help_subcommand(true), Vec::new());
+pub fn man() -> Result {
+    let mut cli = Cli::command().disable_help_subcommand(true);
     cli.build();
     let man = clap_mangen::Man::new(cli.clone());
+    let mut page = Vec::new();
     man.render_title(&mut page)?;
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;
     man.render_description_section(&mut page)?;
     for command in [cli.clone()].iter().chain(cli.get_subcommands()) {
         let title = command.get_bin_name().unwrap_or("tileduel").to_uppercase();
-        let help = command.clone().term_width(72).render_help().to_string().replace('\\', r"\e").replace('-', r"\-");
-        writeln!(page, ".SH \"{title}\"\n.nf\n\\&{}\n.fi", help.trim_end().replace('\n', "\n\\&"))?;
+        let help = command.clone().term_width(72).render_help().to_string();
+        let escaped = help.replace('\\', r"\e").replace('-', r"\-");
+        writeln!(page, ".SH \"{title}\"\n.nf\n\\&{}\n.fi", escaped.trim_end().replace('\n', "\n\\&"))?;
     }
     writeln!(page, ".SH \"EXIT STATUS\"\n0 when done, 1 on a failure, and 2 for wrong usage.")?;
     Ok(std::io::stdout().write_all(&page)?)

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use tileduel_server::{Limits, Settings};
 use tileduel_shared::{Secret, Text};
 
-use crate::{Failure, Outcome, files};
+use crate::{Failure, Result, files};
 
 const LIMIT_PREFIX: &str = "TILEDUEL_LIMIT_";
 
@@ -70,22 +70,22 @@ pub struct ServeArgs {
 }
 
 impl ServeArgs {
-    pub fn locating(data: Option<PathBuf>, config: Option<PathBuf>) -> ServeArgs {
+    pub fn with_paths(data: Option<PathBuf>, config: Option<PathBuf>) -> ServeArgs {
         ServeArgs { data, config, ..ServeArgs::default() }
     }
 
     /// Fills what flags and the environment leave open from the config file.
-    pub fn with_file(self) -> Outcome<ServeArgs> {
+    pub fn with_file(self) -> Result<ServeArgs> {
         let Some(path) = &self.config else { return Ok(self) };
         let file: ServeArgs = files::read_toml(path, true)?;
-        let beside = |named: Option<PathBuf>| named.map(|named| files::beside(path, named));
+        let resolve = |named: Option<PathBuf>| named.map(|named| files::relative_to(path, named));
         Ok(ServeArgs {
             listen: self.listen.or(file.listen),
             ssh: self.ssh.or(file.ssh),
-            data: self.data.or(beside(file.data)),
+            data: self.data.or(resolve(file.data)),
             database: self.database.or(file.database),
-            tls_cert: self.tls_cert.or(beside(file.tls_cert)),
-            tls_key: self.tls_key.or(beside(file.tls_key)),
+            tls_cert: self.tls_cert.or(resolve(file.tls_cert)),
+            tls_key: self.tls_key.or(resolve(file.tls_key)),
             password: self.password.or(file.password),
             motd: self.motd.or(file.motd),
             public_url: self.public_url.or(file.public_url),
@@ -98,11 +98,14 @@ impl ServeArgs {
         })
     }
 
-    pub fn data_directory(&self) -> Outcome<PathBuf> {
-        self.data.clone().map_or_else(|| files::places().map(|places| places.server_data), Ok)
+    pub fn data_directory(&self) -> Result<PathBuf> {
+        match &self.data {
+            Some(data) => Ok(data.clone()),
+            None => Ok(files::paths()?.server_data),
+        }
     }
 
-    pub fn settings(&self, data: &Path) -> Outcome<Settings> {
+    pub fn settings(&self, data: &Path) -> Result<Settings> {
         let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
         let mut settings = Settings::default();
         settings.data = Some(data.into());
@@ -121,18 +124,26 @@ impl ServeArgs {
         Ok(settings)
     }
 
-    fn limits(&self) -> Outcome<Limits> {
+    fn limits(&self) -> Result<Limits> {
         let variables = std::env::vars_os().filter_map(|(name, value)| {
-            Some(format!("{}={}", name.to_str()?.strip_prefix(LIMIT_PREFIX)?, value.to_string_lossy()))
+            let name = name.to_str()?.strip_prefix(LIMIT_PREFIX)?;
+            Some(format!("{name}={}", value.to_string_lossy()))
         });
-        variables.chain(self.limit_flags.iter().cloned()).try_fold(self.limits, |limits, setting| {
-            let wrong =
-                |cause: &dyn std::fmt::Display| Failure::Usage(format!("cannot set the limit {setting}: {cause}"));
-            let (name, value) = setting.split_once('=').ok_or_else(|| wrong(&"write NAME=N"))?;
-            let mut table = serde_json::to_value(limits).map_err(|cause| wrong(&cause))?;
-            let value: u32 = value.trim().parse().map_err(|_| wrong(&"a limit is a whole number"))?;
-            table[name.trim().to_lowercase().replace('-', "_")] = value.into();
-            serde_json::from_value(table).map_err(|cause| wrong(&cause))
-        })
+        let mut limits = self.limits;
+        for setting in variables.chain(self.limit_flags.iter().cloned()) {
+            limits = with_limit(limits, &setting)?;
+        }
+        Ok(limits)
     }
+}
+
+/// Applies a `NAME=N`. It goes through serde, so that the names and their checks are those of the config file.
+fn with_limit(limits: Limits, setting: &str) -> Result<Limits> {
+    let wrong = |cause: &dyn std::fmt::Display| Failure::Usage(format!("cannot set the limit {setting}: {cause}"));
+    let (name, value) = setting.split_once('=').ok_or_else(|| wrong(&"write NAME=N"))?;
+    let key = name.trim().to_lowercase().replace('-', "_");
+    let value: u32 = value.trim().parse().map_err(|_| wrong(&"a limit is a whole number"))?;
+    let mut table = serde_json::to_value(limits).map_err(|cause| wrong(&cause))?;
+    table[key] = value.into();
+    serde_json::from_value(table).map_err(|cause| wrong(&cause))
 }

@@ -11,8 +11,8 @@ use tileduel_shared::{Name, Secret};
 use tokio::net::TcpStream;
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::visit::{Arrival, LINGER, play};
-use super::{Entrance, host_key};
+use super::shell::{LINGER, Shell, play};
+use super::{Context, host_key};
 
 pub const PACKET_BYTES: usize = 4096;
 /// Packets of input that may wait. A guest who sends more than the game takes loses the rest.
@@ -20,57 +20,60 @@ const INPUT_PACKETS: usize = 128;
 const VARIABLES: [&str; 3] = ["TERM", "COLORTERM", "NO_COLOR"];
 
 struct Guest {
-    entrance: Arc<Entrance>,
+    context: Arc<Context>,
     user: Name,
     token: Option<Secret>,
     variables: HashMap<&'static str, String>,
     size: Option<(u32, u32)>,
     channel: Option<ChannelWriteHalf<Msg>>,
-    arrive: Option<oneshot::Sender<Arrival>>,
+    start_shell: Option<oneshot::Sender<Shell>>,
     input: Option<mpsc::Sender<RemoteInput>>,
 }
 
-pub async fn serve(stream: TcpStream, pass: Pass, entrance: Arc<Entrance>, stop: watch::Receiver<bool>) -> Option<()> {
-    let ((arrive, arrival), (input, typed)) = (oneshot::channel(), mpsc::channel(INPUT_PACKETS));
+pub async fn serve(stream: TcpStream, pass: Pass, context: Arc<Context>, stop: watch::Receiver<bool>) -> Option<()> {
+    let (start_shell, requested_shell) = oneshot::channel();
+    let (input, typed) = mpsc::channel(INPUT_PACKETS);
     let guest = Guest {
-        entrance: entrance.clone(),
+        context: context.clone(),
         user: Name::fitting(""),
         token: None,
         variables: HashMap::new(),
         size: None,
         channel: None,
-        arrive: Some(arrive),
+        start_shell: Some(start_shell),
         input: Some(input),
     };
     let handshake = async {
-        let (_, session) = russh::server::start_stream(entrance.config.clone(), stream, guest).await.ok()?;
+        let (_, session) = russh::server::start_stream(context.config.clone(), stream, guest).await.ok()?;
         let mut session = Box::pin(session);
         tokio::select! {
             _ = &mut session => None,
-            Ok(arrival) = arrival => Some((session, arrival)),
+            Ok(shell) = requested_shell => Some((session, shell)),
         }
     };
-    let (mut session, arrival) = entrance.door.in_time(handshake).await??;
+    let (mut session, shell) = context.door.in_time(handshake).await??;
     tokio::select! {
         _ = &mut session => {}
-        () = play(arrival, typed, pass, stop.clone()) => drop(tokio::time::timeout(LINGER, session).await),
+        () = play(shell, typed, pass, stop.clone()) => {
+            let _ = tokio::time::timeout(LINGER, session).await;
+        }
     }
     Some(())
 }
 
 impl Guest {
-    fn let_in(&mut self, user: &str) -> Result<Auth, russh::Error> {
+    fn accept_user(&mut self, user: &str) -> Result<Auth, russh::Error> {
         self.user = Name::fitting(user);
         Ok(Auth::Accept)
     }
 
-    fn note(&mut self, name: &str, value: &str) {
+    fn set_variable(&mut self, name: &str, value: &str) {
         if let Some(known) = VARIABLES.into_iter().find(|&known| known == name) {
             self.variables.insert(known, value.chars().take(64).collect());
         }
     }
 
-    fn turn_away(&mut self, channel: ChannelId, session: &mut Session, why: &'static str) -> Result<(), russh::Error> {
+    fn refuse(&mut self, channel: ChannelId, session: &mut Session, why: &'static str) -> Result<(), russh::Error> {
         if self.channel.take().is_none() {
             return session.channel_failure(channel);
         }
@@ -80,8 +83,10 @@ impl Guest {
         session.close(channel)
     }
 
-    fn pass_on(&self, input: RemoteInput) {
-        let _ = self.input.as_ref().map(|sender| sender.try_send(input));
+    fn forward(&self, input: RemoteInput) {
+        if let Some(sender) = &self.input {
+            let _ = sender.try_send(input);
+        }
     }
 }
 
@@ -91,12 +96,12 @@ impl Handler for Guest {
 
     /// Every client tries this first, so accepting it for all would leave nobody with a key.
     async fn auth_none(&mut self, user: &str) -> Result<Auth, Self::Error> {
-        if user == "guest" { self.let_in(user) } else { Ok(Auth::reject()) }
+        if user == "guest" { self.accept_user(user) } else { Ok(Auth::reject()) }
     }
 
     async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Self::Error> {
-        self.token = Some(host_key::token_of(key.public_key, &self.entrance.secret));
-        self.let_in(user)
+        self.token = Some(host_key::token_of(key.public_key, &self.context.secret));
+        self.accept_user(user)
     }
 
     /// A guest without a key comes in with no question asked.
@@ -106,7 +111,7 @@ impl Handler for Guest {
         _: &str,
         _: Option<Response<'a>>,
     ) -> Result<Auth, Self::Error> {
-        self.let_in(user)
+        self.accept_user(user)
     }
 
     /// One game a connection: any further channel is refused by dropping `reply`.
@@ -116,8 +121,9 @@ impl Handler for Guest {
         reply: ChannelOpenHandle,
         _: &mut Session,
     ) -> Result<(), Self::Error> {
-        if self.channel.is_none() && self.arrive.is_some() {
-            self.channel = Some(channel.split().1);
+        if self.channel.is_none() && self.start_shell.is_some() {
+            let (_, writer) = channel.split();
+            self.channel = Some(writer);
             reply.accept().await;
         }
         Ok(())
@@ -134,7 +140,7 @@ impl Handler for Guest {
         _: &[(Pty, u32)],
         session: &mut Session,
     ) -> Result<(), Self::Error> {
-        self.note("TERM", term);
+        self.set_variable("TERM", term);
         self.size = Some((columns, rows));
         session.channel_success(channel)
     }
@@ -146,26 +152,26 @@ impl Handler for Guest {
         value: &str,
         session: &mut Session,
     ) -> Result<(), Self::Error> {
-        self.note(name, value);
+        self.set_variable(name, value);
         session.channel_success(channel)
     }
 
     async fn shell_request(&mut self, channel: ChannelId, session: &mut Session) -> Result<(), Self::Error> {
         let Some(size) = self.size else {
-            return self.turn_away(channel, session, "tileduel needs a terminal; run ssh with -t\r\n");
+            return self.refuse(channel, session, "tileduel needs a terminal; run ssh with -t\r\n");
         };
-        let Some((writer, arrive)) = self.channel.take().zip(self.arrive.take()) else {
+        let Some((writer, start_shell)) = self.channel.take().zip(self.start_shell.take()) else {
             return session.channel_failure(channel);
         };
-        let mut options =
-            Options::new(Launch::Home, self.user.clone(), Colours::detect(|name| self.variables.get(name).cloned()));
+        let colours = Colours::detect(|name| self.variables.get(name).cloned());
+        let mut options = Options::new(Launch::Home, self.user.clone(), colours);
         options.token = self.token.clone();
-        let _ = arrive.send(Arrival { channel: writer, options, size });
+        let _ = start_shell.send(Shell { channel: writer, options, size });
         session.channel_success(channel)
     }
 
     async fn exec_request(&mut self, channel: ChannelId, _: &[u8], session: &mut Session) -> Result<(), Self::Error> {
-        self.turn_away(channel, session, "this server offers only the game; run ssh with no command\r\n")
+        self.refuse(channel, session, "this server offers only the game; run ssh with no command\r\n")
     }
 
     async fn subsystem_request(
@@ -190,7 +196,9 @@ impl Handler for Guest {
     }
 
     async fn data(&mut self, _: ChannelId, data: &[u8], _: &mut Session) -> Result<(), Self::Error> {
-        data.chunks(PACKET_BYTES).for_each(|packet| self.pass_on(RemoteInput::Bytes(packet.into())));
+        for packet in data.chunks(PACKET_BYTES) {
+            self.forward(RemoteInput::Bytes(packet.into()));
+        }
         Ok(())
     }
 
@@ -203,7 +211,7 @@ impl Handler for Guest {
         _: u32,
         _: &mut Session,
     ) -> Result<(), Self::Error> {
-        self.pass_on(RemoteInput::Resize { columns, rows });
+        self.forward(RemoteInput::Resize { columns, rows });
         Ok(())
     }
 

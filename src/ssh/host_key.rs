@@ -9,11 +9,11 @@ use russh::keys::{HashAlg, PrivateKey, PublicKey};
 use sha2::{Digest, Sha256};
 use tileduel_shared::Secret;
 
-use crate::{Failure, Outcome};
+use crate::{Failure, Result};
 
 const FILE: &str = "ssh_host_ed25519_key";
 
-pub fn load_or_make(data: &Path) -> Outcome<PrivateKey> {
+pub fn load_or_make(data: &Path) -> Result<PrivateKey> {
     let path = data.join(FILE);
     let key = if path.exists() { PrivateKey::read_openssh_file(&path).map_err(Into::into) } else { make(&path) };
     key.map_err(|cause| {
@@ -24,7 +24,8 @@ pub fn load_or_make(data: &Path) -> Outcome<PrivateKey> {
 fn make(path: &Path) -> Result<PrivateKey, Box<dyn std::error::Error>> {
     let mut seed = [0; 32];
     getrandom::fill(&mut seed).map_err(|cause| cause.to_string())?;
-    let (key, draft) = (PrivateKey::from(Ed25519Keypair::from_seed(&seed)), path.with_extension("tmp"));
+    let key = PrivateKey::from(Ed25519Keypair::from_seed(&seed));
+    let draft = path.with_extension("tmp");
     let mut options = std::fs::File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
@@ -37,9 +38,10 @@ fn make(path: &Path) -> Result<PrivateKey, Box<dyn std::error::Error>> {
 
 /// The host's secret is mixed in, since anyone may know a guest's public key. Stored names depend on this derivation.
 pub fn token_of(guest: &PublicKey, host_secret: &[u8]) -> Secret {
-    Secret::from_bytes(
-        &Sha256::new().chain_update(guest.fingerprint(HashAlg::Sha256)).chain_update(host_secret).finalize(),
-    )
+    let mut hash = Sha256::new();
+    hash.update(guest.fingerprint(HashAlg::Sha256));
+    hash.update(host_secret);
+    Secret::from_bytes(&hash.finalize())
 }
 
 #[cfg(test)]
