@@ -4,12 +4,12 @@ use serde_json::json;
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::rig::{Arena, Host, Seated, awaited};
+use crate::rig::{EmbeddedServer, Host, Seated, awaited};
 
 #[tokio::test(start_paused = true)]
 async fn each_wrong_message_names_its_cause_and_the_match_goes_on() {
-    let arena = Arena::new().await;
-    let mut players = Seated::pair([arena.join("ana").await, arena.join("bo").await], "match3", "battle").await;
+    let server = EmbeddedServer::new().await;
+    let mut players = Seated::pair([server.join("ana").await, server.join("bo").await], "match3", "battle").await;
     let play = |played| json!({"play": {"seq": 1, "move": played}}).to_string();
     for (text, code, cause) in [
         ("{".into(), ErrorCode::Malformed, "EOF"),
@@ -54,7 +54,7 @@ async fn an_error_names_the_message_that_it_refuses() {
 #[tokio::test(start_paused = true)]
 async fn an_unknown_version_is_told_both_versions_and_the_fix() {
     for hello in [json!({"protocol": 99, "name": "ana"}), json!({"protocol": 99, "player": {}})] {
-        let mut peer = Arena::new().await.connect().await;
+        let mut peer = EmbeddedServer::new().await.connect().await;
         peer.send(json!({ "hello": hello }));
         let (code, cause) = peer.error().await;
         assert!(
@@ -67,8 +67,8 @@ async fn an_unknown_version_is_told_both_versions_and_the_fix() {
 
 #[tokio::test(start_paused = true)]
 async fn a_refused_hello_can_be_tried_again_and_what_follows_it_waits() {
-    let arena = Arena::new().await;
-    let (_ana, mut peer) = (arena.join("ana").await, arena.connect().await);
+    let server = EmbeddedServer::new().await;
+    let (_ana, mut peer) = (server.join("ana").await, server.connect().await);
     peer.send(json!("list"));
     assert_eq!(peer.error().await.0, ErrorCode::OutOfPlace);
     for (fields, code) in [

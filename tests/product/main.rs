@@ -4,6 +4,7 @@
 mod bad_input;
 mod commands;
 mod crashes;
+mod first_release;
 mod limits;
 mod manners;
 mod matches;

@@ -10,14 +10,14 @@ use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Event, Game, Mode, Move, Side, Sides};
 use tokio::time::{Instant, sleep, timeout_at};
 
-use crate::rig::{Arena, Peer, Seated, awaited};
+use crate::rig::{EmbeddedServer, Peer, Seated, awaited};
 
-async fn pair(arena: &Arena, game: &str, mode: &str) -> [Seated; 2] {
-    Seated::pair([arena.join("ana").await, arena.join("bo").await], game, mode).await
+async fn pair(server: &EmbeddedServer, game: &str, mode: &str) -> [Seated; 2] {
+    Seated::pair([server.join("ana").await, server.join("bo").await], game, mode).await
 }
 
-async fn spectator(arena: &Arena, wish: serde_json::Value) -> Peer {
-    let peer = arena.connect().await.with_hello(json!({"name": "", "guest": true})).await;
+async fn spectator(server: &EmbeddedServer, wish: serde_json::Value) -> Peer {
+    let peer = server.connect().await.with_hello(json!({"name": "", "guest": true})).await;
     peer.send(wish);
     peer
 }
@@ -45,7 +45,7 @@ async fn play_out(player: &mut Seated, level: usize) -> End {
 #[tokio::test(start_paused = true)]
 async fn each_game_and_mode_is_played_to_its_natural_end() {
     for (game, mode) in Game::ALL.iter().flat_map(|game| Mode::ALL.iter().map(move |mode| (game, mode))) {
-        let [mut ana, mut bo] = pair(&Arena::new().await, game.key(), mode.key()).await;
+        let [mut ana, mut bo] = pair(&EmbeddedServer::new().await, game.key(), mode.key()).await;
         let (end, also) = tokio::join!(play_out(&mut ana, 4), play_out(&mut bo, 2));
         assert_eq!(end, also);
         assert!(
@@ -62,7 +62,7 @@ async fn each_game_and_mode_is_played_to_its_natural_end() {
 
 #[tokio::test(start_paused = true)]
 async fn a_repeated_seq_is_answered_but_not_played_and_a_gap_is_an_error() {
-    let [mut ana, _bo] = pair(&Arena::new().await, "2048", "race").await;
+    let [mut ana, _bo] = pair(&EmbeddedServer::new().await, "2048", "race").await;
     assert_eq!(ana.send_move(Move::Slide(Direction::Left)).await.played, None, "the countdown takes no move");
     ana.make_a_move().await;
     let (seq, board) = (ana.view.seq, ana.view.board);
@@ -76,7 +76,7 @@ async fn a_repeated_seq_is_answered_but_not_played_and_a_gap_is_an_error() {
 
 #[tokio::test(start_paused = true)]
 async fn a_move_may_be_dated_back_by_the_allowance_and_never_forward() {
-    let [mut ana, _bo] = pair(&Arena::new().await, "2048", "race").await;
+    let [mut ana, _bo] = pair(&EmbeddedServer::new().await, "2048", "race").await;
     sleep(Duration::from_secs(8)).await;
     for (seq, claimed, accepted) in [(1, 0, 4_750), (2, 4_900, 4_900), (3, 4_800, 4_900), (4, 9_999, 5_000)] {
         ana.peer.send(json!({"play": {"seq": seq, "move": {"slide": "up"}, "at": claimed}}));
@@ -86,10 +86,10 @@ async fn a_move_may_be_dated_back_by_the_allowance_and_never_forward() {
 
 #[tokio::test(start_paused = true)]
 async fn rematches_keep_a_tally_and_spectators_join_mid_match_and_follow() {
-    let arena = Arena::new().await;
-    let mut players = pair(&arena, "chain", "battle").await;
+    let server = EmbeddedServer::new().await;
+    let mut players = pair(&server, "chain", "battle").await;
     players[0].make_a_move().await;
-    let mut watcher = spectator(&arena, json!("list")).await;
+    let mut watcher = spectator(&server, json!("list")).await;
     let id = awaited!(watcher, ServerMessage::Matches(lobby) => lobby.live[0].id);
     watcher.send(json!({"watch": {"id": id}}));
     let start = watcher.start().await;
@@ -106,21 +106,21 @@ async fn rematches_keep_a_tally_and_spectators_join_mid_match_and_follow() {
 
 #[tokio::test(start_paused = true)]
 async fn an_invite_is_private_and_its_code_works_in_any_case() {
-    let arena = Arena::new().await;
-    let [mut ana, mut bo] = [arena.join("ana").await, arena.join("bo").await];
+    let server = EmbeddedServer::new().await;
+    let [mut ana, mut bo] = [server.join("ana").await, server.join("bo").await];
     ana.send(json!({"invite": {"game": "match3", "mode": "race"}}));
     let code = awaited!(ana, ServerMessage::Invited { code, .. } => code.to_string());
     bo.send(json!({"join": {"code": "otter-otter-1"}}));
     assert_eq!(bo.error().await.0, ErrorCode::NotFound);
     bo.send(json!({"join": {"code": code.to_uppercase().replace('-', " ")}}));
     assert_eq!(ana.start().await.id, bo.start().await.id);
-    assert_eq!(awaited!(spectator(&arena, json!("list")).await, ServerMessage::Matches(lobby) => lobby.live), []);
+    assert_eq!(awaited!(spectator(&server, json!("list")).await, ServerMessage::Matches(lobby) => lobby.live), []);
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_dropped_player_returns_by_token_while_the_opponent_sees_a_countdown() {
-    let arena = Arena::new().await;
-    let [mut ana, mut bo] = pair(&arena, "2048", "race").await;
+    let server = EmbeddedServer::new().await;
+    let [mut ana, mut bo] = pair(&server, "2048", "race").await;
     ana.make_a_move().await;
     bo.make_a_move().await;
     let (hello, view) = (json!({"name": "ana", "token": ana.peer.token}), ana.view.clone());
@@ -128,9 +128,9 @@ async fn a_dropped_player_returns_by_token_while_the_opponent_sees_a_countdown()
     let away = awaited!(bo.peer, ServerMessage::Update(update) if update.events == [Event::Away] => update);
     assert_eq!(away.status.away_until, Some(away.at + 30_000));
     sleep(Duration::from_secs(5)).await;
-    let mut ana = arena.connect().await.with_hello(hello.clone()).await.seated().await;
+    let mut ana = server.connect().await.with_hello(hello.clone()).await.seated().await;
     assert_eq!((ana.view.seq, ana.view.board, ana.view.status.away_until), (view.seq, view.board, None));
-    let mut again = arena.connect().await.with_hello(hello).await.seated().await;
+    let mut again = server.connect().await.with_hello(hello).await.seated().await;
     assert_eq!(ana.peer.error().await.0, ErrorCode::Replaced);
     assert_eq!(ana.peer.next().await, None);
     again.make_a_move().await;
@@ -138,7 +138,7 @@ async fn a_dropped_player_returns_by_token_while_the_opponent_sees_a_countdown()
 
 #[tokio::test(start_paused = true)]
 async fn pings_find_a_dead_link_which_loses_after_thirty_seconds() {
-    let [mut ana, mut bo] = pair(&Arena::new().await, "2048", "race").await;
+    let [mut ana, mut bo] = pair(&EmbeddedServer::new().await, "2048", "race").await;
     bo.make_a_move().await;
     ana.make_a_move().await;
     ana.peer.reading.send_replace(false);
@@ -152,8 +152,8 @@ async fn pings_find_a_dead_link_which_loses_after_thirty_seconds() {
 
 #[tokio::test(start_paused = true)]
 async fn three_aborts_in_a_row_delay_seeking_by_a_minute() {
-    let arena = Arena::new().await;
-    let mut peers = [arena.join("ana").await, arena.join("bo").await];
+    let server = EmbeddedServer::new().await;
+    let mut peers = [server.join("ana").await, server.join("bo").await];
     for _ in 0..3 {
         let [mut ana, bo] = Seated::pair(peers, "2048", "race").await;
         ana.peer.send(json!("abort"));
@@ -170,9 +170,9 @@ async fn three_aborts_in_a_row_delay_seeking_by_a_minute() {
 
 #[tokio::test(start_paused = true)]
 async fn players_hear_the_spectators_only_after_the_end() {
-    let arena = Arena::new().await;
-    let mut players = pair(&arena, "2048", "race").await;
-    let mut watcher = spectator(&arena, json!({"follow": {"name": "BO"}})).await;
+    let server = EmbeddedServer::new().await;
+    let mut players = pair(&server, "2048", "race").await;
+    let mut watcher = spectator(&server, json!({"follow": {"name": "BO"}})).await;
     watcher.send(json!({"chat": {"text": "go left\u{1b}[2J"}}));
     players[1].peer.send(json!({"chat": {"text": "good luck"}}));
     awaited!(watcher, ServerMessage::Chat { audience: Audience::Spectators, .. } => ());
@@ -190,9 +190,9 @@ async fn players_hear_the_spectators_only_after_the_end() {
 
 #[tokio::test(start_paused = true)]
 async fn a_spectator_who_stops_reading_delays_nobody_and_skips_to_the_newest() {
-    let arena = Arena::new().await;
-    let [mut ana, _bo] = pair(&arena, "2048", "race").await;
-    let mut watcher = spectator(&arena, json!({"watch": {"id": ana.start.id}})).await;
+    let server = EmbeddedServer::new().await;
+    let [mut ana, _bo] = pair(&server, "2048", "race").await;
+    let mut watcher = spectator(&server, json!({"watch": {"id": ana.start.id}})).await;
     watcher.start().await;
     watcher.reading.send_replace(false);
     ana.make_a_move().await;
@@ -210,7 +210,7 @@ async fn a_spectator_who_stops_reading_delays_nobody_and_skips_to_the_newest() {
 
 #[tokio::test(start_paused = true)]
 async fn a_challenged_bot_is_labelled_and_beats_a_player_who_stops() {
-    let ana = Arena::new().await.join("ana").await;
+    let ana = EmbeddedServer::new().await.join("ana").await;
     ana.send(json!({"challenge": {"game": "match3", "mode": "battle", "level": 3}}));
     let mut ana = ana.seated().await;
     assert!(ana.start.sides[Side::Second].bot && !ana.start.rated);
@@ -221,13 +221,13 @@ async fn a_challenged_bot_is_labelled_and_beats_a_player_who_stops() {
 
 #[tokio::test(start_paused = true)]
 async fn tv_stages_bots_only_while_watched_and_moves_on_to_people() {
-    let arena = Arena::new().await;
-    let mut viewer = spectator(&arena, json!({"tv": {}})).await;
+    let server = EmbeddedServer::new().await;
+    let mut viewer = spectator(&server, json!({"tv": {}})).await;
     assert!(viewer.start().await.sides.iter().all(|seat| seat.bot));
     awaited!(viewer, ServerMessage::Update(update) if update.played.is_some() => ());
-    let mut players = pair(&arena, "2048", "race").await;
+    let mut players = pair(&server, "2048", "race").await;
     assert_eq!(viewer.start().await.id, players[0].start.id);
-    let mut others = Seated::pair([arena.join("cy").await, arena.join("di").await], "chain", "race").await;
+    let mut others = Seated::pair([server.join("cy").await, server.join("di").await], "chain", "race").await;
     for wanted in [&others, &players] {
         viewer.send(json!({"tv": {"step": 1}}));
         assert_eq!(viewer.start().await.id, wanted[0].start.id);
@@ -241,8 +241,8 @@ async fn tv_stages_bots_only_while_watched_and_moves_on_to_people() {
 
 #[tokio::test(start_paused = true)]
 async fn an_idle_link_is_kept_by_pings_and_one_that_answers_none_is_dropped() {
-    let arena = Arena::new().await;
-    let [mut idle, dead] = [arena.join("ana").await, arena.join("bo").await];
+    let server = EmbeddedServer::new().await;
+    let [mut idle, dead] = [server.join("ana").await, server.join("bo").await];
     dead.reading.send_replace(false);
     sleep(Duration::from_secs(300)).await;
     idle.send(json!("list"));
@@ -251,10 +251,10 @@ async fn an_idle_link_is_kept_by_pings_and_one_that_answers_none_is_dropped() {
 
 #[tokio::test(start_paused = true)]
 async fn a_crowd_gets_the_newest_boards_on_a_beat_and_the_last_ones_before_the_end() {
-    let arena = Arena::new().await;
-    let mut players = pair(&arena, "2048", "race").await;
+    let server = EmbeddedServer::new().await;
+    let mut players = pair(&server, "2048", "race").await;
     let wish = json!({"watch": {"id": players[0].start.id}});
-    let mut crowd = futures::future::join_all((0..60).map(|_| spectator(&arena, wish.clone()))).await;
+    let mut crowd = futures::future::join_all((0..60).map(|_| spectator(&server, wish.clone()))).await;
     for _ in 0..40 {
         players[0].make_a_move().await;
     }

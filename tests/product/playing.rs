@@ -8,7 +8,7 @@ use rustix::process::Signal;
 use crate::rig::{Home, Host, Tty};
 
 /// The left and the right board of a 2048 match.
-fn boards(screen: &vt100::Screen) -> [[u32; 16]; 2] {
+pub fn boards(screen: &vt100::Screen) -> [[u32; 16]; 2] {
     [1, 42].map(|left| Tty::tiles(screen, left, 3))
 }
 

@@ -25,7 +25,7 @@ async fn leaderboard(peer: &mut Peer, bots: bool) -> Vec<(String, bool)> {
     board.standings.iter().map(|standing| (standing.name.to_string(), standing.provisional)).collect()
 }
 
-async fn dial(host: &Host) -> Peer {
+pub async fn dial(host: &Host) -> Peer {
     Peer::dial(&host.address, &[]).await.expect("it is let in")
 }
 

@@ -1,60 +1,15 @@
-//! The real binary as a server, and a home directory to run its other commands in.
+//! The real binary as a server, and the databases that it runs on.
 
-use std::io::{BufRead, BufReader, Write};
-use std::path::{Path, PathBuf};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::io::{BufRead, BufReader};
+use std::path::PathBuf;
+use std::process::{Child, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustix::process::{Pid, Signal, kill_process};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
-use tempfile::TempDir;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::{BINARY, Peer, Tty};
-
-pub struct Home(TempDir);
-
-impl Home {
-    pub fn new() -> Home {
-        Home(tempfile::tempdir().expect("a temporary directory"))
-    }
-
-    pub fn path(&self) -> &Path {
-        self.0.path()
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        let path = self.path().join(name);
-        std::fs::create_dir_all(path.parent().expect("it is inside"))
-            .and_then(|()| std::fs::write(path, content))
-            .expect(name);
-    }
-
-    pub fn command(&self, args: &[&str]) -> Command {
-        let mut command = Command::new(BINARY);
-        command.args(args).env_clear().env("HOME", self.path()).env("USER", "ana").current_dir(self.path());
-        command
-    }
-
-    /// Runs a command to its end, and gives its exit status and all that it wrote.
-    pub fn run(&self, args: &[&str], input: impl AsRef<[u8]>) -> (i32, String) {
-        let mut child = self
-            .command(args)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .expect("it starts");
-        // A command that reads nothing may be gone already.
-        let _ = child.stdin.take().expect("it is piped").write_all(input.as_ref());
-        let output = child.wait_with_output().expect("it ends");
-        (output.status.code().unwrap_or(-1), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into())
-    }
-
-    pub fn tty(&self, args: &[&str]) -> Tty {
-        Tty::start(BINARY, args, self.path(), &[])
-    }
-}
+use super::{Home, Peer};
 
 pub struct Host {
     pub home: Home,
@@ -132,12 +87,10 @@ impl Host {
 
     /// The whole answer to a GET.
     pub async fn get(&self, path: &str, headers: &str) -> String {
-        let (mut stream, mut answer) =
-            (tokio::net::TcpStream::connect(&self.address).await.expect("it listens"), String::new());
-        stream
-            .write_all(format!("GET {path} HTTP/1.1\r\nHost: example.org\r\n{headers}\r\n").as_bytes())
-            .await
-            .expect("it reads");
+        let mut stream = tokio::net::TcpStream::connect(&self.address).await.expect("it listens");
+        let request = format!("GET {path} HTTP/1.1\r\nHost: example.org\r\n{headers}\r\n");
+        stream.write_all(request.as_bytes()).await.expect("it reads");
+        let mut answer = String::new();
         let _ = stream.read_to_string(&mut answer).await;
         answer
     }

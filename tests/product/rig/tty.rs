@@ -35,15 +35,17 @@ impl Tty {
         command.env_clear();
         command.env("HOME", home);
         command.env("PATH", std::env::var("PATH").unwrap_or_default());
-        [("USER", "ana"), ("TERM", "xterm-256color")]
-            .iter()
-            .chain(variables)
-            .for_each(|(name, value)| command.env(name, value));
+        command.env("USER", "ana");
+        command.env("TERM", "xterm-256color");
+        for (name, value) in variables {
+            command.env(name, value);
+        }
         let modes = format!("{:?}", pair.master.get_termios());
         let child = pair.slave.spawn_command(command).expect("it starts");
         let output =
             Arc::new((Mutex::new(Output { parser: vt100::Parser::new(24, 80, 0), raw: Vec::new() }), Condvar::new()));
-        let (mut reader, shared) = (pair.master.try_clone_reader().expect("it can be read"), output.clone());
+        let mut reader = pair.master.try_clone_reader().expect("it can be read");
+        let shared = output.clone();
         std::thread::spawn(move || {
             let mut bytes = [0; 16 * 1024];
             while let Ok(count @ 1..) = reader.read(&mut bytes) {
@@ -69,17 +71,15 @@ impl Tty {
 
     /// Looks at the screen whenever it has changed, until `found` gives something or the time is up.
     pub fn within<T>(&self, time: Duration, mut found: impl FnMut(&vt100::Screen) -> Option<T>) -> Option<T> {
-        let (deadline, mut output) = (Instant::now() + time, self.output.0.lock().expect("no reader panics"));
+        let deadline = Instant::now() + time;
+        let (output, changed) = &*self.output;
+        let mut output = output.lock().expect("no reader panics");
         loop {
             if let Some(found) = found(output.parser.screen()) {
                 return Some(found);
             }
-            output = self
-                .output
-                .1
-                .wait_timeout(output, deadline.checked_duration_since(Instant::now())?)
-                .expect("no reader panics")
-                .0;
+            let time_left = deadline.checked_duration_since(Instant::now())?;
+            output = changed.wait_timeout(output, time_left).expect("no reader panics").0;
         }
     }
 
@@ -149,7 +149,8 @@ impl Tty {
 impl Drop for Tty {
     fn drop(&mut self) {
         if let Ok(None) = self.child.try_wait() {
-            let _ = (kill_process(self.pid(), Signal::KILL), self.child.wait());
+            let _ = kill_process(self.pid(), Signal::KILL);
+            let _ = self.child.wait();
         }
     }
 }
