@@ -1,10 +1,13 @@
 //! The games, versus rules, bots, replays and messages of tileduel. Nothing here does I/O or reads a clock.
 
+mod binary;
 mod board;
 pub mod bots;
 mod game;
 pub mod gems;
 mod id;
+mod input;
+mod log;
 mod moves;
 mod name;
 pub mod protocol;

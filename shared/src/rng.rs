@@ -11,6 +11,11 @@ impl Rng {
         Self(seed)
     }
 
+    /// The seed from which a new stream goes on as this one does.
+    pub(crate) fn state(&self) -> u64 {
+        self.0
+    }
+
     /// A stream that is independent of this one from here on.
     pub fn fork(&mut self) -> Self {
         Self(self.next_u64())

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::replay::Log;
-use crate::versus::Input;
+use crate::input::Input;
+use crate::log::Log;
 use crate::{Board, Event, Game, Invalid, Move, Rng, Side, Update, gems, tiles};
 
 /// A game ends here, so that its replay stays small. Making 131072 takes about a quarter of it.
@@ -29,7 +29,7 @@ impl Settings {
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
-        Err(Invalid::new(if self.fours > 100 {
+        let cause = if self.fours > 100 {
             "the share of fours is 0 to 100 percent"
         } else if !(1..=16).contains(&self.start_tiles) {
             "a game starts with 1 to 16 tiles"
@@ -39,7 +39,8 @@ impl Settings {
             "a game needs at least one swap"
         } else {
             return Ok(());
-        }))
+        };
+        Err(Invalid::new(cause))
     }
 }
 
@@ -108,7 +109,8 @@ impl Solo {
         latest.seq += 1;
         latest.at += pause_ms.min(MAX_PAUSE_MS);
         latest.score = latest.score.saturating_add(points);
-        (latest.played, latest.events) = (Some(played), events);
+        latest.played = Some(played);
+        latest.events = events;
         self.log.push(Side::First, latest.at, Input::Move(played));
         true
     }
@@ -116,8 +118,8 @@ impl Solo {
     fn change_board(&mut self, played: Move) -> Option<(u32, Vec<Event>)> {
         match (&mut self.latest.board, played) {
             (Board::Tiles(grid), Move::Slide(direction)) => {
-                let points;
-                (*grid, points) = grid.slide(self.settings.game.merging()?, direction)?;
+                let (slid, points) = grid.slide(self.settings.game.merging()?, direction)?;
+                *grid = slid;
                 grid.spawn(self.settings.fours, &mut self.rng);
                 Some((points, Vec::new()))
             }
@@ -125,7 +127,9 @@ impl Solo {
                 let steps = grid.play(a, b, &mut self.rng)?;
                 let points = steps.iter().map(|step| step.points).sum();
                 let mut events = vec![Event::Cascade { steps }];
-                events.extend(grid.redeal_if_stuck(&mut self.rng));
+                if grid.redeal_if_stuck(&mut self.rng) {
+                    events.push(Event::Redealt);
+                }
                 Some((points, events))
             }
             _ => None,

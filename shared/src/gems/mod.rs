@@ -5,7 +5,7 @@ mod runs;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Board, Cell, Direction, Event, Invalid, Rng};
+use crate::{Board, Cell, Direction, Invalid, Rng};
 
 pub const SIZE: usize = 8;
 const CELLS: usize = SIZE * SIZE;
@@ -96,7 +96,8 @@ impl Grid {
 
     /// [`Grid::clear`] without allocation: it shows each group as bits, and gives the points and the broken stones.
     pub(crate) fn clear_with(&mut self, mut each_group: impl FnMut(u64)) -> (u32, u64) {
-        let (mut cleared, mut points) = (0, 0);
+        let mut cleared = 0;
+        let mut points = 0;
         let kinds = self.bits();
         for group in kinds[1..=usize::from(KINDS)].iter().flat_map(|&gems| runs::groups(gems)) {
             cleared |= group;
@@ -110,39 +111,50 @@ impl Grid {
 
     /// Fills the gaps with random gems, in reading order.
     pub(crate) fn refill(&mut self, rng: &mut Rng) {
-        self.0.iter_mut().filter(|cell| **cell == 0).for_each(|cell| *cell = random_gem(rng));
+        for cell in &mut self.0 {
+            if *cell == 0 {
+                *cell = random_gem(rng);
+            }
+        }
     }
 
     /// Clears, drops and refills until the board is still.
     pub fn settle(&mut self, rng: &mut Rng) -> Vec<Step> {
-        let step = || {
+        let mut steps = Vec::new();
+        loop {
             let step = self.clear();
             self.refill(rng);
-            (step.points > 0).then_some(Step { board: Board::Gems(*self), ..step })
-        };
-        std::iter::from_fn(step).collect()
+            if step.points == 0 {
+                return steps;
+            }
+            steps.push(Step { board: Board::Gems(*self), ..step });
+        }
     }
 
     /// Makes a swap and settles the board, or gives `None` and changes nothing when the swap is not legal.
     pub(crate) fn play(&mut self, a: Cell, b: Cell, rng: &mut Rng) -> Option<Vec<Step>> {
-        *self = self.swapped(a, b).filter(|_| self.is_legal(a, b))?;
+        if !self.is_legal(a, b) {
+            return None;
+        }
+        *self = self.swapped(a, b)?;
         Some(self.settle(rng))
     }
 
-    pub(crate) fn redeal_if_stuck(&mut self, rng: &mut Rng) -> Option<Event> {
+    /// Deals a new board if this one has no legal swap, and says whether it did.
+    pub(crate) fn redeal_if_stuck(&mut self, rng: &mut Rng) -> bool {
         let stuck = self.legal_swaps().next().is_none();
-        stuck.then(|| {
+        if stuck {
             *self = Grid::deal(rng);
-            Event::Redealt
-        })
+        }
+        stuck
     }
 
     pub(crate) fn stones(&self) -> u32 {
         self.0.iter().filter(|&&cell| cell == STONE).count() as u32
     }
 
-    /// Turns one random gem to stone.
-    pub(crate) fn petrify(&mut self, rng: &mut Rng) -> Option<Cell> {
+    /// Picks the gem at random, and gives its cell.
+    pub(crate) fn turn_gem_to_stone(&mut self, rng: &mut Rng) -> Option<Cell> {
         let index = rng.pick_bit(!self.bits()[usize::from(STONE)])?;
         self.0[index] = STONE;
         Some(Cell::at(index, SIZE))
@@ -173,7 +185,9 @@ impl Grid {
                 floor -= 1;
                 self.0[floor * SIZE + column] = self.0[row * SIZE + column];
             }
-            (0..floor).for_each(|row| self.0[row * SIZE + column] = 0);
+            for row in 0..floor {
+                self.0[row * SIZE + column] = 0;
+            }
         }
     }
 }

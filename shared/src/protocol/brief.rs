@@ -46,11 +46,14 @@ impl Brief<'_> {
             ([], &[Waiting { amount: amount @ 1.., in_ms }]) => (amount, in_ms),
             _ => return None,
         };
-        let mut numbers =
-            [*side as u32, *way as u32, *health, amount, in_ms, *seq, *score, *at].into_iter().zip(WIDTHS).rev();
-        let bits = numbers.try_fold(0u128, |bits, (number, width)| {
-            (number >> width == 0).then(|| bits << width | u128::from(number))
-        })?;
+        let numbers = [*side as u32, *way as u32, *health, amount, in_ms, *seq, *score, *at];
+        let mut bits = 0u128;
+        for (number, width) in numbers.into_iter().zip(WIDTHS).rev() {
+            if number >> width != 0 {
+                return None;
+            }
+            bits = bits << width | u128::from(number);
+        }
         Some(Brief {
             numbers: *bits.to_le_bytes().first_chunk()?,
             tiles: board::pack(grid.codes(), 5),

@@ -176,7 +176,8 @@ pub struct Seat {
 
 impl Seat {
     pub fn new(player: Player, view: Update) -> Seat {
-        let (Player { name, bot, rating }, Update { seq, score, board, locked_ms, at, status, .. }) = (player, view);
+        let Player { name, bot, rating } = player;
+        let Update { seq, score, board, locked_ms, at, status, .. } = view;
         Seat { name, bot, rating, seq, score, board, locked_ms, at, status }
     }
 

@@ -20,7 +20,8 @@ pub(super) fn slide(cells: [u8; SIZE], merging: Merging) -> Slid {
     let mut slid = Slid::default();
     let mut length = 0;
     for (place, cell) in cells.into_iter().enumerate().filter(|&(_, cell)| cell != 0) {
-        (slid.cells[length], slid.ends[place]) = (cell, length);
+        slid.cells[length] = cell;
+        slid.ends[place] = length;
         length += 1;
         while length >= 2 {
             let (near, far) = (length - 2, length - 1);
@@ -28,8 +29,10 @@ pub(super) fn slide(cells: [u8; SIZE], merging: Merging) -> Slid {
             if slid.cells[near] != slid.cells[far] || slid.cells[near] >= STONE || spent {
                 break;
             }
-            (slid.cells[near], slid.cells[far]) = (slid.cells[near] + 1, 0);
-            (slid.merged[near], slid.merged[far]) = (true, false);
+            slid.cells[near] += 1;
+            slid.cells[far] = 0;
+            slid.merged[near] = true;
+            slid.merged[far] = false;
             slid.ends = slid.ends.map(|end| end.min(near));
             slid.points += 1 << slid.cells[near];
             length -= 1;
@@ -75,7 +78,8 @@ fn transpose(cells: u128) -> u128 {
 pub(super) fn slide_all(cells: [u8; CELLS], merging: Merging, direction: Direction) -> ([u8; CELLS], u32) {
     let table: &Table = if merging == Merging::Once { &ONCE } else { &CHAIN };
     // Both turns are computed and one is chosen, because a player's direction defeats branch prediction.
-    let (upright, backward) = (direction as u8 >= Direction::Up as u8, direction as u8 % 2 == 1);
+    let upright = direction as u8 >= Direction::Up as u8;
+    let backward = direction as u8 % 2 == 1;
     let turn = |bits: u128| std::hint::select_unpredictable(upright, transpose(bits), bits);
     let flip = |bits: u128| std::hint::select_unpredictable(backward, bits.swap_bytes(), bits);
     let lines = flip(turn(u128::from_le_bytes(cells)));

@@ -1,11 +1,10 @@
 //! What a lane needs from a game, so that the rules that all games share are written once.
 
-use serde::{Deserialize, Serialize};
-
 use super::gem_field::GemField;
+use super::stop::StopReason;
 use super::tile_field::TileField;
-use super::{Fate, Setup};
-use crate::{Board, Event, Mode, Move, Rng, Status};
+use super::{Setup, snapshot};
+use crate::{Board, Event, Invalid, Mode, Move, Rng, Status};
 
 /// What one move or timer did to a field.
 #[derive(Default)]
@@ -13,12 +12,12 @@ pub(super) struct Effects {
     pub points: u32,
     /// For how long the side cannot move.
     pub lock: u32,
-    pub fate: Option<Fate>,
+    pub stop: Option<StopReason>,
     pub events: Vec<Event>,
 }
 
 #[derive(PartialEq)]
-pub(super) enum Verdict {
+pub(super) enum MoveResult {
     /// The move changes nothing.
     Ignored,
     /// The move is punished.
@@ -38,7 +37,7 @@ pub(super) struct Idle {
 pub(super) trait Rules {
     fn board(&self) -> Board;
     fn status(&self, now: u32) -> Status;
-    fn play(&mut self, now: u32, played: Move, score: u32, effects: &mut Effects) -> Verdict;
+    fn play(&mut self, now: u32, played: Move, score: u32, effects: &mut Effects) -> MoveResult;
     /// An attack joins the queue.
     fn arrive(&mut self, now: u32, amount: u32);
     /// When [`Rules::tick`] next has work.
@@ -46,14 +45,14 @@ pub(super) trait Rules {
     fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects);
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Field {
     Tiles(TileField),
     Gems(GemField),
 }
 
 /// Separate streams, so that stones never change which pieces come.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Streams {
     pub pieces: Rng,
     pub stones: Rng,
@@ -82,5 +81,37 @@ impl Field {
             Field::Tiles(field) => field,
             Field::Gems(field) => field,
         }
+    }
+}
+
+impl From<&Field> for snapshot::Field {
+    fn from(field: &Field) -> Self {
+        match field {
+            Field::Tiles(field) => Self::Tiles(field.into()),
+            Field::Gems(field) => Self::Gems(field.into()),
+        }
+    }
+}
+
+impl TryFrom<snapshot::Field> for Field {
+    type Error = Invalid;
+
+    fn try_from(sent: snapshot::Field) -> Result<Self, Invalid> {
+        match sent {
+            snapshot::Field::Tiles(sent) => sent.try_into().map(Self::Tiles),
+            snapshot::Field::Gems(sent) => sent.try_into().map(Self::Gems),
+        }
+    }
+}
+
+impl From<&Streams> for snapshot::Streams {
+    fn from(streams: &Streams) -> Self {
+        Self { pieces: streams.pieces.state(), stones: streams.stones.state() }
+    }
+}
+
+impl From<snapshot::Streams> for Streams {
+    fn from(sent: snapshot::Streams) -> Self {
+        Self { pieces: Rng::new(sent.pieces), stones: Rng::new(sent.stones) }
     }
 }

@@ -2,21 +2,20 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
-
-use super::Fate;
-use super::field::{Effects, Idle, Rules, Streams, Verdict};
+use super::field::{Effects, Idle, MoveResult, Rules, Streams};
 use super::rules::*;
+use super::snapshot;
+use super::stop::StopReason;
 use crate::gems::{Grid, Step};
-use crate::{Board, Event, Move, Status, Waiting};
+use crate::{Board, Event, Invalid, Move, Status, Waiting};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 struct Hit {
     due: u32,
     points: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct GemField {
     battle: bool,
     grid: Grid,
@@ -40,24 +39,29 @@ impl GemField {
         let mut left = points;
         self.queue.retain_mut(|hit| {
             let spent = left.min(hit.points);
-            (left, hit.points) = (left - spent, hit.points - spent);
+            left -= spent;
+            hit.points -= spent;
             hit.points > 0
         });
         points - left
     }
 
-    fn attack(&mut self, steps: &[Step]) -> impl Iterator<Item = Event> + use<> {
-        let (mut blocked, mut amount) = (0, 0);
+    /// Blocks with the points of a cascade, and sends what is left.
+    fn attack(&mut self, steps: &[Step], events: &mut Vec<Event>) {
+        let mut blocked = 0;
+        let mut amount = 0;
         for (number, step) in steps.iter().enumerate() {
             let spent = self.block(step.points);
             let harmless = if number == 0 { BLOCK_ONLY_POINTS } else { 0 };
             blocked += spent;
             amount += step.points - spent.max(harmless);
         }
-        let attack = Event::Attack { amount, arrives_at: self.cascade_until + FLIGHT };
-        [(blocked > 0).then_some(Event::Blocked { amount: blocked }), (amount > 0).then_some(attack)]
-            .into_iter()
-            .flatten()
+        if blocked > 0 {
+            events.push(Event::Blocked { amount: blocked });
+        }
+        if amount > 0 {
+            events.push(Event::Attack { amount, arrives_at: self.cascade_until + FLIGHT });
+        }
     }
 
     fn land(&mut self, now: u32, points: u32, effects: &mut Effects) {
@@ -65,14 +69,22 @@ impl GemField {
         self.health = self.health.saturating_sub(damage);
         effects.events.push(Event::Hit { damage });
         if self.health == 0 {
-            effects.fate = Some(Fate::KnockedOut);
+            effects.stop = Some(StopReason::KnockedOut);
             return;
         }
         let room = STONES_ON_BOARD.saturating_sub(self.grid.stones());
         for _ in 0..(points / POINTS_A_STONE).min(STONES_A_HIT).min(room) {
-            effects.events.extend(self.grid.petrify(&mut self.streams.stones).map(|cell| Event::Stone { cell }));
+            if let Some(cell) = self.grid.turn_gem_to_stone(&mut self.streams.stones) {
+                effects.events.push(Event::Stone { cell });
+            }
         }
-        effects.events.extend(self.grid.redeal_if_stuck(&mut self.streams.pieces));
+        self.redeal_if_stuck(effects);
+    }
+
+    fn redeal_if_stuck(&mut self, effects: &mut Effects) {
+        if self.grid.redeal_if_stuck(&mut self.streams.pieces) {
+            effects.events.push(Event::Redealt);
+        }
     }
 }
 
@@ -87,24 +99,26 @@ impl Rules for GemField {
         Status { health: self.health, queue: self.queue.iter().map(waiting).collect(), ..Status::default() }
     }
 
-    fn play(&mut self, now: u32, played: Move, score: u32, effects: &mut Effects) -> Verdict {
-        let Move::Swap(a, b) = played else { return Verdict::Ignored };
+    fn play(&mut self, now: u32, played: Move, score: u32, effects: &mut Effects) -> MoveResult {
+        let Move::Swap(a, b) = played else { return MoveResult::Ignored };
         let Some(steps) = self.grid.play(a, b, &mut self.streams.pieces) else {
             effects.lock = WRONG_SWAP_LOCK;
             effects.events.push(Event::WrongSwap);
-            return Verdict::Wrong;
+            return MoveResult::Wrong;
         };
         effects.points = steps.iter().map(|step| step.points).sum();
         effects.lock = STEP_LOCK * steps.len() as u32;
         self.cascade_until = now + effects.lock;
-        let exchange = self.battle.then(|| self.attack(&steps));
-        effects.events.push(Event::Cascade { steps });
-        effects.events.extend(exchange.into_iter().flatten());
-        effects.events.extend(self.grid.redeal_if_stuck(&mut self.streams.pieces));
-        if !self.battle && score.saturating_add(effects.points) >= RACE_POINTS {
-            effects.fate = Some(Fate::Finished);
+        if self.battle {
+            self.attack(&steps, &mut effects.events);
         }
-        Verdict::Valid
+        // The cascade is told before the block and the attack that it causes.
+        effects.events.insert(0, Event::Cascade { steps });
+        self.redeal_if_stuck(effects);
+        if !self.battle && score.saturating_add(effects.points) >= RACE_POINTS {
+            effects.stop = Some(StopReason::Finished);
+        }
+        MoveResult::Valid
     }
 
     fn arrive(&mut self, now: u32, points: u32) {
@@ -116,11 +130,39 @@ impl Rules for GemField {
     }
 
     fn tick(&mut self, now: u32, _: Idle, effects: &mut Effects) {
-        while effects.fate.is_none()
+        while effects.stop.is_none()
             && self.cascade_until <= now
             && let Some(hit) = self.queue.pop_front_if(|hit| hit.due <= now)
         {
             self.land(now, hit.points, effects);
         }
+    }
+}
+
+impl From<&GemField> for snapshot::GemField {
+    fn from(field: &GemField) -> Self {
+        Self {
+            battle: field.battle,
+            grid: field.grid.into(),
+            streams: (&field.streams).into(),
+            health: field.health,
+            queue: field.queue.iter().map(|hit| snapshot::Hit { due: hit.due, points: hit.points }).collect(),
+            cascade_until: field.cascade_until,
+        }
+    }
+}
+
+impl TryFrom<snapshot::GemField> for GemField {
+    type Error = Invalid;
+
+    fn try_from(sent: snapshot::GemField) -> Result<Self, Invalid> {
+        Ok(Self {
+            battle: sent.battle,
+            grid: sent.grid.try_into()?,
+            streams: sent.streams.into(),
+            health: sent.health,
+            queue: sent.queue.iter().map(|hit| Hit { due: hit.due, points: hit.points }).collect(),
+            cascade_until: sent.cascade_until,
+        })
     }
 }

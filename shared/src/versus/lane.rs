@@ -2,17 +2,25 @@
 
 use std::collections::VecDeque;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::field::{Effects, Field, Idle, Verdict};
+use super::field::{Effects, Field, Idle, MoveResult};
 use super::rules::*;
-use super::{Fate, Input, Setup};
-use crate::{Event, Move, Side, Status, Update};
+use super::stop::{Stop, StopReason};
+use super::{Input, Setup, snapshot};
+use crate::{Event, Invalid, Move, Side, Status, Update};
 
 /// A move costs this much, so that the bucket refills by a whole number each millisecond.
 const MOVE_COST: u32 = 1000;
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
+struct Attack {
+    arrives_at: u32,
+    amount: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "snapshot::Lane")]
 pub struct Lane {
     side: Side,
     time_limit: u32,
@@ -29,9 +37,9 @@ pub struct Lane {
     idle_since: u32,
     away_since: Option<u32>,
     away_left: u32,
-    /// Attacks in flight: when each arrives, and its size.
-    incoming: VecDeque<(u32, u32)>,
-    end: Option<(u32, Fate)>,
+    /// Attacks in flight.
+    incoming: VecDeque<Attack>,
+    stop: Option<Stop>,
 }
 
 impl Lane {
@@ -51,7 +59,7 @@ impl Lane {
             away_since: None,
             away_left: AWAY_BUDGET,
             incoming: VecDeque::new(),
-            end: None,
+            stop: None,
         }
     }
 
@@ -73,19 +81,23 @@ impl Lane {
 
     /// Whether this side has made its last move.
     pub fn is_done(&self) -> bool {
-        self.end.is_some()
+        self.stop.is_some()
     }
 
-    pub(super) fn end(&self) -> Option<(u32, Fate)> {
-        self.end
+    pub(super) fn stop(&self) -> Option<Stop> {
+        self.stop
     }
 
     /// When this side runs out of time to move: the match is aborted if it never has, and otherwise forfeited.
     pub fn must_move_by(&self) -> Option<u32> {
-        match self.has_moved {
-            _ if self.is_done() => None,
-            false => Some(FIRST_MOVE_BY),
-            true => self.away_since.is_none().then(|| self.idle_since.saturating_add(FORFEIT_AFTER)),
+        if self.is_done() {
+            None
+        } else if !self.has_moved {
+            Some(FIRST_MOVE_BY)
+        } else if self.away_since.is_some() {
+            None
+        } else {
+            Some(self.idle_since.saturating_add(FORFEIT_AFTER))
         }
     }
 
@@ -100,7 +112,7 @@ impl Lane {
             if let Event::Attack { amount, arrives_at } = *event
                 && !self.is_done()
             {
-                self.incoming.push_back((arrives_at, amount));
+                self.incoming.push_back(Attack { arrives_at, amount });
             }
         }
     }
@@ -112,9 +124,10 @@ impl Lane {
             Event::Back => Some(Input::Back),
             _ => None,
         });
-        match update.played.map(Input::Move).or(presence) {
-            Some(input) => drop(self.apply(update.at, input, &mut Vec::new())),
-            None => self.advance(update.at, &mut Vec::new()),
+        if let Some(input) = update.played.map(Input::Move).or(presence) {
+            self.apply(update.at, input, &mut Vec::new());
+        } else {
+            self.advance(update.at, &mut Vec::new());
         }
         self.seq = update.seq;
         self.field.rules().board() == update.board && self.score == update.score
@@ -122,7 +135,7 @@ impl Lane {
 
     /// When the next timer fires.
     pub fn next_timer(&self) -> Option<u32> {
-        let arrival = self.incoming.front().map(|&(at, _)| at);
+        let arrival = self.incoming.front().map(|attack| attack.arrives_at);
         let timers = [self.field.rules().next_timer(self.idle()), arrival, self.must_move_by(), self.away_until()];
         let first = timers.into_iter().flatten().fold(self.time_limit, u32::min);
         (!self.is_done()).then_some(first.max(self.clock))
@@ -134,7 +147,7 @@ impl Lane {
         let to = to.min(self.time_limit.min(time_limit(crate::Mode::Battle)));
         while let Some(at) = self.next_timer().filter(|&at| at <= to) {
             self.clock = at;
-            let events = self.fire();
+            let events = self.fire_timers();
             updates.push(self.update(None, events));
         }
         if !self.is_done() {
@@ -156,7 +169,7 @@ impl Lane {
             }
             _ if self.is_done() => return false,
             (Input::Leave, _) => {
-                self.finish(if self.has_moved { Fate::Resigned } else { Fate::Withdrew });
+                self.finish(if self.has_moved { StopReason::Resigned } else { StopReason::Withdrew });
                 return true;
             }
             (Input::Away, None) => {
@@ -191,56 +204,71 @@ impl Lane {
         }
         let mut effects = Effects::default();
         match self.field.rules_mut().play(now, played, self.score, &mut effects) {
-            Verdict::Ignored => return None,
+            MoveResult::Ignored => return None,
             // The lock is the player's own doing, so the forfeit clock runs on through it.
-            Verdict::Wrong => self.locked_until = now + std::mem::take(&mut effects.lock),
-            Verdict::Valid => (self.bucket, self.bucket_filled_at, self.idle_since) = (bucket - MOVE_COST, now, now),
+            MoveResult::Wrong => {
+                self.locked_until = now + effects.lock;
+                effects.lock = 0;
+            }
+            MoveResult::Valid => {
+                self.bucket = bucket - MOVE_COST;
+                self.bucket_filled_at = now;
+                self.idle_since = now;
+            }
         }
         self.has_moved = true;
-        let mut events = self.absorb(effects);
+        let mut events = self.take_effects(effects);
         // A stone that waited for room drops in the same instant.
         if self.next_timer() == Some(now) {
-            events.append(&mut self.fire());
+            events.append(&mut self.fire_timers());
         }
         Some(events)
     }
 
     /// Fires all that is due at the lane's clock, in the order that the rules give.
-    fn fire(&mut self) -> Vec<Event> {
+    fn fire_timers(&mut self) -> Vec<Event> {
         let now = self.clock;
-        let due = |timer: Option<u32>| timer.is_some_and(|at| at <= now);
-        let fate = if now >= self.time_limit {
-            Fate::TimeUp
-        } else if due(self.must_move_by()) {
-            if self.has_moved { Fate::Forfeited } else { Fate::NeverMoved }
-        } else if due(self.away_until()) {
-            Fate::Disconnected
-        } else {
-            while let Some((_, amount)) = self.incoming.pop_front_if(|(at, _)| *at <= now) {
-                self.field.rules_mut().arrive(now, amount);
-            }
-            let (idle, mut effects) = (self.idle(), Effects::default());
-            self.field.rules_mut().tick(now, idle, &mut effects);
-            return self.absorb(effects);
-        };
-        self.finish(fate);
-        Vec::new()
+        if let Some(reason) = self.out_of_time() {
+            self.finish(reason);
+            return Vec::new();
+        }
+        while let Some(attack) = self.incoming.pop_front_if(|attack| attack.arrives_at <= now) {
+            self.field.rules_mut().arrive(now, attack.amount);
+        }
+        let idle = self.idle();
+        let mut effects = Effects::default();
+        self.field.rules_mut().tick(now, idle, &mut effects);
+        self.take_effects(effects)
     }
 
-    fn absorb(&mut self, effects: Effects) -> Vec<Event> {
+    /// Which of the side's time limits has run out, if any.
+    fn out_of_time(&self) -> Option<StopReason> {
+        let due = |timer: Option<u32>| timer.is_some_and(|at| at <= self.clock);
+        if self.clock >= self.time_limit {
+            Some(StopReason::TimeUp)
+        } else if due(self.must_move_by()) {
+            Some(if self.has_moved { StopReason::Forfeited } else { StopReason::NeverMoved })
+        } else if due(self.away_until()) {
+            Some(StopReason::Disconnected)
+        } else {
+            None
+        }
+    }
+
+    fn take_effects(&mut self, effects: Effects) -> Vec<Event> {
         self.score = self.score.saturating_add(effects.points);
         if effects.lock > 0 {
             self.locked_until = self.clock + effects.lock;
             self.idle_since = self.idle_since.saturating_add(effects.lock);
         }
-        if let Some(fate) = effects.fate {
-            self.finish(fate);
+        if let Some(reason) = effects.stop {
+            self.finish(reason);
         }
         effects.events
     }
 
-    fn finish(&mut self, fate: Fate) {
-        self.end = Some((self.clock, fate));
+    fn finish(&mut self, reason: StopReason) {
+        self.stop = Some(Stop { at: self.clock, reason });
         self.incoming.clear();
     }
 
@@ -265,5 +293,57 @@ impl Lane {
             status: Status { away_until: self.away_until(), done: self.is_done(), ..rules.status(self.clock) },
             events,
         }
+    }
+}
+
+impl From<&Lane> for snapshot::Lane {
+    fn from(lane: &Lane) -> Self {
+        Self {
+            side: lane.side,
+            time_limit: lane.time_limit,
+            field: (&lane.field).into(),
+            seq: lane.seq,
+            score: lane.score,
+            clock: lane.clock,
+            bucket: lane.bucket,
+            bucket_filled_at: lane.bucket_filled_at,
+            locked_until: lane.locked_until,
+            has_moved: lane.has_moved,
+            idle_since: lane.idle_since,
+            away_since: lane.away_since,
+            away_left: lane.away_left,
+            incoming: lane.incoming.iter().map(|attack| (attack.arrives_at, attack.amount)).collect(),
+            end: lane.stop.map(|stop| (stop.at, stop.reason.into())),
+        }
+    }
+}
+
+impl TryFrom<snapshot::Lane> for Lane {
+    type Error = Invalid;
+
+    fn try_from(sent: snapshot::Lane) -> Result<Self, Invalid> {
+        Ok(Self {
+            side: sent.side,
+            time_limit: sent.time_limit,
+            field: sent.field.try_into()?,
+            seq: sent.seq,
+            score: sent.score,
+            clock: sent.clock,
+            bucket: sent.bucket,
+            bucket_filled_at: sent.bucket_filled_at,
+            locked_until: sent.locked_until,
+            has_moved: sent.has_moved,
+            idle_since: sent.idle_since,
+            away_since: sent.away_since,
+            away_left: sent.away_left,
+            incoming: sent.incoming.into_iter().map(|(arrives_at, amount)| Attack { arrives_at, amount }).collect(),
+            stop: sent.end.map(|(at, reason)| Stop { at, reason: reason.into() }),
+        })
+    }
+}
+
+impl Serialize for Lane {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        snapshot::Lane::from(self).serialize(serializer)
     }
 }

@@ -1,4 +1,4 @@
-//! How a match ends: each lane meets a fate, and the two fates make one result.
+//! How a match ends: each lane stops for a reason of its own, and the two make one result.
 
 use std::cmp::Ordering;
 
@@ -6,23 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Lane;
+use super::stop::StopReason;
 use crate::{Side, Sides};
-
-/// Why a lane stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Fate {
-    KnockedOut,
-    Finished,
-    /// In a Race: the score stands, and the other side plays on.
-    Jammed,
-    TimeUp,
-    Resigned,
-    Forfeited,
-    Disconnected,
-    /// Left before its first move.
-    Withdrew,
-    NeverMoved,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -93,54 +78,62 @@ impl Outcome {
 }
 
 /// The earliest moment at which a lane stopped.
-pub(super) fn first_end(lanes: &Sides<Lane>) -> Option<u32> {
-    lanes.iter().filter_map(|lane| Some(lane.end()?.0)).min()
+pub(super) fn first_stop(lanes: &Sides<Lane>) -> Option<u32> {
+    lanes.iter().filter_map(Lane::stop).map(|stop| stop.at).min()
 }
 
 /// The result, once nothing that either side may still do can change it.
 pub(super) fn decide(lanes: &Sides<Lane>) -> Option<Outcome> {
-    let moment = first_end(lanes)?;
-    let fates = lanes.map(|lane| lane.end().map(|(_, fate)| fate));
-    let withdrew = fates.iter().any(|&fate| fate == Some(Fate::Withdrew));
+    let moment = first_stop(lanes)?;
+    let stops = lanes.map(Lane::stop);
+    let withdrew = stops.iter().flatten().any(|stop| stop.reason == StopReason::Withdrew);
     // Nobody gains by an abort, so it waits for nobody.
     if !withdrew && lanes.iter().any(|lane| !lane.is_done() && lane.clock() <= moment) {
         return None;
     }
-    let first = lanes.map(|lane| lane.end().filter(|&(at, _)| at == moment).map(|(_, fate)| fate));
-    match Side::BOTH.into_iter().find(|&side| first[side] == Some(Fate::Jammed)) {
-        Some(jammed) => after_jam(lanes, jammed, fates[jammed.other()]),
+    let first = stops.map(|stop| stop.filter(|stop| stop.at == moment).map(|stop| stop.reason));
+    match Side::BOTH.into_iter().find(|&side| first[side] == Some(StopReason::Jammed)) {
+        Some(jammed) => after_jam(lanes, jammed),
         None => Some(at_once(lanes, first)),
     }
 }
 
-/// The result of the fates that were met at one moment.
-fn at_once(lanes: &Sides<Lane>, fates: Sides<Option<Fate>>) -> Outcome {
-    let met = |fate| Side::BOTH.into_iter().find(|&side| fates[side] == Some(fate));
-    let (winner, reason) = if met(Fate::Withdrew).or(met(Fate::NeverMoved)).is_some() {
-        (None, Reason::Aborted)
-    } else if met(Fate::Finished).is_some() {
-        (higher(Sides::from_fn(|side| (fates[side] == Some(Fate::Finished), lanes[side].score()))), Reason::Goal)
-    } else if met(Fate::TimeUp).is_some() {
-        (higher(lanes.map(|lane| (lane.view().status.health, lane.score()))), Reason::Time)
-    } else {
-        let reason = match fates[Side::First].or(fates[Side::Second]) {
-            Some(Fate::Resigned) => Reason::Resigned,
-            Some(Fate::Forfeited) => Reason::Forfeited,
-            Some(Fate::Disconnected) => Reason::Disconnected,
-            _ => Reason::KnockedOut,
-        };
-        (higher(fates.map(Option::is_none)), reason)
+/// The result when one side stopped, or both at one moment, for these reasons.
+fn at_once(lanes: &Sides<Lane>, reasons: Sides<Option<StopReason>>) -> Outcome {
+    let either = |reason| reasons.0.contains(&Some(reason));
+    if either(StopReason::Withdrew) || either(StopReason::NeverMoved) {
+        return Outcome { winner: None, reason: Reason::Aborted };
+    }
+    if either(StopReason::Finished) {
+        let standings = Sides::from_fn(|side| (reasons[side] == Some(StopReason::Finished), lanes[side].score()));
+        return Outcome { winner: higher(standings), reason: Reason::Goal };
+    }
+    if either(StopReason::TimeUp) {
+        let standings = lanes.map(|lane| (lane.view().status.health, lane.score()));
+        return Outcome { winner: higher(standings), reason: Reason::Time };
+    }
+    let reason = match reasons[Side::First].or(reasons[Side::Second]) {
+        Some(StopReason::Resigned) => Reason::Resigned,
+        Some(StopReason::Forfeited) => Reason::Forfeited,
+        Some(StopReason::Disconnected) => Reason::Disconnected,
+        _ => Reason::KnockedOut,
     };
-    Outcome { winner, reason }
+    let still_playing = reasons.map(Option::is_none);
+    Outcome { winner: higher(still_playing), reason }
 }
 
-/// A Race in which one side has jammed, and the other, the chaser, has or has not yet met its own fate.
-fn after_jam(lanes: &Sides<Lane>, jammed: Side, chaser: Option<Fate>) -> Option<Outcome> {
-    let winner = higher(lanes.map(Lane::score));
-    if chaser == Some(Fate::Jammed) || (winner == Some(jammed.other()) && chaser != Some(Fate::Finished)) {
-        return Some(Outcome { winner, reason: Reason::Jammed });
+/// A Race in which one side has jammed, and the other, the chaser, may or may not have stopped since.
+fn after_jam(lanes: &Sides<Lane>, jammed: Side) -> Option<Outcome> {
+    let chaser = jammed.other();
+    let chaser_stopped = lanes[chaser].stop().map(|stop| stop.reason);
+    let leader = higher(lanes.map(Lane::score));
+    let has_passed = leader == Some(chaser) && chaser_stopped != Some(StopReason::Finished);
+    if has_passed || chaser_stopped == Some(StopReason::Jammed) {
+        return Some(Outcome { winner: leader, reason: Reason::Jammed });
     }
-    chaser.map(|_| at_once(lanes, Sides::from_fn(|side| chaser.filter(|_| side != jammed))))
+    let mut reasons = Sides([None; 2]);
+    reasons[chaser] = Some(chaser_stopped?);
+    Some(at_once(lanes, reasons))
 }
 
 fn higher<T: Ord>(values: Sides<T>) -> Option<Side> {

@@ -1,4 +1,5 @@
-//! Every number in the versus rules. Stored replays depend on them: a change needs a new [`VERSION`].
+//! Every number in the versus rules. Stored replays depend on them: a change needs a new [`VERSION`], and
+//! `replay/playback.rs` must still play the old one.
 //!
 //! Times are milliseconds of match time.
 

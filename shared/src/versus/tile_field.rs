@@ -1,14 +1,13 @@
 //! The versus rules of 2048 and Chain: stones, their queue, jams and the race to a tile.
 
-use serde::{Deserialize, Serialize};
-
-use super::Fate;
-use super::field::{Effects, Idle, Rules, Streams, Verdict};
+use super::field::{Effects, Idle, MoveResult, Rules, Streams};
 use super::rules::*;
+use super::snapshot;
+use super::stop::StopReason;
 use crate::tiles::{Grid, Merging};
-use crate::{Board, Event, Move, Status, Waiting};
+use crate::{Board, Event, Invalid, Move, Status, Waiting};
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct TileField {
     merging: Merging,
     battle: bool,
@@ -54,9 +53,9 @@ impl TileField {
     /// Drops a stone, and says whether it found room and left the board a move.
     fn drop_stone(&mut self, now: u32, effects: &mut Effects) -> bool {
         let moves = if now < LATE_FROM { STONE_MOVES } else { LATE_STONE_MOVES };
-        let landed = self.grid.drop_stone(moves, &mut self.streams.stones);
-        effects.events.extend(landed.map(|cell| Event::Stone { cell }));
-        landed.is_some() && self.grid.can_move()
+        let Some(cell) = self.grid.drop_stone(moves, &mut self.streams.stones) else { return false };
+        effects.events.push(Event::Stone { cell });
+        self.grid.can_move()
     }
 
     fn attack(&mut self, now: u32, stones: u32, effects: &mut Effects) {
@@ -75,11 +74,12 @@ impl TileField {
         self.lives = self.lives.saturating_sub(1);
         self.queue = 0;
         if self.lives == 0 {
-            effects.fate = Some(if self.battle { Fate::KnockedOut } else { Fate::Jammed });
+            effects.stop = Some(if self.battle { StopReason::KnockedOut } else { StopReason::Jammed });
             return;
         }
         self.grid = Grid::deal(2, self.merging.fours(), &mut self.streams.pieces);
-        (self.idle_stones, self.idle_before_jam) = (0, idle_for);
+        self.idle_stones = 0;
+        self.idle_before_jam = idle_for;
         effects.lock = JAM_PAUSE;
     }
 }
@@ -99,23 +99,24 @@ impl Rules for TileField {
         }
     }
 
-    fn play(&mut self, now: u32, played: Move, _score: u32, effects: &mut Effects) -> Verdict {
-        let Move::Slide(direction) = played else { return Verdict::Ignored };
-        let Some((slid, points)) = self.grid.slide(self.merging, direction) else { return Verdict::Ignored };
+    fn play(&mut self, now: u32, played: Move, _score: u32, effects: &mut Effects) -> MoveResult {
+        let Move::Slide(direction) = played else { return MoveResult::Ignored };
+        let Some((slid, points)) = self.grid.slide(self.merging, direction) else { return MoveResult::Ignored };
         if self.battle && points >= 1 << FIRST_ATTACK_POWER {
             self.attack(now, stones_for(self.grid.merged_powers(self.merging, direction)), effects);
         }
         effects.points = points;
-        (self.idle_stones, self.idle_before_jam) = (0, 0);
+        self.idle_stones = 0;
+        self.idle_before_jam = 0;
         self.grid = slid;
         self.grid.wear_stones();
         self.grid.spawn(self.merging.fours(), &mut self.streams.pieces);
         if !self.battle && self.grid.highest() >= RACE_TILE {
-            effects.fate = Some(Fate::Finished);
+            effects.stop = Some(StopReason::Finished);
         } else if !self.grid.can_move() {
             self.jam(0, effects);
         }
-        Verdict::Valid
+        MoveResult::Valid
     }
 
     fn arrive(&mut self, now: u32, amount: u32) {
@@ -126,8 +127,11 @@ impl Rules for TileField {
     }
 
     fn next_timer(&self, idle: Idle) -> Option<u32> {
+        if !self.battle {
+            return None;
+        }
         let timers = [Some(self.clock_stone_at), self.next_drop(), self.next_idle_stone(idle)];
-        timers.into_iter().flatten().min().filter(|_| self.battle)
+        timers.into_iter().flatten().min()
     }
 
     fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects) {
@@ -141,7 +145,8 @@ impl Rules for TileField {
         }
         let mut alive = true;
         if due(self.next_drop()) {
-            (self.queue, self.drop_at) = (self.queue - 1, now + DROP_EVERY);
+            self.queue -= 1;
+            self.drop_at = now + DROP_EVERY;
             alive = self.drop_stone(now, effects);
         }
         if alive && due(self.next_idle_stone(idle)) {
@@ -151,5 +156,47 @@ impl Rules for TileField {
         if !alive {
             self.jam(idle.stopped_at.unwrap_or(now).saturating_sub(idle.since), effects);
         }
+    }
+}
+
+impl From<&TileField> for snapshot::TileField {
+    fn from(field: &TileField) -> Self {
+        Self {
+            merging: match field.merging {
+                Merging::Once => snapshot::Merging::Once,
+                Merging::Chain => snapshot::Merging::Chain,
+            },
+            battle: field.battle,
+            grid: field.grid.cells(),
+            streams: (&field.streams).into(),
+            lives: field.lives,
+            queue: field.queue,
+            drop_at: field.drop_at,
+            clock_stone_at: field.clock_stone_at,
+            idle_stones: field.idle_stones,
+            idle_before_jam: field.idle_before_jam,
+        }
+    }
+}
+
+impl TryFrom<snapshot::TileField> for TileField {
+    type Error = Invalid;
+
+    fn try_from(sent: snapshot::TileField) -> Result<Self, Invalid> {
+        Ok(Self {
+            merging: match sent.merging {
+                snapshot::Merging::Once => Merging::Once,
+                snapshot::Merging::Chain => Merging::Chain,
+            },
+            battle: sent.battle,
+            grid: sent.grid.try_into()?,
+            streams: sent.streams.into(),
+            lives: sent.lives,
+            queue: sent.queue,
+            drop_at: sent.drop_at,
+            clock_stone_at: sent.clock_stone_at,
+            idle_stones: sent.idle_stones,
+            idle_before_jam: sent.idle_before_jam,
+        })
     }
 }

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::versus::Input;
-use crate::{Cell, Direction, Invalid, Move, Side};
+use crate::input::Input;
+use crate::{Cell, Direction, Invalid, Move, Side, Sides};
 
 const LEAVE: u8 = 4;
 const AWAY: u8 = 5;
@@ -18,7 +18,8 @@ const END: u8 = COLUMN_SWAPS + 56;
 #[serde(try_from = "Vec<u8>", into = "Vec<u8>")]
 pub struct Log {
     bytes: Vec<u8>,
-    latest: [u32; 2],
+    /// The time of each side's last entry.
+    latest: Sides<u32>,
 }
 
 impl Log {
@@ -30,7 +31,8 @@ impl Log {
     /// A swap must be of neighbours on the board, and a side's times must not go back.
     pub(crate) fn push(&mut self, side: Side, at: u32, input: Input) {
         self.bytes.push(u8::from(side) << 7 | code(input));
-        let mut pause = at - std::mem::replace(&mut self.latest[side as usize], at);
+        let mut pause = at - self.latest[side];
+        self.latest[side] = at;
         while pause >= 0x80 {
             self.bytes.push(pause as u8 | 0x80);
             pause >>= 7;
@@ -39,7 +41,8 @@ impl Log {
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = (Side, u32, Input)> {
-        let (mut rest, mut latest) = (self.bytes.as_slice(), [0; 2]);
+        let mut rest = self.bytes.as_slice();
+        let mut latest = Sides::default();
         std::iter::from_fn(move || read_entry(&mut rest, &mut latest))
     }
 }
@@ -68,21 +71,25 @@ fn input(code: u8) -> Option<Input> {
     })
 }
 
-fn read_entry(rest: &mut &[u8], latest: &mut [u32; 2]) -> Option<(Side, u32, Input)> {
+fn read_entry(rest: &mut &[u8], latest: &mut Sides<u32>) -> Option<(Side, u32, Input)> {
     let (&head, tail) = rest.split_first()?;
-    let (pause, tail) = tail.split_at(tail.iter().take(4).position(|byte| byte & 0x80 == 0)? + 1);
+    let last_byte = tail.iter().take(4).position(|byte| byte & 0x80 == 0)?;
+    let (pause, tail) = tail.split_at(last_byte + 1);
     let pause = pause.iter().rev().fold(0, |pause, byte| pause << 7 | u32::from(byte & 0x7f));
     let side = Side::BOTH[usize::from(head >> 7)];
-    let entry = (side, latest[side as usize].checked_add(pause)?, input(head & 0x7f)?);
-    (latest[side as usize], *rest) = (entry.1, tail);
-    Some(entry)
+    let at = latest[side].checked_add(pause)?;
+    let input = input(head & 0x7f)?;
+    latest[side] = at;
+    *rest = tail;
+    Some((side, at, input))
 }
 
 impl TryFrom<Vec<u8>> for Log {
     type Error = Invalid;
 
     fn try_from(bytes: Vec<u8>) -> Result<Log, Invalid> {
-        let (mut rest, mut latest) = (bytes.as_slice(), [0; 2]);
+        let mut rest = bytes.as_slice();
+        let mut latest = Sides::default();
         while !rest.is_empty() {
             read_entry(&mut rest, &mut latest).ok_or_else(|| Invalid::new("its list of moves is damaged"))?;
         }
