@@ -14,11 +14,14 @@ const ROUNDS: usize = 5;
 /// A slide that moves nothing takes time, but is not counted.
 fn steps_a_second(rng: &mut Rng) -> f64 {
     let fours = Merging::Once.fours();
-    let (mut grid, mut steps, mut score) = (Grid::deal(2, fours, rng), 0, 0);
+    let mut grid = Grid::deal(2, fours, rng);
+    let (mut steps, mut score) = (0, 0);
     let start = Instant::now();
     while steps < STEPS {
         let Some((slid, points)) = grid.slide(Merging::Once, Direction::ALL[rng.below(4) as usize]) else { continue };
-        (grid, steps, score) = (slid, steps + 1, score + u64::from(points));
+        grid = slid;
+        steps += 1;
+        score += u64::from(points);
         grid.spawn(fours, rng);
         if !grid.can_move() {
             grid = Grid::deal(2, fours, rng);
@@ -29,7 +32,8 @@ fn steps_a_second(rng: &mut Rng) -> f64 {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (bar, mut rng) = (ProgressBar::new(ROUNDS as u64), Rng::new(2048));
+    let bar = ProgressBar::new(ROUNDS as u64);
+    let mut rng = Rng::new(2048);
     let mut rates: Vec<f64> = bar.wrap_iter(0..ROUNDS).map(|_| steps_a_second(&mut rng) / 1e6).collect();
     bar.finish_and_clear();
     rates.sort_by(f64::total_cmp);

@@ -9,8 +9,8 @@ use tileduel_shared::bots::lab::{FEATURES, TOP_POWER, WEIGHTS, features, pack, s
 use tileduel_shared::tiles::{Grid, Merging};
 use tileduel_shared::{Direction, Rng};
 
-/// What an unseen board is taken to be worth. Hope makes the player try every arrangement before it settles on one.
-const HOPE: f32 = 100_000.0;
+/// What an unseen board is taken to be worth. Optimism makes the player try every arrangement before it settles on one.
+const INITIAL_WORTH: f32 = 100_000.0;
 /// How much of a board's target comes from the rest of the game, and not from the next board's value.
 const LAMBDA: f32 = 0.5;
 /// A lost game is played again from its middle, until what is left is shorter than this.
@@ -58,7 +58,8 @@ impl Learner {
             let rates = features.map(|feature| self.errors[feature as usize]).map(|[sum, size]| sum.abs() / size);
             for (&feature, rate) in features.iter().zip(rates) {
                 let [sum, size] = &mut self.errors[feature as usize];
-                (*sum, *size) = (*sum + error, *size + error.abs());
+                *sum += error;
+                *size += error.abs();
                 self.weights[feature as usize] += rate * error * (1.0 / FEATURES as f32);
             }
             let value = self.value(&features);
@@ -68,7 +69,9 @@ impl Learner {
 
     /// One game and its retries, which spend most moves on the rare late boards. Gives the moves and the first score.
     fn study_a_game(&mut self) -> (u64, u32) {
-        let (mut slides, mut moves, mut score) = (Vec::new(), 0, None);
+        let mut slides = Vec::new();
+        let mut moves = 0;
+        let mut score = None;
         let mut grid = Grid::deal(1, Merging::Once.fours(), &mut self.rng);
         loop {
             slides.clear();
@@ -89,7 +92,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let file = arguments.next().ok_or("name the file to write: train FILE [MILLIONS_OF_MOVES] [SEED]")?;
     let moves = arguments.next().map_or(Ok(400), |typed| typed.parse::<u64>())?.saturating_mul(1_000_000);
     let rng = Rng::new(arguments.next().map_or(Ok(1), |typed| typed.parse())?);
-    let mut learner = Learner { weights: vec![HOPE / FEATURES as f32; WEIGHTS], errors: vec![[1.0; 2]; WEIGHTS], rng };
+    let mut learner =
+        Learner { weights: vec![INITIAL_WORTH / FEATURES as f32; WEIGHTS], errors: vec![[1.0; 2]; WEIGHTS], rng };
     let bar = ProgressBar::new(moves).with_style(ProgressStyle::with_template("{wide_bar} {percent}% {eta}")?);
     for round in 1..=ROUNDS {
         // The rates only ever fall, and would freeze the weights long before the play stops changing.
@@ -99,7 +103,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (mut games, mut total) = (0, 0);
         while bar.position() < moves / ROUNDS * round {
             let (moves, score) = learner.study_a_game();
-            (games, total) = (games + 1, total + u64::from(score));
+            games += 1;
+            total += u64::from(score);
             bar.inc(moves);
         }
         let bytes = pack(&learner.weights);

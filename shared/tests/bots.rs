@@ -62,7 +62,8 @@ proptest! {
 
 #[test]
 fn a_board_of_another_game_has_no_move() {
-    let (tiles, gems) = (opening(Game::Classic, Mode::Race), opening(Game::Match3, Mode::Race));
+    let tiles = opening(Game::Classic, Mode::Race);
+    let gems = opening(Game::Match3, Mode::Race);
     assert_eq!([best_move(Game::Match3, &tiles.board), best_move(Game::Chain, &gems.board)], [None, None]);
     assert_eq!(expert(Game::Match3, Mode::Race).choose(&tiles), None);
     assert_eq!(review(Game::Match3, &gems.board, Move::Slide(Direction::Up)), None);
@@ -105,10 +106,13 @@ fn a_racing_bot_makes_the_winning_tile_at_once() -> Checked {
 
 /// How many of some crowded boards get another move from the expert once `change` is made to its view.
 fn changed_moves(change: impl Fn(&mut Update)) -> Result<usize, Invalid> {
-    let (mut rng, mut changed) = (Rng::new(1), 0);
+    let mut rng = Rng::new(1);
+    let mut changed = 0;
     for _ in 0..200 {
         let mut rows = [[(); 4]; 4].map(|row| row.map(|()| 2 << rng.below(6)));
-        (rows[0][0], rows[2][1], rows[3][3]) = (0, -1, 0);
+        rows[0][0] = 0;
+        rows[2][1] = -1;
+        rows[3][3] = 0;
         let mut view = Update { board: board(Game::Classic, rows)?, ..opening(Game::Classic, Mode::Battle) };
         view.status.stones = vec![12];
         let before = expert(Game::Classic, Mode::Battle).choose(&view);

@@ -20,7 +20,8 @@ fn tile_grid() -> impl Strategy<Value = tiles::Grid> {
 }
 
 fn setup() -> impl Strategy<Value = Setup> {
-    let (games, modes) = (prop::sample::select(Game::ALL), prop::sample::select(Mode::ALL));
+    let games = prop::sample::select(Game::ALL);
+    let modes = prop::sample::select(Mode::ALL);
     (games, modes, any::<u64>()).prop_map(|(game, mode, seed)| Setup { game, mode, seed })
 }
 
@@ -37,7 +38,10 @@ fn some_move(board: &Board, rng: &mut Rng) -> Move {
 
 /// Plays a match of random inputs, with each side's times lagging by up to the allowance.
 fn random_match(setup: Setup, inputs: u64) -> (Match, Vec<Update>) {
-    let (mut game, mut updates, mut rng, mut now) = (Match::new(setup), Vec::new(), Rng::new(inputs), 0);
+    let mut game = Match::new(setup);
+    let mut updates = Vec::new();
+    let mut rng = Rng::new(inputs);
+    let mut now = 0;
     let pace = 20 << rng.below(7);
     while game.outcome().is_none() {
         now += 1 + rng.below(pace);
@@ -77,19 +81,25 @@ proptest! {
         let after = grid.slide(merging, direction).map_or(grid, |(after, _)| after);
         prop_assert_eq!(after.values().iter().sum::<i64>(), grid.values().iter().sum::<i64>());
         let mut traced = [0; 16];
-        grid.paths(merging, direction).iter().for_each(|path| traced[path.to.index(4)] += grid.values()[path.from.index(4)]);
+        for path in grid.paths(merging, direction) {
+            traced[path.to.index(4)] += grid.values()[path.from.index(4)];
+        }
         prop_assert_eq!(traced, after.values());
         prop_assert_eq!(grid.can_move(), Direction::ALL.iter().any(|&way| grid.slide(merging, way).is_some()));
     }
 
     #[test]
     fn a_move_that_changes_nothing_changes_no_state(setup in setup()) {
-        let (mut solo, mut rng) = (Solo::new(Settings::standard(setup.game), setup.seed), Rng::new(setup.seed));
+        let mut solo = Solo::new(Settings::standard(setup.game), setup.seed);
+        let mut rng = Rng::new(setup.seed);
         for _ in 0..60 {
-            let (before, played) = (solo.clone(), some_move(&solo.latest().board, &mut rng));
+            let before = solo.clone();
+            let played = some_move(&solo.latest().board, &mut rng);
             prop_assert_eq!(solo.play(played, 100), solo != before);
         }
-        let (mut busy, mut calm, unseen) = (Match::new(setup), Match::new(setup), &mut Vec::new());
+        let mut busy = Match::new(setup);
+        let mut calm = Match::new(setup);
+        let unseen = &mut Vec::new();
         for at in (0..40).map(|step| step * 50) {
             let input = Input::Move(some_move(&busy.lanes()[Side::First].view().board, &mut rng));
             busy.apply(Side::First, at, input, unseen);
@@ -157,9 +167,11 @@ proptest! {
 
     #[test]
     fn undo_returns_to_the_game_before_and_a_save_resumes_it(setup in setup()) {
-        let (mut solo, mut rng) = (Solo::new(Settings::standard(setup.game), setup.seed), Rng::new(setup.seed));
+        let mut solo = Solo::new(Settings::standard(setup.game), setup.seed);
+        let mut rng = Rng::new(setup.seed);
         for _ in 0..8 {
-            let (before, played) = (solo.clone(), some_move(&solo.latest().board, &mut rng));
+            let before = solo.clone();
+            let played = some_move(&solo.latest().board, &mut rng);
             if solo.play(played, 70) {
                 let mut undone = solo.clone();
                 prop_assert!(undone.undo());

@@ -86,7 +86,9 @@ proptest! {
     fn no_bytes_make_a_decoder_panic(pick: prop::sample::Index, edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..6)) {
         let samples = golden(FROM_CLIENT).chain(golden(FROM_SERVER)).flat_map(|(json, bytes)| [json.into(), bytes]);
         let mut bytes = pick.get(&samples.collect::<Vec<Vec<u8>>>()).clone();
-        edits.iter().for_each(|(place, byte)| *place.get_mut(&mut bytes) = *byte);
+        for (place, byte) in edits {
+            *place.get_mut(&mut bytes) = byte;
+        }
         prop_assert!(Replay::from_bytes(&[b"TDRP", bytes.as_slice()].concat()).is_err());
         for encoding in [Encoding::Binary, Encoding::Json] {
             if let Ok(message) = decode::<ClientMessage>(&bytes, encoding) {

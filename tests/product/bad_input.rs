@@ -68,7 +68,8 @@ async fn an_unknown_version_is_told_both_versions_and_the_fix() {
 #[tokio::test(start_paused = true)]
 async fn a_refused_hello_can_be_tried_again_and_what_follows_it_waits() {
     let server = EmbeddedServer::new().await;
-    let (_ana, mut peer) = (server.join("ana").await, server.connect().await);
+    let _ana = server.join("ana").await;
+    let mut peer = server.connect().await;
     peer.send(json!("list"));
     assert_eq!(peer.error().await.0, ErrorCode::OutOfPlace);
     for (fields, code) in [

@@ -82,7 +82,8 @@ fn the_first_releases_replays_verify_and_its_client_files_open() {
 
 #[test]
 fn a_truncated_altered_oversized_or_newer_replay_is_refused() {
-    let (home, good) = (Home::new(), std::fs::read(format!("{FIXTURES}/2048-battle.tdr")).unwrap());
+    let home = Home::new();
+    let good = std::fs::read(format!("{FIXTURES}/2048-battle.tdr")).unwrap();
     let changed = |place: usize| [&good[..place], &[good[place] + 1], &good[place + 1..]].concat();
     for (bytes, cause) in [
         (good[..100].to_vec(), "cut short"),

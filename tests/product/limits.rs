@@ -9,7 +9,7 @@ use tokio::net::TcpStream;
 use crate::rig::{Host, Peer, Seated, awaited, eventually};
 
 /// Runs `abuse` against a server with these flags, and checks that it was counted and that a match outlives it.
-async fn reach(limit: &str, flags: &[&str], abuse: impl AsyncFnOnce(&Host)) {
+async fn reach_limit(limit: &str, flags: &[&str], abuse: impl AsyncFnOnce(&Host)) {
     let host = Host::new(&[flags, &["--trusted-proxies", "127.0.0.1", "--password", "sesame"]].concat());
     let mut players =
         Seated::pair([join(&host, "ana", None).await, join(&host, "bo", None).await], "2048", "race").await;
@@ -32,7 +32,7 @@ async fn join(host: &Host, name: &str, from: Option<&str>) -> Peer {
 
 #[tokio::test]
 async fn connections_in_all() {
-    reach("connections", &["--limit", "connections=5"], async |host| {
+    reach_limit("connections", &["--limit", "connections=5"], async |host| {
         let mut held = Vec::new();
         let refusal =
             eventually("one was refused", async || dial(host, None).await.map(|peer| held.push(peer)).err()).await;
@@ -43,7 +43,7 @@ async fn connections_in_all() {
 
 #[tokio::test]
 async fn connections_for_each_address_with_ipv6_by_network() {
-    reach("connections_per_address", &["--limit", "connections_per_address=1"], async |host| {
+    reach_limit("connections_per_address", &["--limit", "connections_per_address=1"], async |host| {
         let _held =
             [dial(host, Some("2001:db8::1")).await.unwrap(), dial(host, Some("2001:db8:0:1::1")).await.unwrap()];
         assert!(dial(host, Some("192.0.2.9, 2001:db8::2")).await.err().unwrap().contains("your address"));
@@ -60,9 +60,9 @@ async fn a_forwarded_address_is_not_believed_from_just_anyone() {
 
 #[tokio::test]
 async fn time_to_finish_a_handshake() {
-    reach("handshake_seconds", &["--limit", "handshake_seconds=4"], async |host| {
-        let (mut silent, mut nameless) =
-            (TcpStream::connect(&host.address).await.unwrap(), dial(host, None).await.unwrap());
+    reach_limit("handshake_seconds", &["--limit", "handshake_seconds=4"], async |host| {
+        let mut silent = TcpStream::connect(&host.address).await.unwrap();
+        let mut nameless = dial(host, None).await.unwrap();
         assert_eq!(silent.read(&mut [0]).await.unwrap(), 0);
         assert_eq!((nameless.error().await.0, nameless.next().await), (ErrorCode::Timeout, None));
     })
@@ -71,7 +71,7 @@ async fn time_to_finish_a_handshake() {
 
 #[tokio::test]
 async fn message_size() {
-    reach("message_bytes", &[], async |host| {
+    reach_limit("message_bytes", &[], async |host| {
         let mut peer = join(host, "cy", None).await;
         peer.send(json!({"chat": {"text": "x".repeat(300_000)}}));
         let (code, cause) = peer.error().await;
@@ -82,11 +82,13 @@ async fn message_size() {
 
 #[tokio::test]
 async fn message_rate_slows_a_held_key_and_loses_none_of_it() {
-    reach("messages_per_second", &["--limit", "messages_per_second=50"], async |host| {
+    reach_limit("messages_per_second", &["--limit", "messages_per_second=50"], async |host| {
         let peer = join(host, "cy", None).await;
         peer.send(json!({"challenge": {"game": "2048", "mode": "race", "level": 1}}));
         let mut cy = peer.seated().await;
-        (1..=250).for_each(|seq| cy.peer.send(json!({"play": {"seq": seq, "move": Move::Slide(Direction::Left)}})));
+        for seq in 1..=250 {
+            cy.peer.send(json!({"play": {"seq": seq, "move": Move::Slide(Direction::Left)}}));
+        }
         assert_eq!(cy.peer.error().await.0, ErrorCode::TooFast);
         awaited!(cy.peer, ServerMessage::Update(update) if update.seq == 250 => ());
     })
@@ -95,14 +97,16 @@ async fn message_rate_slows_a_held_key_and_loses_none_of_it() {
 
 #[tokio::test]
 async fn a_peer_that_stops_reading_is_dropped() {
-    reach(
+    reach_limit(
         "backlog_bytes",
         &["--limit", "backlog_bytes=20000", "--limit", "messages_per_second=1000000"],
         async |host| {
             let peer = join(host, "cy", None).await;
             peer.reading.send_replace(false);
             eventually("it was dropped", async || {
-                (0..300).for_each(|_| peer.send(json!("list")));
+                for _ in 0..300 {
+                    peer.send(json!("list"));
+                }
                 (host.refusals("backlog_bytes").await > 0).then_some(())
             })
             .await;
@@ -114,9 +118,11 @@ async fn a_peer_that_stops_reading_is_dropped() {
 
 #[tokio::test]
 async fn chat_rate() {
-    reach("chats_per_minute", &["--limit", "chats_per_minute=4"], async |host| {
+    reach_limit("chats_per_minute", &["--limit", "chats_per_minute=4"], async |host| {
         let mut peer = join(host, "cy", None).await;
-        (0..2).for_each(|_| peer.send(json!({"chat": {"text": "hi"}})));
+        for _ in 0..2 {
+            peer.send(json!({"chat": {"text": "hi"}}));
+        }
         let answers = peer.drain().await;
         assert!(
             matches!(answers[..], [ServerMessage::Chat { .. }, ServerMessage::Error { code: ErrorCode::TooFast, .. }]),
@@ -128,9 +134,9 @@ async fn chat_rate() {
 
 #[tokio::test]
 async fn new_names() {
-    reach("new_names_per_hour", &["--limit", "new_names_per_hour=1"], async |host| {
-        let (token, mut peer) =
-            (join(host, "cy", Some("192.0.2.9")).await.token, dial(host, Some("192.0.2.9")).await.unwrap());
+    reach_limit("new_names_per_hour", &["--limit", "new_names_per_hour=1"], async |host| {
+        let token = join(host, "cy", Some("192.0.2.9")).await.token;
+        let mut peer = dial(host, Some("192.0.2.9")).await.unwrap();
         peer.hello(json!({"name": "di", "password": "sesame"}));
         assert_eq!(peer.error().await.0, ErrorCode::TooFast);
         peer.with_hello(json!({"name": "cy", "password": "sesame", "token": token})).await;
@@ -140,7 +146,7 @@ async fn new_names() {
 
 #[tokio::test]
 async fn guesses_at_the_password_and_at_invite_codes() {
-    reach("guesses_per_minute", &["--limit", "guesses_per_minute=1"], async |host| {
+    reach_limit("guesses_per_minute", &["--limit", "guesses_per_minute=1"], async |host| {
         let mut peer = dial(host, Some("192.0.2.9")).await.unwrap();
         for (password, code) in
             [(None, ErrorCode::Password), (Some("wrong"), ErrorCode::Password), (Some("sesame"), ErrorCode::TooFast)]
@@ -159,7 +165,7 @@ async fn guesses_at_the_password_and_at_invite_codes() {
 
 #[tokio::test]
 async fn bot_matches() {
-    reach("bot_matches", &["--limit", "bot_matches=1"], async |host| {
+    reach_limit("bot_matches", &["--limit", "bot_matches=1"], async |host| {
         let [mut cy, mut di] = [join(host, "cy", None).await, join(host, "di", None).await];
         let challenge = json!({"challenge": {"game": "2048", "mode": "race", "level": 5}});
         cy.send(challenge.clone());
@@ -172,7 +178,7 @@ async fn bot_matches() {
 
 #[tokio::test]
 async fn a_page_from_another_origin() {
-    reach("allowed_origins", &["--allowed-origins", "https://friend.example/"], async |host| {
+    reach_limit("allowed_origins", &["--allowed-origins", "https://friend.example/"], async |host| {
         let own = format!("http://{}", host.address);
         for (origin, allowed) in
             [("https://evil.example", false), ("null", false), ("https://Friend.example", true), (&own, true)]
@@ -187,14 +193,12 @@ async fn a_page_from_another_origin() {
 #[tokio::test]
 async fn running_out_of_file_descriptors_neither_crashes_nor_spins() {
     use rustix::process::{Resource, Rlimit};
-    reach("file_descriptors", &[], async |host| {
+    reach_limit("file_descriptors", &[], async |host| {
         let open = || std::fs::read_dir(format!("/proc/{}/fd", host.pid().as_raw_nonzero())).unwrap().count() as u64;
         let most = Some(open() + 4);
         rustix::process::prlimit(Some(host.pid()), Resource::Nofile, Rlimit { current: most, maximum: most }).unwrap();
-        let (started, held) = (
-            std::time::Instant::now(),
-            futures::future::join_all((0..30).map(|_| TcpStream::connect(&host.address))).await,
-        );
+        let started = std::time::Instant::now();
+        let held = futures::future::join_all((0..30).map(|_| TcpStream::connect(&host.address))).await;
         eventually("the limit was logged", async || host.log().contains("file_descriptors").then_some(())).await;
         drop(held);
         // Each failed accept is counted, and must be followed by a pause.

@@ -35,7 +35,8 @@ fn a_panic_restores_the_terminal_before_its_message() {
     if std::env::var_os("PANIC_IN_THE_CLIENT").is_some() {
         return panic_in_the_client();
     }
-    let (home, this) = (Home::new(), std::env::current_exe().unwrap());
+    let home = Home::new();
+    let this = std::env::current_exe().unwrap();
     let args = ["--nocapture", "a_panic_restores_the_terminal"];
     let mut tty = Tty::start(this.to_str().unwrap(), &args, home.path(), &[("PANIC_IN_THE_CLIENT", "1")]);
     assert_ne!(tty.see("Host a game").press("ss\r").finish(), 0);
@@ -61,8 +62,8 @@ fn with_no_terminal_it_exits_with_a_message() {
 #[test]
 fn a_terminal_that_vanishes_without_a_signal_ends_it() {
     use std::io::Read;
-    let (home, pair) =
-        (Home::new(), portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap());
+    let home = Home::new();
+    let pair = portable_pty::native_pty_system().openpty(portable_pty::PtySize::default()).unwrap();
     let mut command = portable_pty::CommandBuilder::new(BINARY);
     command.env("HOME", home.path());
     command.env("TERM", "xterm");

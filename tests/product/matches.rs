@@ -16,9 +16,9 @@ async fn pair(server: &EmbeddedServer, game: &str, mode: &str) -> [Seated; 2] {
     Seated::pair([server.join("ana").await, server.join("bo").await], game, mode).await
 }
 
-async fn spectator(server: &EmbeddedServer, wish: serde_json::Value) -> Peer {
+async fn spectator(server: &EmbeddedServer, request: serde_json::Value) -> Peer {
     let peer = server.connect().await.with_hello(json!({"name": "", "guest": true})).await;
-    peer.send(wish);
+    peer.send(request);
     peer
 }
 
@@ -123,7 +123,8 @@ async fn a_dropped_player_returns_by_token_while_the_opponent_sees_a_countdown()
     let [mut ana, mut bo] = pair(&server, "2048", "race").await;
     ana.make_a_move().await;
     bo.make_a_move().await;
-    let (hello, view) = (json!({"name": "ana", "token": ana.peer.token}), ana.view.clone());
+    let hello = json!({"name": "ana", "token": ana.peer.token});
+    let view = ana.view.clone();
     drop(ana);
     let away = awaited!(bo.peer, ServerMessage::Update(update) if update.events == [Event::Away] => update);
     assert_eq!(away.status.away_until, Some(away.at + 30_000));
@@ -253,8 +254,8 @@ async fn an_idle_link_is_kept_by_pings_and_one_that_answers_none_is_dropped() {
 async fn a_crowd_gets_the_newest_boards_on_a_beat_and_the_last_ones_before_the_end() {
     let server = EmbeddedServer::new().await;
     let mut players = pair(&server, "2048", "race").await;
-    let wish = json!({"watch": {"id": players[0].start.id}});
-    let mut crowd = futures::future::join_all((0..60).map(|_| spectator(&server, wish.clone()))).await;
+    let request = json!({"watch": {"id": players[0].start.id}});
+    let mut crowd = futures::future::join_all((0..60).map(|_| spectator(&server, request.clone()))).await;
     for _ in 0..40 {
         players[0].make_a_move().await;
     }

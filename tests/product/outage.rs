@@ -14,12 +14,13 @@ async fn set_outage(host: &Host, database: &Option<String>, out: bool) {
         rustix::process::prlimit(Some(host.pid()), rustix::process::Resource::Fsize, limit).expect("it is ours");
         return;
     };
-    let (name, mut server) = (
-        url.rsplit('/').next().unwrap_or(url),
-        host.connect_to_database(&std::env::var("TILEDUEL_TEST_POSTGRES").ok()).await,
-    );
-    let cut_off = format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'");
-    for sql in [format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {}", !out)].into_iter().chain(out.then_some(cut_off)) {
+    let name = url.rsplit('/').next().unwrap_or(url);
+    let mut server = host.connect_to_database(&std::env::var("TILEDUEL_TEST_POSTGRES").ok()).await;
+    let mut statements = vec![format!("ALTER DATABASE {name} ALLOW_CONNECTIONS {}", !out)];
+    if out {
+        statements.push(format!("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'"));
+    }
+    for sql in statements {
         sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.expect("it may manage databases");
     }
 }

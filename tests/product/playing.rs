@@ -108,7 +108,8 @@ fn an_invite_code_brings_a_friend_and_a_password_is_asked_for() {
 
 #[test]
 fn an_identity_is_private_and_moves_to_another_machine() {
-    let (host, laptop) = (Host::new(&[]), Home::new());
+    let host = Host::new(&[]);
+    let laptop = Home::new();
     assert_eq!(host.home.tty(&["play", &host.address]).see("Lobby · ana on").press("q").finish(), 0);
     for entry in std::fs::read_dir(host.home.path().join(".local/share/tileduel/identities")).unwrap() {
         assert_eq!(entry.unwrap().metadata().unwrap().permissions().mode() & 0o077, 0);
@@ -122,7 +123,8 @@ fn an_identity_is_private_and_moves_to_another_machine() {
 
 #[test]
 fn an_unreachable_or_mistyped_server_gets_one_line_that_says_what_to_do() {
-    let (home, address) = (Home::new(), format!("127.0.0.1:{}", Host::port()));
+    let home = Home::new();
+    let address = format!("127.0.0.1:{}", Host::port());
     assert_eq!(home.tty(&["play", &address]).see(&format!("nothing answers at {address}; start a server")).finish(), 1);
     let (status, output) = home.run(&["watch", "host:port"], "");
     assert!(status == 2 && output.contains("a port is 1 to 65535") && output.lines().count() == 1, "{output}");
@@ -130,7 +132,8 @@ fn an_unreachable_or_mistyped_server_gets_one_line_that_says_what_to_do() {
 
 #[test]
 fn a_solo_game_survives_being_killed() {
-    let (home, board) = (Home::new(), |screen: &vt100::Screen| Tty::tiles(screen, 9, 2));
+    let home = Home::new();
+    let board = |screen: &vt100::Screen| Tty::tiles(screen, 9, 2);
     let mut tty = home.tty(&["solo", "--seed", "3", "--fours", "0", "--no-animation"]);
     tty.see("Score").press("asdwasdw").press("i").see("Hint:");
     let before = tty.until("the board", |screen| Some(board(screen)));

@@ -55,7 +55,8 @@ async fn only_a_pairs_first_three_matches_in_a_day_are_rated() {
         let mut players = Seated::pair([host.join("ana").await, host.join("bo").await], "2048", "race").await;
         let mut changes = Vec::new();
         for _ in 0..4 {
-            let (rated, end) = (players[0].start.rated, Seated::first_wins(&mut players).await);
+            let rated = players[0].start.rated;
+            let end = Seated::first_wins(&mut players).await;
             assert_eq!(rated, end.ratings.is_some());
             changes.push(end.ratings);
             players = Seated::rematch(players).await;
@@ -149,7 +150,8 @@ async fn the_first_releases_database_opens_whole() {
     let host = Host::in_home(home, &[]);
     let [ana, bo] =
         [("ana", 'a'), ("bo", 'b')].map(|(name, letter)| json!({"name": name, "token": letter.to_string().repeat(32)}));
-    let (mut ana, bo) = (dial(&host).await.with_hello(ana).await, dial(&host).await.with_hello(bo).await);
+    let mut ana = dial(&host).await.with_hello(ana).await;
+    let bo = dial(&host).await.with_hello(bo).await;
     assert!(ana.start().await.paused_ms.is_some());
     let mut players = [ana.seated().await, bo.seated().await];
     assert!(players.iter().all(|player| player.view.score > 0));

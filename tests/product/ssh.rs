@@ -8,20 +8,20 @@ use serde_json::json;
 use crate::playing::play_up_to;
 use crate::rig::{Host, Tty, eventually};
 
-struct Gate {
+struct SshHost {
     host: Host,
     port: String,
 }
 
-impl Gate {
+impl SshHost {
     /// `None` on a machine with no OpenSSH, except in CI, where that is a failure.
-    fn new() -> Option<Gate> {
+    fn new() -> Option<SshHost> {
         if Command::new("ssh").arg("-V").output().is_err() && std::env::var_os("CI").is_none() {
             eprintln!("skipped: there is no ssh here");
             return None;
         }
         let port = Host::port().to_string();
-        Some(Gate { host: Host::new(&["--ssh", &format!("127.0.0.1:{port}")]), port })
+        Some(SshHost { host: Host::new(&["--ssh", &format!("127.0.0.1:{port}")]), port })
     }
 
     fn make_key(&self, kind: &str) {
@@ -52,13 +52,13 @@ impl Gate {
 
 #[tokio::test]
 async fn a_key_is_an_identity_that_plays_in_the_same_lobby_and_outlasts_a_restart() {
-    let Some(mut gate) = Gate::new() else { return };
-    gate.make_key("ed25519");
-    let mut guest = gate.ssh(&["-i", "ed25519", "zoe@127.0.0.1"], "xterm-256color");
+    let Some(mut server) = SshHost::new() else { return };
+    server.make_key("ed25519");
+    let mut guest = server.ssh(&["-i", "ed25519", "zoe@127.0.0.1"], "xterm-256color");
     assert!(!guest.see("Play online").text().contains("Host a game"));
     // An arrow key, in as many packets as it has bytes.
     guest.press("\x1b").press("[").press("B").press("\r").see("Lobby · zoe").press("\r").see("Waiting for an opponent");
-    let bo = gate.host.join("bo").await;
+    let bo = server.host.join("bo").await;
     bo.send(json!({"seek": {"game": "2048", "mode": "battle"}}));
     let mut bo = bo.seated().await;
     assert!(bo.start.rated && &*bo.start.sides[bo.you.other()].name == "zoe");
@@ -74,21 +74,21 @@ async fn a_key_is_an_identity_that_plays_in_the_same_lobby_and_outlasts_a_restar
         .resize(80, 24);
     assert!(guest.see("leave").raw().contains(";48;5;"));
 
-    gate.host.stop(Signal::TERM);
+    server.host.stop(Signal::TERM);
     guest.see("The server is restarting; connect again").finish();
-    gate.host.start();
-    let mut again = gate.ssh(&["-i", "ed25519", "-oStrictHostKeyChecking=yes", "other@127.0.0.1"], "xterm");
+    server.host.start();
+    let mut again = server.ssh(&["-i", "ed25519", "-oStrictHostKeyChecking=yes", "other@127.0.0.1"], "xterm");
     assert!(!again.see("Play online").press("s\r").see("Lobby · zoe").raw().contains(";48;"));
     assert_eq!(again.press("q").finish(), 0);
 }
 
 #[test]
 fn an_rsa_key_is_an_identity_too_and_a_guest_without_a_key_plays_unrated() {
-    let Some(gate) = Gate::new() else { return };
-    gate.make_key("rsa");
-    let mut keyed = gate.ssh(&["-i", "rsa", "zoe@127.0.0.1"], "xterm");
+    let Some(server) = SshHost::new() else { return };
+    server.make_key("rsa");
+    let mut keyed = server.ssh(&["-i", "rsa", "zoe@127.0.0.1"], "xterm");
     keyed.see("Play online").press("s\r").see("Lobby · zoe").press("\r").see("Waiting for an opponent");
-    let mut keyless = gate.ssh(&["-oPubkeyAuthentication=no", "zoe@127.0.0.1"], "xterm");
+    let mut keyless = server.ssh(&["-oPubkeyAuthentication=no", "zoe@127.0.0.1"], "xterm");
     keyless.see("Play online").press("s\r").see("Lobby · guest-").press("\r").see("Starting in");
     assert!(!keyless.text().contains("rated"));
     play_up_to(&mut keyless, "asdw", 12);
@@ -96,8 +96,8 @@ fn an_rsa_key_is_an_identity_too_and_a_guest_without_a_key_plays_unrated() {
 
 #[test]
 fn it_offers_no_command_file_transfer_or_forwarding() {
-    let Some(gate) = Gate::new() else { return };
-    let own_port = &gate.host.address;
+    let Some(server) = SshHost::new() else { return };
+    let own_port = &server.host.address;
     for (more, cause) in [
         (&["guest@127.0.0.1", "touch pwned"][..], "only the game"),
         (&["-T", "guest@127.0.0.1"], "needs a terminal"),
@@ -106,8 +106,8 @@ fn it_offers_no_command_file_transfer_or_forwarding() {
         (&["-N", "-oExitOnForwardFailure=yes", "-R", &format!("0:{own_port}"), "guest@127.0.0.1"], "forwarding failed"),
     ] {
         let output = Command::new("ssh")
-            .args(gate.args(more))
-            .current_dir(gate.host.home.path())
+            .args(server.args(more))
+            .current_dir(server.host.home.path())
             .stdin(Stdio::null())
             .output()
             .unwrap();
@@ -116,14 +116,14 @@ fn it_offers_no_command_file_transfer_or_forwarding() {
             "{more:?}: {output:?}"
         );
     }
-    assert!(!gate.host.home.path().join("pwned").exists());
+    assert!(!server.host.home.path().join("pwned").exists());
 }
 
 #[tokio::test]
 async fn a_silent_connection_and_a_stalled_guest_are_dropped() {
-    let Some(gate) = Gate::new() else { return };
-    let _silent = std::net::TcpStream::connect(format!("127.0.0.1:{}", gate.port)).unwrap();
-    let mut guest = gate.ssh(&["guest@127.0.0.1"], "xterm-256color");
+    let Some(server) = SshHost::new() else { return };
+    let _silent = std::net::TcpStream::connect(format!("127.0.0.1:{}", server.port)).unwrap();
+    let mut guest = server.ssh(&["guest@127.0.0.1"], "xterm-256color");
     guest
         .resize(300, 100)
         .see("Play online")
@@ -134,6 +134,6 @@ async fn a_silent_connection_and_a_stalled_guest_are_dropped() {
         .signal(Signal::STOP);
     // That takes up to a minute: half for the socket to fill, and half for the stall.
     // The one connection that is left asks for the metrics.
-    eventually("both were dropped", async || (gate.host.metric("connections").await == 1).then_some(())).await;
-    assert_eq!(gate.host.refusals("handshake_seconds").await, 1);
+    eventually("both were dropped", async || (server.host.metric("connections").await == 1).then_some(())).await;
+    assert_eq!(server.host.refusals("handshake_seconds").await, 1);
 }

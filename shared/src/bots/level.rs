@@ -31,7 +31,10 @@ impl TryFrom<u8> for Level {
     type Error = Invalid;
 
     fn try_from(number: u8) -> Result<Level, Invalid> {
-        (1..=5).contains(&number).then_some(Level(number)).ok_or_else(|| Invalid::new("a bot's level is 1 to 5"))
+        if !(1..=5).contains(&number) {
+            return Err(Invalid::new("a bot's level is 1 to 5"));
+        }
+        Ok(Level(number))
     }
 }
 

@@ -5,7 +5,7 @@ use crate::Direction;
 use crate::tiles::{Grid, Merging};
 
 /// What boards and slides are worth. A jam is worth 0.
-pub(super) trait Judge {
+pub(super) trait Evaluator {
     /// A board with a tile past this power of two is scaled down before the search.
     const TOP_POWER: u8;
 
@@ -21,7 +21,7 @@ pub(super) trait Judge {
 
 /// How hard to think about one move.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Effort {
+pub(super) struct SearchLimits {
     /// The most slides to look ahead, the first included.
     pub depth: u8,
     /// A further slide is looked at only if the search is expected to stay within this many boards.
@@ -30,45 +30,50 @@ pub(super) struct Effort {
     pub margin: f32,
 }
 
-impl Effort {
+impl SearchLimits {
     /// Every move, to a depth that is small enough to need no budget.
-    pub const fn full(depth: u8) -> Effort {
-        Effort { depth, boards: u32::MAX, margin: f32::INFINITY }
+    pub const fn full(depth: u8) -> SearchLimits {
+        SearchLimits { depth, boards: u32::MAX, margin: f32::INFINITY }
     }
 }
 
-struct Search<'a, J> {
-    judge: &'a J,
+struct Search<'a, E> {
+    evaluator: &'a E,
     merging: Merging,
     /// Boards, the slides that were searched beyond them, and their worth. Different orders of play often meet.
     seen: Vec<(Grid, u8, f32)>,
     boards: u32,
 }
 
-/// The worth of each slide that is still in contention when the effort is spent. Empty only when nothing moves.
-pub(super) fn weigh_slides<J: Judge>(
-    judge: &J,
+/// The worth of each slide that is still in contention when the limits are reached. Empty only when nothing moves.
+pub(super) fn weigh_slides<E: Evaluator>(
+    evaluator: &E,
     merging: Merging,
     grid: &Grid,
-    effort: Effort,
+    limits: SearchLimits,
 ) -> Vec<(Direction, f32)> {
-    let grid = scaled_down(grid, J::TOP_POWER);
-    let slots = if effort.depth > 2 { 2048 } else { 0 };
-    let mut search = Search { judge, merging, seen: vec![(Grid::default(), 0, 0.0); slots], boards: 0 };
+    let grid = scaled_down(grid, E::TOP_POWER);
+    let slots = if limits.depth > 2 { 2048 } else { 0 };
+    let mut search = Search { evaluator, merging, seen: vec![(Grid::default(), 0, 0.0); slots], boards: 0 };
     let mut valued = Direction::ALL.map(|direction| (direction, 0.0)).to_vec();
     let mut last_cost = 1;
-    for beyond in 0..effort.depth {
-        let (before, moves) = (search.boards, valued.len() as u64);
-        valued.retain_mut(|(way, worth)| search.slide(&grid, *way, beyond).map(|found| *worth = found).is_some());
+    for beyond in 0..limits.depth {
+        let before = search.boards;
+        let moves = valued.len() as u64;
+        valued.retain_mut(|(way, worth)| {
+            let Some(found) = search.slide(&grid, *way, beyond) else { return false };
+            *worth = found;
+            true
+        });
         if beyond == 0 {
             continue;
         }
         let best = best_of(&valued).map_or(0.0, |best| best.1);
-        valued.retain(|&(_, worth)| worth >= best - effort.margin);
+        valued.retain(|&(_, worth)| worth >= best - limits.margin);
         // Each depth costs about as many times the last as that one cost the one before it.
         let cost = u64::from(search.boards - before) / moves.max(1);
         let next = cost * (cost / last_cost).clamp(3, 12) * valued.len() as u64;
-        if valued.len() < 2 || u64::from(search.boards) + next > u64::from(effort.boards) {
+        if valued.len() < 2 || u64::from(search.boards) + next > u64::from(limits.boards) {
             break;
         }
         last_cost = cost.max(1);
@@ -76,7 +81,7 @@ pub(super) fn weigh_slides<J: Judge>(
     valued
 }
 
-impl<J: Judge> Search<'_, J> {
+impl<E: Evaluator> Search<'_, E> {
     /// The worth of one slide and the best `beyond` slides after it, or `None` when it moves nothing.
     #[inline]
     fn slide(&mut self, grid: &Grid, direction: Direction, beyond: u8) -> Option<f32> {
@@ -85,8 +90,8 @@ impl<J: Judge> Search<'_, J> {
         if slid.has_stones() {
             slid.wear_stones();
         }
-        let outlook = if beyond == 0 { self.judge.outlook(&slid) } else { self.spawns(&slid, beyond) };
-        Some(self.judge.reward(grid, direction, points) + outlook)
+        let outlook = if beyond == 0 { self.evaluator.outlook(&slid) } else { self.spawns(&slid, beyond) };
+        Some(self.evaluator.reward(grid, direction, points) + outlook)
     }
 
     /// The mean, over every spawn, of the best slide after it.
@@ -98,7 +103,8 @@ impl<J: Judge> Search<'_, J> {
             return worth;
         }
         let fours = self.merging.fours() as f32 / 100.0;
-        let (mut empty, mut sum) = (slid.empty_cells(), 0.0);
+        let mut empty = slid.empty_cells();
+        let mut sum = 0.0;
         let places = empty.count_ones().max(1);
         while empty != 0 {
             let index = empty.trailing_zeros();
@@ -129,11 +135,19 @@ impl<J: Judge> Search<'_, J> {
 /// equal, so the same slides are legal.
 pub fn scaled_down(grid: &Grid, top_power: u8) -> Grid {
     let mut grid = *grid;
-    while let Some(top) = grid.highest().checked_ilog2().map(|top| top as u8).filter(|&top| top > top_power)
-        && let Some(missing) = (3..top).rev().find(|power| !grid.cells().contains(power))
-        && let Ok(halved) = Grid::try_from(grid.cells().map(|cell| cell - u8::from(missing < cell && cell <= top)))
-    {
+    while let Some(halved) = halved_above_a_gap(&grid, top_power) {
         grid = halved;
     }
     grid
+}
+
+#[inline]
+fn halved_above_a_gap(grid: &Grid, top_power: u8) -> Option<Grid> {
+    let top = grid.highest().checked_ilog2()? as u8;
+    if top <= top_power {
+        return None;
+    }
+    let missing = (3..top).rev().find(|power| !grid.cells().contains(power))?;
+    let halved = grid.cells().map(|cell| if missing < cell && cell <= top { cell - 1 } else { cell });
+    Grid::try_from(halved).ok()
 }

@@ -13,7 +13,7 @@ const FOLLOW_UP: f32 = 0.4;
 
 /// How far a player sees into a swap.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Sight {
+pub(super) enum SwapDepth {
     /// The runs that the swap itself makes.
     FirstStep,
     /// The whole cascade among the gems that are on the board.
@@ -24,7 +24,7 @@ pub(super) enum Sight {
 
 /// What points are good for. The default is solo play, where they only add up.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Stakes {
+pub(super) struct SwapScoring {
     /// The points of the first step that do nothing unless they block.
     block_only: u32,
     /// The points that wait to hit the player.
@@ -35,14 +35,19 @@ pub(super) struct Stakes {
     needed: Option<u32>,
 }
 
-impl Stakes {
-    pub fn versus(mode: Mode, view: &Update) -> Stakes {
+impl SwapScoring {
+    pub fn versus(mode: Mode, view: &Update) -> SwapScoring {
         if mode == Mode::Race {
-            return Stakes { needed: Some(RACE_POINTS.saturating_sub(view.score)), ..Stakes::default() };
+            return SwapScoring { needed: Some(RACE_POINTS.saturating_sub(view.score)), ..SwapScoring::default() };
         }
         let waiting = view.status.queue.iter().fold(0u32, |sum, hit| sum.saturating_add(hit.amount));
         let deadly = waiting.saturating_mul(damage_factor(view.at)) >= view.status.health;
-        Stakes { block_only: BLOCK_ONLY_POINTS, waiting, blocking_bonus: if deadly { 3.0 } else { 0.2 }, needed: None }
+        SwapScoring {
+            block_only: BLOCK_ONLY_POINTS,
+            waiting,
+            blocking_bonus: if deadly { 3.0 } else { 0.2 },
+            needed: None,
+        }
     }
 
     /// The worth of up to `steps` clearing steps, with `refill` after each. It leaves the grid as they do.
@@ -53,7 +58,8 @@ impl Stakes {
             if points == 0 {
                 break;
             }
-            (total, stones) = (total + points, stones + broken.count_ones());
+            total += points;
+            stones += broken.count_ones();
             refill(grid);
         }
         let blocked = total.min(self.waiting);
@@ -70,14 +76,18 @@ fn swaps(grid: &Grid) -> impl Iterator<Item = ((Cell, Cell), Grid)> {
 }
 
 /// The worth of every legal swap. `guesses` makes up the refills, and has nothing to do with the game's own stream.
-pub(super) fn weigh_swaps(grid: &Grid, sight: Sight, stakes: Stakes, guesses: &Rng) -> Vec<(Move, f32)> {
-    let worth = |mut swapped: Grid| match sight {
-        Sight::FirstStep => stakes.cascade(&mut swapped, 1, |_| ()),
-        Sight::Cascade => stakes.cascade(&mut swapped, MOST_STEPS, |_| ()),
-        Sight::Guesses(count) => {
+pub(super) fn weigh_swaps(grid: &Grid, depth: SwapDepth, scoring: SwapScoring, guesses: &Rng) -> Vec<(Move, f32)> {
+    let worth = |mut swapped: Grid| match depth {
+        SwapDepth::FirstStep => scoring.cascade(&mut swapped, 1, |_| ()),
+        SwapDepth::Cascade => scoring.cascade(&mut swapped, MOST_STEPS, |_| ()),
+        SwapDepth::Guesses(count) => {
             let mut rng = guesses.clone();
-            let guess = |_| stakes.cascade(&mut { swapped }, MOST_STEPS, |grid| grid.refill(&mut rng));
-            (0..count).map(guess).sum::<f32>() / count as f32 + FOLLOW_UP * follow_up(swapped)
+            let mut sum = 0.0;
+            for _ in 0..count {
+                let mut guessed = swapped;
+                sum += scoring.cascade(&mut guessed, MOST_STEPS, |grid| grid.refill(&mut rng));
+            }
+            sum / count as f32 + FOLLOW_UP * follow_up(swapped)
         }
     };
     swaps(grid).map(|((a, b), swapped)| (Move::Swap(a, b), worth(swapped))).collect()
@@ -85,7 +95,8 @@ pub(super) fn weigh_swaps(grid: &Grid, sight: Sight, stakes: Stakes, guesses: &R
 
 /// The points of the best next swap among the gems that outlast this one.
 fn follow_up(mut swapped: Grid) -> f32 {
-    let points = |grid: &mut Grid| Stakes::default().cascade(grid, MOST_STEPS, |_| ());
+    let points = |grid: &mut Grid| SwapScoring::default().cascade(grid, MOST_STEPS, |_| ());
+    // This swap's own cascade is played out first.
     points(&mut swapped);
     swaps(&swapped).map(|(_, mut next)| points(&mut next)).fold(0.0, f32::max)
 }

@@ -6,7 +6,7 @@ use miniz_oxide::deflate::compress_to_vec;
 use miniz_oxide::inflate::decompress_to_vec_with_limit;
 
 use super::network::{TOP_POWER, WEIGHTS, features};
-use super::search::{Judge, scaled_down};
+use super::search::{Evaluator, scaled_down};
 use crate::tiles::Grid;
 
 /// The points in one unit of a stored weight. A finer unit makes a larger file and no better player.
@@ -25,7 +25,7 @@ impl Network {
     }
 }
 
-impl Judge for Network {
+impl Evaluator for Network {
     const TOP_POWER: u8 = TOP_POWER;
 
     #[inline]

@@ -2,9 +2,9 @@
 
 use std::fmt;
 
-use crate::bots::search::Effort;
-use crate::bots::swaps::Sight;
-use crate::bots::temper::{Temper, Thought};
+use crate::bots::search::SearchLimits;
+use crate::bots::skill::{Lookahead, Skill};
+use crate::bots::swaps::SwapDepth;
 use crate::bots::{Bot, Level};
 use crate::versus::Setup;
 use crate::{Cell, Direction, Move, Rng, Update, gems};
@@ -45,26 +45,28 @@ impl fmt::Display for Player {
 }
 
 /// A player in one match.
-pub(super) struct Seat {
+pub(super) struct Contestant {
     player: Player,
     /// `None` for those who never look at the board.
     bot: Option<Bot>,
     rng: Rng,
 }
 
-impl Seat {
-    pub fn new(player: Player, setup: Setup, seed: u64) -> Seat {
-        let steady = |thought, slips, ms| Some(Temper { thought, slips, least_ms: ms * 4 / 5, mean_ms: ms });
-        let temper = match player {
-            Player::Level(level) => Some(Temper::of(setup.game, level)),
-            Player::Casual(ms) => steady(Thought::Slides(Effort::full(1)), 5, ms),
-            Player::Good(ms) => steady(Thought::Slides(Effort::full(2)), 5, ms),
-            Player::BestSwap(ms) => steady(Thought::Swaps(Sight::FirstStep), 0, ms),
-            Player::RandomSwap(ms) => steady(Thought::Swaps(Sight::FirstStep), 100, ms),
+impl Contestant {
+    pub fn new(player: Player, setup: Setup, seed: u64) -> Contestant {
+        let steady = |lookahead, random_percent, ms| {
+            Some(Skill { lookahead, random_percent, least_ms: ms * 4 / 5, mean_ms: ms })
+        };
+        let skill = match player {
+            Player::Level(level) => Some(Skill::of(setup.game, level)),
+            Player::Casual(ms) => steady(Lookahead::Slides(SearchLimits::full(1)), 5, ms),
+            Player::Good(ms) => steady(Lookahead::Slides(SearchLimits::full(2)), 5, ms),
+            Player::BestSwap(ms) => steady(Lookahead::Swaps(SwapDepth::FirstStep), 0, ms),
+            Player::RandomSwap(ms) => steady(Lookahead::Swaps(SwapDepth::FirstStep), 100, ms),
             Player::Masher(_) | Player::BlindSwap(_) => None,
         };
-        let bot = temper.map(|temper| Bot::with_temper(setup.game, setup.mode, temper, seed));
-        Seat { player, bot, rng: Rng::new(seed) }
+        let bot = skill.map(|skill| Bot::with_skill(setup.game, setup.mode, skill, seed));
+        Contestant { player, bot, rng: Rng::new(seed) }
     }
 
     pub fn pause_ms(&mut self) -> u32 {

@@ -14,7 +14,12 @@ pub struct SoloResult {
 /// Plays a standard game until it is over, or `choose` gives no legal move.
 pub fn play_solo(game: Game, seed: u64, mut choose: impl FnMut(&Board) -> Option<Move>) -> SoloResult {
     let mut solo = Solo::new(Settings::standard(game), seed);
-    while !solo.is_over() && choose(&solo.latest().board).is_some_and(|chosen| solo.play(chosen, 0)) {}
+    while !solo.is_over() {
+        let Some(chosen) = choose(&solo.latest().board) else { break };
+        if !solo.play(chosen, 0) {
+            break;
+        }
+    }
     let end = solo.latest();
     let highest = if let Board::Tiles(grid) = end.board { grid.highest() } else { 0 };
     SoloResult { score: end.score, moves: end.seq, highest }

@@ -1,8 +1,8 @@
-//! A judge of 2048 and Chain boards by their shape, which needs no training and knows about stones and the mode.
+//! An evaluator of 2048 and Chain boards by their shape, which needs no training and knows about stones and the mode.
 
 use std::sync::LazyLock;
 
-use super::search::Judge;
+use super::search::Evaluator;
 use crate::tiles::{Grid, Merging, SIZE, STONE};
 use crate::versus::rules::{FIRST_ATTACK_POWER, RACE_TILE, stones_for};
 use crate::{Direction, Mode, Update};
@@ -43,9 +43,11 @@ fn line_worth(line: [u8; SIZE]) -> f32 {
         }
         // A stone is in the way like an empty cell that cannot be used.
         let level = if cell == STONE_NIBBLE { 0 } else { cell };
-        let step = previous.replace(level).map_or(0.0, |previous| weight(level) - weight(previous));
-        (rise, fall) = (rise + step.max(0.0), fall - step.min(0.0));
-        worth += match cell {
+        let step = previous.map_or(0.0, |previous| weight(level) - weight(previous));
+        previous = Some(level);
+        rise += step.max(0.0);
+        fall -= step.min(0.0);
+        let own_worth = match cell {
             0 => EMPTY_CELL,
             STONE_NIBBLE => 0.0,
             _ => match reachable.replace(cell) {
@@ -53,12 +55,13 @@ fn line_worth(line: [u8; SIZE]) -> f32 {
                 Some(other) => -ROUGHNESS * f32::from(other.abs_diff(cell)),
                 None => 0.0,
             },
-        } - BULK * weight(level);
+        };
+        worth += own_worth - BULK * weight(level);
     }
     worth - DISORDER * f32::min(rise, fall)
 }
 
-pub(super) struct Shape {
+pub(super) struct Heuristic {
     lines: &'static [f32],
     merging: Merging,
     /// `None` in solo play.
@@ -68,24 +71,24 @@ pub(super) struct Shape {
     stone_is_imminent: bool,
 }
 
-impl Shape {
-    /// A judge that only wants to stay alive.
-    pub fn solo(merging: Merging) -> Shape {
-        Shape { lines: &LINES, merging, mode: None, waiting: 0, stone_is_imminent: false }
+impl Heuristic {
+    /// An evaluator that only wants to stay alive.
+    pub fn solo(merging: Merging) -> Heuristic {
+        Heuristic { lines: &LINES, merging, mode: None, waiting: 0, stone_is_imminent: false }
     }
 
-    pub fn versus(merging: Merging, mode: Mode, view: &Update) -> Shape {
+    pub fn versus(merging: Merging, mode: Mode, view: &Update) -> Heuristic {
         let next = view.status.queue.first();
-        Shape {
+        Heuristic {
             mode: Some(mode),
             waiting: next.map_or(0, |stones| stones.amount),
             stone_is_imminent: next.is_some_and(|stones| stones.in_ms < IMMINENT_MS),
-            ..Shape::solo(merging)
+            ..Heuristic::solo(merging)
         }
     }
 }
 
-impl Judge for Shape {
+impl Evaluator for Heuristic {
     const TOP_POWER: u8 = STONE_NIBBLE - 1;
 
     #[inline]
