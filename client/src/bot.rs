@@ -4,11 +4,11 @@ use std::io::Write;
 use std::time::Duration;
 
 use tileduel_shared::bots::{Bot, Level};
-use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{Game, Mode, Name, Secret, Side, Sides};
 use tokio::time::Instant;
 
-use crate::online::{Credentials, Duel, Happening, Links, Session, Target};
+use crate::online::{Credentials, Duel, Links, Request, Session, SessionEvent, Target};
+use crate::store::Keyring;
 use crate::{Address, Error, Network, Store};
 
 /// A server that stays away for this long is given up.
@@ -37,78 +37,134 @@ impl BotPlan {
 }
 
 /// Seeks and plays matches, and writes one line about each.
-pub async fn run_bot(plan: BotPlan, network: Network, mut store: Store, mut report: impl Write) -> Result<(), Error> {
-    let name = plan.name.clone().unwrap_or_else(|| Name::fitting(&format!("bot-L{}", plan.level)));
-    let credentials = Credentials {
-        bot: true,
-        chosen: plan.name.is_some(),
-        password: plan.password.clone(),
-        ..Credentials::new(name)
-    };
-    let (mut session, mut links) =
-        (Session::new(Target::Remote(plan.server.clone()), credentials), Links::new(network));
-    let (started, mut played, mut up_at) = (Instant::now(), 0, 0);
+pub async fn run_bot(plan: BotPlan, network: Network, store: Store, report: impl Write) -> Result<(), Error> {
+    let mut player = BotPlayer::new(plan, store, report);
+    let mut links = Links::new(network);
+    let started = Instant::now();
     let clock = || started.elapsed().as_millis() as u64;
-    // What to do next, and when: a move by this bot, or without one a seek.
-    let (mut bot, mut act_at): (Option<Bot>, _) = (None, Some(0));
-    while plan.matches != Some(played) {
-        session.commands.drain(..).for_each(|command| links.run(command));
-        let wake_at = session.wake_at(clock()).into_iter().chain(act_at).min().unwrap_or(clock() + 1000);
-        match tokio::time::timeout_at(started + Duration::from_millis(wake_at), links.next()).await {
-            Ok(event) => session.on_link(event, clock(), &mut store),
-            Err(_) => session.tick(clock()),
+    while !player.is_done() {
+        for command in player.session.take_commands() {
+            links.run(command);
         }
-        let now = clock();
-        up_at = if session.is_up() { now } else { up_at };
-        if now > up_at + PATIENCE_MS {
-            return Err(Error::new(format!("{} went away and did not come back", plan.server)));
+        let wake_at = started + Duration::from_millis(player.wake_at(clock()));
+        match tokio::time::timeout_at(wake_at, links.next()).await {
+            Ok(event) => player.session.on_link(event, clock()),
+            Err(_) => player.session.tick(clock()),
         }
-        for happening in session.happenings.drain(..) {
-            match (happening, &session.duel) {
-                (Happening::Failed(cause), _) => return Err(cause),
-                (Happening::NeedsPassword(cause), _) => {
-                    return Err(Error::new(format!("{cause}; give it with --password")));
-                }
-                (Happening::Welcomed, _) => {
-                    drop(writeln!(report, "seeking {} {} on {}", plan.game, plan.mode, plan.server))
-                }
-                (Happening::Refused(cause), _) => {
-                    let _ = writeln!(report, "{cause}");
-                    act_at = Some(now + SEEK_AGAIN_MS);
-                }
-                (Happening::Started { .. }, Some(duel)) => {
-                    let bot =
-                        bot.insert(Bot::new(duel.start.game, duel.start.mode, plan.level, now ^ duel.start.server_ms));
-                    act_at = Some(now + u64::from(duel.start.starts_in_ms + bot.pause_ms()));
-                }
-                _ => {}
-            }
-        }
-        if let Some(duel) = session.duel.take_if(|duel| duel.is_over()) {
-            let _ = writeln!(report, "{}", summary(&duel));
-            (bot, act_at, played) = (None, Some(now + 1), played + 1);
-        } else if act_at.is_some_and(|at| at <= now) {
-            act_at = act(&mut session, bot.as_mut(), &plan, now);
-        }
+        player.step(clock())?;
     }
     links.finish().await;
     Ok(())
 }
 
-/// Moves or seeks, and gives the time to act again.
-fn act(session: &mut Session, bot: Option<&mut Bot>, plan: &BotPlan, now: u64) -> Option<u64> {
-    let Some((bot, duel)) = bot.zip(session.duel.as_ref()) else {
-        session.wish(ClientMessage::Seek { game: plan.game, mode: plan.mode });
-        return None;
-    };
-    let view = duel.view(duel.start.you?);
-    if view.locked_ms > 0 {
-        return Some(now + u64::from(view.locked_ms));
+struct BotPlayer<W> {
+    plan: BotPlan,
+    session: Session,
+    keyring: Keyring,
+    store: Store,
+    report: W,
+    /// `None` between matches.
+    bot: Option<Bot>,
+    /// When to move or, between matches, to seek.
+    act_at: Option<u64>,
+    matches_played: u32,
+    last_up_at: u64,
+}
+
+impl<W: Write> BotPlayer<W> {
+    fn new(plan: BotPlan, store: Store, report: W) -> Self {
+        let name = plan.name.clone().unwrap_or_else(|| Name::fitting(&format!("bot-L{}", plan.level)));
+        let credentials = Credentials {
+            bot: true,
+            chosen: plan.name.is_some(),
+            password: plan.password.clone(),
+            ..Credentials::new(name)
+        };
+        let mut session = Session::new(Target::Remote(plan.server.clone()), credentials);
+        session.set_lobby_in_view(false);
+        let keyring = Keyring::default();
+        BotPlayer {
+            plan,
+            session,
+            keyring,
+            store,
+            report,
+            bot: None,
+            act_at: Some(0),
+            matches_played: 0,
+            last_up_at: 0,
+        }
     }
-    if let Some(played) = bot.choose(&view) {
-        session.play(played, now);
+
+    fn is_done(&self) -> bool {
+        self.plan.matches == Some(self.matches_played)
     }
-    Some(now + u64::from(bot.pause_ms()))
+
+    fn wake_at(&self, now: u64) -> u64 {
+        [self.session.wake_at(now), self.act_at].into_iter().flatten().min().unwrap_or(now + 1_000)
+    }
+
+    fn step(&mut self, now: u64) -> Result<(), Error> {
+        if self.session.is_up() {
+            self.last_up_at = now;
+        } else if now > self.last_up_at + PATIENCE_MS {
+            return Err(Error::new(format!("{} went away and did not come back", self.plan.server)));
+        }
+        while let Some(event) = self.session.next_event() {
+            self.keyring.serve(&event, &mut self.session, &mut self.store);
+            self.on_session_event(event, now)?;
+        }
+        if let Some(duel) = self.session.duel().filter(|duel| duel.is_over()) {
+            let _ = writeln!(self.report, "{}", summary(duel));
+            self.session.leave();
+            self.bot = None;
+            self.act_at = Some(now + 1);
+            self.matches_played += 1;
+        } else if self.act_at.is_some_and(|at| at <= now) {
+            self.act_at = self.act(now);
+        }
+        Ok(())
+    }
+
+    fn on_session_event(&mut self, event: SessionEvent, now: u64) -> Result<(), Error> {
+        let plan = &self.plan;
+        match (event, self.session.duel()) {
+            (SessionEvent::Failed(cause), _) => return Err(cause),
+            (SessionEvent::NeedsPassword(cause), _) => {
+                return Err(Error::new(format!("{cause}; give it with --password")));
+            }
+            (SessionEvent::Welcomed, _) => {
+                let _ = writeln!(self.report, "seeking {} {} on {}", plan.game, plan.mode, plan.server);
+            }
+            (SessionEvent::Refused(cause), _) => {
+                let _ = writeln!(self.report, "{cause}");
+                self.act_at = Some(now + SEEK_AGAIN_MS);
+            }
+            (SessionEvent::Started { .. }, Some(Duel { start, .. })) => {
+                let mut bot = Bot::new(start.game, start.mode, plan.level, now ^ start.server_ms);
+                self.act_at = Some(now + u64::from(start.starts_in_ms) + u64::from(bot.pause_ms()));
+                self.bot = Some(bot);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Moves or seeks, and gives the time to act again.
+    fn act(&mut self, now: u64) -> Option<u64> {
+        let (Some(bot), Some(duel)) = (&mut self.bot, self.session.duel()) else {
+            self.session.request(Request::Seek { game: self.plan.game, mode: self.plan.mode });
+            return None;
+        };
+        let view = duel.view(duel.start.you?);
+        if view.locked_ms > 0 {
+            return Some(now + u64::from(view.locked_ms));
+        }
+        if let Some(played) = bot.choose(&view) {
+            self.session.play(played, now);
+        }
+        Some(now + u64::from(bot.pause_ms()))
+    }
 }
 
 fn summary(duel: &Duel) -> String {

@@ -6,19 +6,22 @@ mod app;
 mod bot;
 mod calendar;
 mod config;
+mod context;
 mod input;
 mod online;
+mod options;
 pub mod plain;
 mod screens;
+mod solo;
 mod store;
 mod terminal;
 mod theme;
 mod widgets;
 
-pub use app::{Launch, Options};
 pub use bot::{BotPlan, run_bot};
 pub use config::Config;
 pub use online::{Address, Hosted, Network};
+pub use options::{Launch, Options};
 pub use store::{Store, export_identity, import_identity};
 pub use terminal::{Remote, RemoteInput, run_local, run_remote};
 pub use theme::{Colours, ThemeName};
@@ -27,7 +30,11 @@ pub use theme::{Colours, ThemeName};
 #[doc(hidden)]
 pub mod internals {
     pub use crate::input::Decoder;
-    pub use crate::online::{Credentials, Duel, Happening, LinkCommand, LinkEvent, Links, Session, Target};
+    pub use crate::online::{
+        Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Links, Query, Request, Session, SessionEvent,
+        Target, TokenAnswer, Waiting,
+    };
+    pub use crate::store::Keyring;
 }
 
 /// Why the client stopped, in one line that says what to do.

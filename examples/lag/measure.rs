@@ -6,11 +6,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use tileduel_client::internals::{Credentials, Links, Session, Target};
+use tileduel_client::internals::{Credentials, Keyring, Links, Request, Session, Target};
 use tileduel_client::{Network, Store};
 use tileduel_server::{Server, Settings};
 use tileduel_shared::bots::{Bot, Level};
-use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{Game, Mode, Name};
 
 use crate::cpu_time::CpuTime;
@@ -26,17 +25,28 @@ async fn battle(server: SocketAddr, game: Game, number: u64) -> (u32, u32) {
     let target = Target::Remote(server.to_string().parse().expect("it is an address"));
     let mut session = Session::new(target, Credentials::new(Name::fitting(&format!("{game}-{number}"))));
     let mut links = Links::new(Network::new(|| async { Err(tileduel_client::Error::new("unused")) }));
-    let (mut bot, mut store) = (Bot::new(game, Mode::Battle, Level::ALL[4], number), Store::in_memory());
-    let (started, mut move_at, mut moves) = (Instant::now(), 0, 0);
-    session.wish(ClientMessage::Seek { game, mode: Mode::Battle });
+    let mut bot = Bot::new(game, Mode::Battle, Level::ALL[4], number);
+    let mut keyring = Keyring::default();
+    let mut store = Store::in_memory();
+    let started = Instant::now();
+    let mut move_at = 0;
+    let mut moves = 0;
+    session.set_lobby_in_view(false);
+    session.request(Request::Seek { game, mode: Mode::Battle });
     loop {
-        session.commands.drain(..).for_each(|command| links.run(command));
+        for command in session.take_commands() {
+            links.run(command);
+        }
         let event = tokio::time::timeout(Duration::from_millis(10), links.next()).await;
         let now = started.elapsed().as_millis() as u64;
-        event.into_iter().for_each(|event| session.on_link(event, now, &mut store));
+        if let Ok(event) = event {
+            session.on_link(event, now);
+        }
         session.tick(now);
-        session.happenings.clear();
-        match &session.duel {
+        while let Some(event) = session.next_event() {
+            keyring.serve(&event, &mut session, &mut store);
+        }
+        match session.duel() {
             Some(duel) if duel.is_over() => return (moves, duel.corrections),
             Some(duel) if now >= move_at => {
                 let choice = duel.start.you.and_then(|you| bot.choose(&duel.view(you)));
@@ -106,8 +116,9 @@ pub async fn run() -> Result<(), Box<dyn Error>> {
     for (game, players) in battles {
         let (mut moves, mut corrections) = (0, 0);
         for player in players {
-            let counts = player.await?;
-            (moves, corrections) = (moves + counts.0, corrections + counts.1);
+            let (own_moves, own_corrections) = player.await?;
+            moves += own_moves;
+            corrections += own_corrections;
             progress.inc(1);
         }
         lines.push(format!("{game}, {BATTLES_A_GAME} whole Battles: {corrections} corrections in {moves} moves"));

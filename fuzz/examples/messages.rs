@@ -1,7 +1,6 @@
 //! Both message decoders, and then a client's session, which must bear whatever a server says.
 #![no_main]
 
-use tileduel_client::Store;
 use tileduel_client::internals::{Credentials, LinkEvent, Session, Target};
 use tileduel_shared::protocol::{ClientMessage, Encoding, ServerMessage, Welcome, decode, encode, hello_version};
 use tileduel_shared::{Cell, Direction, Move, Name, Secret, Text};
@@ -14,21 +13,22 @@ libfuzzer_sys::fuzz_target!(|frame: &[u8]| {
         }
         if let Ok(message) = decode::<ServerMessage>(frame, encoding) {
             assert_eq!(decode(&encode(&message, encoding), encoding).as_ref(), Ok(&message));
-            hear(message);
+            give_to_session(message);
         }
     }
 });
 
-fn hear(message: ServerMessage) {
-    let (name, store) = (Name::fitting("ana"), &mut Store::in_memory());
+fn give_to_session(message: ServerMessage) {
+    let name = Name::fitting("ana");
     let mut session = Session::new(Target::InProcess, Credentials::new(name.clone()));
     let welcome = Welcome { protocol: 1, name, token: Secret::new(""), motd: Some(Text::default()), in_match: true };
     for message in [ServerMessage::Welcome(welcome), message] {
-        session.on_link(LinkEvent::Message(Box::new(message)), 0, store);
+        session.on_link(LinkEvent::Message(Box::new(message)), 0);
     }
     for now in [10, 3_500, 9_000, 400_000] {
         session.play(Move::Slide(Direction::Left), now);
-        session.play(Move::Swap(Cell(3, 3), Cell(3, 4)), now);
+        session.play_or_hold(Move::Swap(Cell(3, 3), Cell(3, 4)), now);
+        session.tick(now);
         session.wake_at(now);
     }
 }

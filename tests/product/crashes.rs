@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use futures::future::join_all;
 use rustix::process::Signal;
 use serde_json::json;
-use tileduel_client::internals::{Credentials, Happening, Links, Session, Target};
+use tileduel_client::internals::{Credentials, Keyring, Links, Request, Session, SessionEvent, Target};
 use tileduel_client::{Error, Network, Store};
-use tileduel_shared::protocol::{ClientMessage, End, ServerMessage};
+use tileduel_shared::protocol::{End, ServerMessage};
 use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Game, Mode, Move, Name, Rng, Side, Sides};
 use tokio::time::{sleep, timeout};
@@ -48,49 +48,62 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
     let target = Target::Remote(address.parse().expect("an address"));
     let mut session = Session::new(target, Credentials::new(Name::fitting(&format!("p{number}"))));
     let mut links = Links::new(Network::new(|| async { Err(Error::new("there is no server in this process")) }));
-    let (started, mut store, mut rng) = (Instant::now(), Store::in_memory(), Rng::new(number));
-    let seek = ClientMessage::Seek { game: Game::ALL[number as usize % 2], mode: Mode::Race };
-    session.wish(seek.clone());
-    let (mut heard, mut resigned_at) = (Vec::new(), None);
+    let mut keyring = Keyring::default();
+    let mut store = Store::in_memory();
+    let mut rng = Rng::new(number);
+    let started = Instant::now();
+    session.set_lobby_in_view(false);
+    let seek = Request::Seek { game: Game::ALL[number as usize % 2], mode: Mode::Race };
+    session.request(seek.clone());
+    let mut heard = Vec::new();
+    let mut resigned_at = None;
     loop {
-        session.commands.drain(..).for_each(|command| links.run(command));
+        for command in session.take_commands() {
+            links.run(command);
+        }
         let event = timeout(Duration::from_millis(50), links.next()).await;
-        let (now, mut witness) = (started.elapsed().as_millis() as u64, witness.lock().expect("no player panics"));
+        let now = started.elapsed().as_millis() as u64;
+        let mut witness = witness.lock().expect("no player panics");
         match event {
-            Ok(event) => session.on_link(event, now, &mut store),
+            Ok(event) => session.on_link(event, now),
             Err(_) => session.tick(now),
         }
-        while let Some(happening) = session.happenings.pop_front() {
-            match (happening, &session.duel) {
-                (Happening::Refused(_), None) => session.wish(seek.clone()),
-                (Happening::Welcomed, _) => witness.welcomed += 1,
-                (Happening::Started { is_new }, Some(duel)) => {
+        while let Some(event) = session.next_event() {
+            keyring.serve(&event, &mut session, &mut store);
+            match (event, session.duel()) {
+                (SessionEvent::Refused(_), None) => session.request(seek.clone()),
+                (SessionEvent::Welcomed, _) => witness.welcomed += 1,
+                (SessionEvent::Started { is_new }, Some(duel)) => {
                     let safe = witness.safe_scores(&std::mem::take(&mut heard)).filter(|_| !is_new).unwrap_or_default();
                     let lost = Side::BOTH.into_iter().any(|side| safe[side] > duel.start.sides[side].score);
-                    witness
-                        .faults
-                        .extend(lost.then(|| format!("{} lost play that was due in the journal", duel.start.id)));
+                    if lost {
+                        witness.faults.push(format!("{} lost play that was due in the journal", duel.start.id));
+                    }
                     witness.resumed += u32::from(!is_new);
                     resigned_at = None;
                 }
-                (Happening::Failed(cause), _) => witness.faults.push(cause.to_string()),
+                (SessionEvent::Failed(cause), _) => witness.faults.push(cause.to_string()),
                 _ => {}
             }
         }
-        if let Some(duel) = session.duel.take_if(|duel| duel.is_over()) {
-            let vanished = duel.missed && witness.safe_scores(&heard).is_some();
-            witness.faults.extend(vanished.then(|| format!("{} was not resumed", duel.start.id)));
-            if let Some(end) = duel.end.filter(|end| !end.unsaved) {
+        if let Some(duel) = session.duel().filter(|duel| duel.is_over()) {
+            if duel.missed && witness.safe_scores(&heard).is_some() {
+                witness.faults.push(format!("{} was not resumed", duel.start.id));
+            }
+            if let Some(end) = duel.end.clone().filter(|end| !end.unsaved) {
                 let gave_up = end.reason == Reason::Resigned && end.winner == duel.start.you.map(Side::other);
-                witness.saved_resignations.extend(resigned_at.filter(|_| gave_up));
+                if gave_up && let Some(at) = resigned_at {
+                    witness.saved_resignations.push(at);
+                }
                 witness.ends.push(end);
             }
-            session.wish(seek.clone());
-        } else if let Some(duel) = session.duel.as_ref().filter(|_| session.is_up()) {
+            session.leave();
+            session.request(seek.clone());
+        } else if let Some(duel) = session.duel().filter(|_| session.is_up()) {
             heard.push((Instant::now(), duel.confirmed.map(|view| view.score)));
             if duel.confirmed.iter().all(|view| view.score > 0) && rng.chance(1 + number as u32 % 4) {
                 resigned_at.get_or_insert_with(Instant::now);
-                session.send(ClientMessage::Resign);
+                session.resign();
             }
             session.play(Move::Slide(Direction::ALL[rng.below(4) as usize]), now);
         }
@@ -110,7 +123,10 @@ async fn survive_kills(database: &Option<String>) {
         eventually("a match ended", async || (kill % 2 == 1 || seen().ends.len() > before + 2).then_some(())).await;
         sleep(Duration::from_millis(rng.below(1_200).into())).await;
         seen().kills.push(Instant::now());
-        tokio::task::block_in_place(|| (host.stop(Signal::KILL), host.start()));
+        tokio::task::block_in_place(|| {
+            host.stop(Signal::KILL);
+            host.start();
+        });
     }
     drop(players);
     host.stop(Signal::KILL);
@@ -140,7 +156,8 @@ async fn survive_kills(database: &Option<String>) {
         if let Some((before, after)) = before.zip(after) {
             let (rating, matches) = by_history.entry((player, game)).or_insert((1500, 0));
             assert_eq!(before, *rating);
-            (*rating, *matches) = (after, *matches + 1);
+            *rating = after;
+            *matches += 1;
         }
     }
     let ratings = BTreeMap::from_iter(

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tileduel_client::internals::{Credentials, Happening, Session, Target};
+use tileduel_client::internals::{Credentials, Keyring, Request, Session, SessionEvent, Target};
 use tileduel_client::{Address, Store};
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::{ClientMessage, End};
+use tileduel_shared::protocol::End;
 use tileduel_shared::{Board, Cell, Direction, Game, MatchId, Mode, Move, Name, Rng, Sides};
 
 #[derive(Clone, Copy)]
@@ -19,7 +19,8 @@ pub struct Habits {
 
 pub struct Visitor {
     pub session: Session,
-    pub store: Store,
+    store: Store,
+    keyring: Keyring,
     credentials: Credentials,
     /// Each match that came into view, and whether it is between built-in bots, which is not recorded.
     pub seen: BTreeMap<MatchId, bool>,
@@ -34,7 +35,9 @@ pub struct Visitor {
 }
 
 fn session(credentials: &Credentials) -> Session {
-    Session::new(Target::Remote(Address::default()), credentials.clone())
+    let mut session = Session::new(Target::Remote(Address::default()), credentials.clone());
+    session.set_lobby_in_view(false);
+    session
 }
 
 impl Visitor {
@@ -44,6 +47,7 @@ impl Visitor {
         Visitor {
             session,
             store,
+            keyring: Keyring::default(),
             credentials,
             seen,
             told: Vec::new(),
@@ -62,18 +66,19 @@ impl Visitor {
     }
 
     pub fn observe(&mut self) {
-        self.missed.extend(self.session.duel.iter().filter(|duel| duel.missed).map(|duel| duel.start.id));
-        while let Some(happening) = self.session.happenings.pop_front() {
-            match (happening, &self.session.duel) {
-                (Happening::Started { is_new }, Some(duel)) => {
+        self.missed.extend(self.session.duel().into_iter().filter(|duel| duel.missed).map(|duel| duel.start.id));
+        while let Some(event) = self.session.next_event() {
+            self.keyring.serve(&event, &mut self.session, &mut self.store);
+            match (event, self.session.duel()) {
+                (SessionEvent::Started { is_new }, Some(duel)) => {
                     self.seen.entry(duel.start.id).or_insert(duel.start.sides.iter().all(|seat| seat.bot));
                     self.resumed += u64::from(!is_new && duel.start.starts_in_ms == 3_000);
                 }
-                (Happening::Ended, Some(duel)) => {
+                (SessionEvent::Ended, Some(duel)) => {
                     self.corrections += u64::from(duel.corrections);
                     self.told.extend(duel.end.clone().map(|end| (end, Sides::from_fn(|side| duel.view(side).board))));
                 }
-                (Happening::Failed(_), _) => self.restart(),
+                (SessionEvent::Failed(_), _) => self.restart(),
                 _ => {}
             }
         }
@@ -82,14 +87,14 @@ impl Visitor {
     /// Does one thing. Unless `eager`, the visitor starts nothing new.
     pub fn act(&mut self, habits: Habits, eager: bool, now: u64, rng: &mut Rng) {
         let whim = habits.whims > 0 && rng.below(habits.whims) == 0;
-        match self.session.duel.as_ref().map(|duel| (duel.is_over(), duel.start.you.map(|you| duel.view(you).board))) {
+        match self.session.duel().map(|duel| (duel.is_over(), duel.start.you.map(|you| duel.view(you).board))) {
             _ if now < self.dozes_until => {}
             Some((false, Some(_))) if whim && rng.chance(40) => self.dozes_until = now + u64::from(rng.below(35_000)),
             Some((false, Some(_))) if whim && rng.chance(30) => self.session.leave(),
-            Some((false, Some(_))) if whim => drop(self.session.send(ClientMessage::Resign)),
+            Some((false, Some(_))) if whim => drop(self.session.resign()),
             Some((false, Some(board))) => self.moves += u64::from(self.session.play(some_move(&board, rng), now)),
             Some((false, None)) if !whim && eager => {}
-            Some((true, Some(_))) if eager && rng.chance(60) => drop(self.session.send(ClientMessage::Rematch)),
+            Some((true, Some(_))) if eager && rng.chance(60) => drop(self.session.offer_rematch()),
             Some((true, _)) if rng.chance(70) => {}
             Some(_) => {
                 self.session.leave();
@@ -99,17 +104,17 @@ impl Visitor {
             None if !eager => self.session.leave(),
             None => {
                 self.asked_at = Some(now);
-                self.session.wish(self.wish(habits, rng));
+                self.session.request(self.request(habits, rng));
             }
         }
     }
 
-    fn wish(&self, Habits { game, mode, whims, .. }: Habits, rng: &mut Rng) -> ClientMessage {
+    fn request(&self, Habits { game, mode, whims, .. }: Habits, rng: &mut Rng) -> Request {
         match self.credentials.guest {
-            true if rng.chance(30) => ClientMessage::Tv { step: 1 },
-            true => ClientMessage::Follow { name: Name::fitting(&format!("p{}", rng.below(3))) },
-            false if whims > 0 && rng.chance(10) => ClientMessage::Challenge { game, mode, level: Level::ALL[1] },
-            false => ClientMessage::Seek { game, mode },
+            true if rng.chance(30) => Request::Tv { step: 1 },
+            true => Request::Follow { name: Name::fitting(&format!("p{}", rng.below(3))) },
+            false if whims > 0 && rng.chance(10) => Request::Challenge { game, mode, level: Level::ALL[1] },
+            false => Request::Seek { game, mode },
         }
     }
 }

@@ -4,27 +4,24 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect, Size};
 use tileduel_shared::Direction;
 
-use super::{App, Context};
+use crate::context::{Context, Toast};
 use crate::input::Action;
 use crate::screens::{Areas, Screen};
 use crate::widgets::{Canvas, centred, row};
 
 const SMALLEST: Size = Size::new(80, 24);
 
-impl App {
-    pub fn draw(&mut self) -> Buffer {
-        let (context, whole) = (&self.context, Rect::from(self.size));
-        let mut canvas = Canvas::new(whole, &context.theme, context.ascii);
-        if self.size.width < SMALLEST.width || self.size.height < SMALLEST.height {
-            let needs = format!("Too small: tileduel needs 80x24, and this is {}x{}.", whole.width, whole.height);
-            canvas.paragraph(whole, &needs, context.theme.warning);
-        } else if let Some(screen) = self.screens.last() {
-            draw_screen(screen.as_ref(), context, &mut canvas, whole);
-        }
-        let buffer;
-        (buffer, self.hotspots) = canvas.finish();
-        buffer
+/// Gives the frame, and the places in it that can be clicked.
+pub(super) fn draw(screen: Option<&dyn Screen>, context: &Context, size: Size) -> (Buffer, Vec<(Rect, Action)>) {
+    let whole = Rect::from(size);
+    let mut canvas = Canvas::new(whole, &context.theme, context.ascii);
+    if size.width < SMALLEST.width || size.height < SMALLEST.height {
+        let needs = format!("Too small: tileduel needs 80x24, and this is {}x{}.", size.width, size.height);
+        canvas.paragraph(whole, &needs, context.theme.warning);
+    } else if let Some(screen) = screen {
+        draw_screen(screen, context, &mut canvas, whole);
     }
+    canvas.finish()
 }
 
 fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whole: Rect) {
@@ -36,34 +33,31 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     if let Some(prompt) = &context.prompt {
         prompt.draw(canvas, status);
         match &context.toast {
-            Some((text, _)) => canvas.text(footer, text, theme.warning),
+            Some(toast) => canvas.text(footer, &toast.text, theme.warning),
             None => canvas.text(footer, "enter sends   esc cancels", theme.dim),
         };
         return;
     }
     draw_hints(&screen.hints(context), context, canvas, footer);
-    match &context.toast {
-        // Over a game, a box would hide the board.
-        Some((text, _)) if text.chars().count() > usize::from(status.width) && !screen.is_game() => {
-            let inside = canvas.panel(centred(Rect { y: status.y - 4, height: 5, ..lines }, 78, 5), "");
-            canvas.paragraph(inside, text, theme.warning);
-        }
-        Some((text, _)) => {
-            let both = Rect { height: if text.chars().count() > usize::from(status.width) { 2 } else { 1 }, ..status };
-            canvas.fill(both, " ", theme.text);
-            canvas.paragraph(both, text, theme.warning);
-        }
-        None => {}
+    let Some(Toast { text, .. }) = &context.toast else { return };
+    let is_long = text.chars().count() > usize::from(status.width);
+    // Over a game, a box would hide the board.
+    if is_long && !screen.is_game() {
+        let inside = canvas.panel(centred(Rect { y: status.y - 4, height: 5, ..lines }, 78, 5), "");
+        canvas.paragraph(inside, text, theme.warning);
+    } else {
+        let rows = Rect { height: if is_long { 2 } else { 1 }, ..status };
+        canvas.fill(rows, " ", theme.text);
+        canvas.paragraph(rows, text, theme.warning);
     }
 }
 
 fn link_summary(context: &Context) -> String {
     let Some(session) = context.session.as_ref().filter(|_| !context.is_offline()) else { return String::new() };
-    let watching =
-        session.duel.as_ref().map(|duel| format!("{} watching · ", duel.start.spectators)).unwrap_or_default();
+    let watching = session.duel().map(|duel| format!("{} watching · ", duel.start.spectators)).unwrap_or_default();
     match session.ping() {
         Some(ping) => format!("{watching}ping {ping} ms"),
-        None if session.name.is_some() && !session.is_up() => "reconnecting…".into(),
+        None if session.name().is_some() && !session.is_up() => "reconnecting…".into(),
         None => format!("{watching}ping …"),
     }
 }
@@ -87,7 +81,8 @@ fn draw_hints(hints: &[(Action, &str)], context: &Context, canvas: &mut Canvas, 
             }
             rest = canvas.text(rest, &key, theme.text.bold());
             rest = canvas.text(rest, &format!(" {meaning}"), theme.dim);
-            (rest.x, rest.width) = (rest.x + 2, rest.width.saturating_sub(2));
+            rest.x += 2;
+            rest.width = rest.width.saturating_sub(2);
         }
     }
 }

@@ -11,9 +11,9 @@ use tileduel_shared::solo::Settings;
 use tileduel_shared::versus::Input as Played;
 use tileduel_shared::{Game, Mode, Name, Side, Sides};
 
-use super::{Event, Launch};
-use crate::ThemeName;
+use super::Event;
 use crate::input::Input;
+use crate::{Launch, ThemeName};
 use rig::{Rig, played};
 
 fn replay() -> Launch {
@@ -37,8 +37,8 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
     let list = json!({"matches": {"live": [live], "waiting": [{"player": player("bo"), "game": "2048", "mode": "battle"}], "online": [player("ana"), player("bo")], "live_count": 1, "online_count": 4}});
     let lobby = || {
         Rig::online(None)
-            .hear(list.clone())
-            .hear(json!({"chat": {"from": "bo", "text": "hi 👋 e\u{301}\u{1b}[2J", "audience": "lobby"}}))
+            .receive(list.clone())
+            .receive(json!({"chat": {"from": "bo", "text": "hi 👋 e\u{301}\u{1b}[2J", "audience": "lobby"}}))
     };
     let standings = json!([{"name": "bo", "rating": 1710, "matches": 31, "provisional": false}, {"name": "ana", "rating": 1800, "matches": 2, "provisional": true}]);
     let past = json!({"id": "k3x9q2", "game": "2048", "mode": "battle", "opponent": "bo", "verdict": "won", "reason": "time", "played_at": 0, "rating": {"before": 1500, "after": 1662}});
@@ -61,30 +61,30 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ("solo_match3", Rig::solo(Game::Match3).keys("\n")),
         ("solo_won", Rig::new(Launch::Solo { settings: won, seed: Some(1), daily: false }).keys("a").wait(2_000)),
         ("lobby", lobby()),
-        ("waiting", lobby().keys("\n").hear(json!({"seeking": {"game": "2048", "mode": "battle"}})).wait(10_000)),
+        ("waiting", lobby().keys("\n").receive(json!({"seeking": {"game": "2048", "mode": "battle"}})).wait(10_000)),
         (
             "invite",
             lobby()
                 .keys("sssss\n")
-                .hear(json!({"invited": {"code": "otter-lemon-47", "game": "2048", "mode": "race"}})),
+                .receive(json!({"invited": {"code": "otter-lemon-47", "game": "2048", "mode": "race"}})),
         ),
         (
             "leaderboard",
             lobby()
                 .keys("ssssssss\n")
-                .hear(json!({"leaderboard": {"game": "2048", "bots": false, "standings": standings}})),
+                .receive(json!({"leaderboard": {"game": "2048", "bots": false, "standings": standings}})),
         ),
-        ("profile", lobby().keys("sssssssss\n").hear(json!({ "profile": profile }))),
+        ("profile", lobby().keys("sssssssss\n").receive(json!({ "profile": profile }))),
         ("countdown", Rig::in_match(&played(Game::Chain, Mode::Race, 0), you, 3_000)),
         ("battle_2048", Rig::in_match(&battle, you, 0)),
         ("battle_match3", Rig::in_match(&played(Game::Match3, Mode::Battle, 14), you, 0)),
         (
             "chatting",
             Rig::in_match(&battle, you, 0)
-                .hear(json!({"chat": {"from": "bo", "text": "good luck", "audience": "match"}}))
+                .receive(json!({"chat": {"from": "bo", "text": "good luck", "audience": "match"}}))
                 .keys("tyou too"),
         ),
-        ("result", Rig::in_match(&battle, you, 0).hear(end)),
+        ("result", Rig::in_match(&battle, you, 0).receive(end)),
         ("spectator", Rig::in_match(&played(Game::Match3, Mode::Race, 14), None, 0)),
         ("viewer", Rig::new(replay()).keys("\n.")),
     ]
@@ -154,7 +154,7 @@ fn the_largest_tile_fits_in_every_theme() {
     let mut game = serde_json::to_value(played(Game::Classic, Mode::Race, 0).lanes()[Side::First].view()).unwrap();
     game["board"][0] = json!([131_072, 65_536, -1, 2]);
     for &theme in ThemeName::ALL {
-        let mut rig = Rig::in_match(&played(Game::Classic, Mode::Race, 0), None, 0).hear(json!({ "update": game }));
+        let mut rig = Rig::in_match(&played(Game::Classic, Mode::Race, 0), None, 0).receive(json!({ "update": game }));
         rig.app.context.set_theme(theme);
         assert!(rig.text().lines().any(|line| line.contains("131072") && line.contains("65536")));
     }

@@ -1,6 +1,6 @@
 //! One match as a client knows it, as a player or as a spectator.
 
-use tileduel_shared::protocol::{ClientMessage, End, Start};
+use tileduel_shared::protocol::{ClientMessage, End, RatingChange, Start};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::{Lane, rules};
 use tileduel_shared::{Move, Side, Sides, Update};
@@ -21,8 +21,10 @@ pub struct Duel {
     /// How often the player's own board has changed on screen through what the server said.
     pub corrections: u32,
     /// What to show next, in order.
-    pub(super) changes: Vec<Update>,
+    changes: Vec<Update>,
     prediction: Option<Prediction>,
+    /// A swap that waits for the lock to end.
+    held: Option<Move>,
     /// How far ahead of ours the server's clock is.
     pub(super) offset: i64,
     /// Match time, which never runs backwards.
@@ -41,6 +43,7 @@ impl Duel {
             corrections: 0,
             changes: Vec::new(),
             prediction: start.snapshot.take().filter(|_| start.you.is_some()).map(Prediction::new),
+            held: None,
             offset: offset.unwrap_or((start.server_ms as i64).wrapping_sub(now as i64)),
             time: start.clock_ms,
             start,
@@ -82,10 +85,49 @@ impl Duel {
 
     /// A side as the screen should show it.
     pub fn view(&self, side: Side) -> Update {
-        self.lane().filter(|_| self.start.you == Some(side)).map_or_else(|| self.confirmed[side].clone(), Lane::view)
+        match self.lane() {
+            Some(lane) if self.start.you == Some(side) => lane.view(),
+            _ => self.confirmed[side].clone(),
+        }
     }
 
-    pub(super) fn advance(&mut self, now: u64) {
+    /// For how long the player's own board stays locked.
+    pub fn locked_ms(&self) -> u32 {
+        self.lane().map_or(0, |lane| lane.view().locked_ms)
+    }
+
+    pub fn held_swap(&self) -> Option<Move> {
+        self.held
+    }
+
+    pub(super) fn take_changes(&mut self) -> impl Iterator<Item = Update> {
+        self.changes.drain(..)
+    }
+
+    /// Lets time pass. Gives the message for the held swap, once that is played.
+    pub(super) fn tick(&mut self, now: u64) -> Option<ClientMessage> {
+        self.advance(now);
+        let swap = self.held?;
+        if self.locked_ms() > 0 {
+            return None;
+        }
+        self.held = None;
+        self.play(swap, now)
+    }
+
+    /// When [`Duel::tick`] next has work.
+    pub(super) fn wake_at(&self, now: u64) -> Option<u64> {
+        if self.is_over() || self.start.paused_ms.is_some() {
+            return None;
+        }
+        let mut wait = self.lane()?.next_timer()?.saturating_sub(self.time);
+        if self.held.is_some() {
+            wait = wait.min(self.locked_ms());
+        }
+        Some(now + u64::from(wait.saturating_add(self.countdown(now)).max(1)))
+    }
+
+    fn advance(&mut self, now: u64) {
         if self.is_running(now) {
             let run = self.since_start(now).saturating_sub(self.start.starts_in_ms.into());
             let limit = rules::time_limit(self.start.mode);
@@ -98,8 +140,20 @@ impl Duel {
 
     pub(super) fn play(&mut self, played: Move, now: u64) -> Option<ClientMessage> {
         self.advance(now);
-        let allowed = self.is_running(now) && self.start.game.check(played).is_ok();
-        self.prediction.as_mut().filter(|_| allowed)?.play(self.time, played, &mut self.changes)
+        if !self.is_running(now) || self.start.game.check(played).is_err() {
+            return None;
+        }
+        self.prediction.as_mut()?.play(self.time, played, &mut self.changes)
+    }
+
+    pub(super) fn play_or_hold(&mut self, played: Move, now: u64) -> Option<ClientMessage> {
+        self.advance(now);
+        if matches!(played, Move::Swap(..)) && self.locked_ms() > 0 {
+            self.held = Some(played);
+            return None;
+        }
+        self.held = None;
+        self.play(played, now)
     }
 
     /// Takes an update. Gives `false` when our copy has come apart from the server's, and needs a snapshot.
@@ -111,7 +165,7 @@ impl Duel {
             return true;
         };
         if update.side != you {
-            prediction.hear(&update);
+            prediction.note_attacks(&update);
             self.changes.push(update);
         } else if !prediction.confirm(&update) {
             self.corrections += 1;
@@ -121,8 +175,12 @@ impl Duel {
         let before = prediction.shown.view();
         prediction.rebuild();
         let after = prediction.shown.view();
-        self.corrections += u32::from(after.board != before.board);
-        self.changes.extend((after != before).then_some(after));
+        if after.board != before.board {
+            self.corrections += 1;
+        }
+        if after != before {
+            self.changes.push(after);
+        }
         true
     }
 
@@ -131,12 +189,23 @@ impl Duel {
         self.end = Some(end);
     }
 
+    pub(super) fn note_saved(&mut self, ratings: Option<Sides<RatingChange>>) {
+        if let Some(end) = &mut self.end {
+            end.ratings = ratings;
+            end.unsaved = false;
+        }
+    }
+
     /// Learns the result and the last boards from the replay, after missing the end.
     pub(super) fn finish_from(&mut self, replay: &Replay) {
-        let (Replay::Versus(versus), Ok(updates)) = (replay, replay.play()) else { return self.missed = true };
-        updates
-            .into_iter()
-            .for_each(|update| drop(std::mem::replace(&mut self.confirmed[update.side], update.clone())));
+        let (Replay::Versus(versus), Ok(updates)) = (replay, replay.play()) else {
+            self.missed = true;
+            return;
+        };
+        for update in updates {
+            let side = update.side;
+            self.confirmed[side] = update;
+        }
         let (winner, reason) = (versus.outcome.winner, versus.outcome.reason);
         let tally = Sides::from_fn(|side| self.start.tally[side].saturating_add((winner == Some(side)).into()));
         self.finish(End { id: versus.id, winner, reason, scores: versus.scores, tally, ratings: None, unsaved: false });
@@ -145,7 +214,9 @@ impl Duel {
 
     /// No move can be made from here until the next `start`.
     pub(super) fn stop_predicting(&mut self) {
-        if let Some(you) = self.prediction.take().and(self.start.you) {
+        self.held = None;
+        let was_predicting = self.prediction.take().is_some();
+        if was_predicting && let Some(you) = self.start.you {
             self.changes.push(Update { played: None, events: Vec::new(), ..self.confirmed[you].clone() });
         }
     }

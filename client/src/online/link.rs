@@ -13,11 +13,11 @@ use tokio::task::JoinSet;
 use tokio_tungstenite::tungstenite::Message;
 
 use super::Address;
-use super::dial::connect;
+use super::socket::connect;
 use crate::Error;
 
 /// How long a closing link gets to send its last messages.
-const FAREWELL: Duration = Duration::from_millis(700);
+const CLOSE_WITHIN: Duration = Duration::from_millis(700);
 /// Messages that wait in each direction.
 const QUEUE: usize = 256;
 
@@ -28,7 +28,7 @@ pub enum Target {
     Remote(Address),
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum LinkCommand {
     /// Drops any link there is, and makes a new one.
     Connect(Target),
@@ -103,12 +103,17 @@ impl Links {
         match command {
             LinkCommand::Connect(target) => {
                 while self.tasks.try_join_next().is_some() {}
-                let ((send, to_send), (report, events)) = (mpsc::channel(QUEUE), mpsc::channel(QUEUE));
+                let (send, to_send) = mpsc::channel(QUEUE);
+                let (report, events) = mpsc::channel(QUEUE);
                 self.tasks.spawn(carry(self.network.clone(), target, to_send, report));
                 self.open = Some((send, events));
             }
-            // A link too slow to take this is about to be found dead, and a new one starts from a snapshot.
-            LinkCommand::Send(message) => drop(self.open.as_ref().map(|(send, _)| send.try_send(message))),
+            LinkCommand::Send(message) => {
+                if let Some((send, _)) = &self.open {
+                    // A link too slow to take this is about to be found dead, and a new one starts from a snapshot.
+                    let _ = send.try_send(message);
+                }
+            }
             LinkCommand::Close => self.open = None,
         }
     }
@@ -176,6 +181,6 @@ async fn carry(
                 let _ = report.send(LinkEvent::Closed(cause)).await;
             }
         }
-        () = report.closed().then(|()| tokio::time::sleep(FAREWELL)) => {}
+        () = report.closed().then(|()| tokio::time::sleep(CLOSE_WITHIN)) => {}
     }
 }

@@ -3,8 +3,7 @@
 use tileduel_shared::protocol::Hello;
 use tileduel_shared::{Name, Secret};
 
-use super::Target;
-use crate::store::{Lock, Store};
+use super::{Address, SessionEvent, Target};
 
 /// How many numbered names are tried after the one that was wanted.
 const LAST_NUMBER: u32 = 99;
@@ -27,62 +26,114 @@ impl Credentials {
     }
 }
 
+/// The answer to [`SessionEvent::NeedsToken`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum TokenAnswer {
+    /// From an earlier visit.
+    Stored(Secret),
+    /// Made just now, and already stored, so that no crash can lose the name.
+    Created(Secret),
+    /// There is none and none can be made, so the server is to make one.
+    Unavailable,
+    /// Another client on this machine plays under the name.
+    NameInUse,
+}
+
+#[derive(Debug)]
+enum Token {
+    NotLookedUp,
+    Awaited,
+    /// Made for this attempt, so nothing is lost by dropping it.
+    Created(Secret),
+    Settled(Option<Secret>),
+}
+
 #[derive(Debug)]
 pub(super) struct Login {
-    pub credentials: Credentials,
+    credentials: Credentials,
+    /// The server that the owner keeps tokens for, unless this login needs none of them.
+    stored_under: Option<Address>,
     /// 1 for the name itself, then 2 for `name-2`, and so on.
     number: u32,
-    token: Option<Secret>,
-    /// The token was made for this attempt, so nothing is lost by dropping it.
-    token_is_new: bool,
-    lock: Option<Lock>,
+    token: Token,
 }
 
 impl Login {
-    pub fn new(credentials: Credentials) -> Login {
-        Login { token: credentials.token.clone(), credentials, number: 1, token_is_new: false, lock: None }
+    pub fn new(credentials: Credentials, target: &Target) -> Login {
+        let stored_under = match target {
+            Target::Remote(server) if credentials.token.is_none() && !credentials.guest => Some(server.clone()),
+            _ => None,
+        };
+        Login { credentials, stored_under, number: 1, token: Token::NotLookedUp }
     }
 
     fn name(&self) -> Name {
         if self.number == 1 { self.credentials.name.clone() } else { self.credentials.name.numbered(self.number) }
     }
 
-    pub fn hello(&mut self, target: &Target, store: &mut Store) -> Hello {
-        if let (Target::Remote(server), None, false) = (target, &self.token, self.credentials.guest) {
-            self.lock = store.lock_identity(server, &self.name());
-            while self.lock.is_none() && self.number < LAST_NUMBER {
-                self.number += 1;
-                self.lock = store.lock_identity(server, &self.name());
-            }
-            self.token = store.token(server, &self.name());
-            // The token is on disk before the server hears it, so no crash can lose a name.
-            let mut random = [0; 24];
-            self.token_is_new = self.token.is_none() && getrandom::fill(&mut random).is_ok();
-            if self.token_is_new {
-                store.keep_token(server, &self.name(), self.token.insert(Secret::from_bytes(&random)));
-            }
+    /// What the owner must be asked before there can be a `hello`. Each name is asked about once.
+    pub fn look_up_token(&mut self) -> Option<SessionEvent> {
+        if !matches!(self.token, Token::NotLookedUp) {
+            return None;
         }
-        let Credentials { bot, guest, .. } = self.credentials;
-        Hello {
-            token: self.token.clone(),
-            password: self.credentials.password.clone(),
-            bot,
-            guest,
-            ..Hello::new(&*self.name())
+        let Some(server) = self.stored_under.clone() else {
+            self.token = Token::Settled(self.credentials.token.clone());
+            return None;
+        };
+        self.token = Token::Awaited;
+        Some(SessionEvent::NeedsToken { server, name: self.name() })
+    }
+
+    pub fn awaits_token(&self) -> bool {
+        matches!(self.token, Token::Awaited)
+    }
+
+    pub fn take_token(&mut self, answer: TokenAnswer) {
+        match answer {
+            TokenAnswer::Stored(token) => self.token = Token::Settled(Some(token)),
+            TokenAnswer::Created(token) => self.token = Token::Created(token),
+            TokenAnswer::Unavailable => self.token = Token::Settled(None),
+            TokenAnswer::NameInUse => self.go_to_next_name(),
         }
+    }
+
+    /// `None` until the token is known.
+    pub fn hello(&self, protocol: u32) -> Option<Hello> {
+        let token = match &self.token {
+            Token::NotLookedUp | Token::Awaited => return None,
+            Token::Created(token) => Some(token.clone()),
+            Token::Settled(token) => token.clone(),
+        };
+        let Credentials { password, bot, guest, .. } = self.credentials.clone();
+        Some(Hello { protocol, name: self.name().to_string(), token, password, bot, guest })
+    }
+
+    pub fn set_password(&mut self, password: Secret) {
+        self.credentials.password = Some(password);
     }
 
     pub fn welcomed(&mut self, token: Secret) {
-        (self.token, self.token_is_new) = (Some(token), false);
+        self.token = Token::Settled(Some(token));
     }
 
-    /// The name is someone else's. Says whether there is another to try.
-    pub fn try_next_name(&mut self, target: &Target, store: &mut Store) -> bool {
-        if let (Target::Remote(server), true) = (target, self.token_is_new) {
-            store.forget_token(server, &self.name());
-        }
-        let insisted = self.credentials.chosen && self.number == 1;
-        (self.token, self.lock, self.number) = (self.credentials.token.clone(), None, self.number + 1);
-        !insisted && self.number <= LAST_NUMBER
+    /// What the owner must be told when the server refuses the name.
+    pub fn token_to_forget(&self) -> Option<SessionEvent> {
+        let server = self.stored_under.clone()?;
+        matches!(self.token, Token::Created(_)).then(|| SessionEvent::ForgetToken { server, name: self.name() })
+    }
+
+    /// Whether another name will do when the server refuses this one.
+    pub fn may_change_name(&self) -> bool {
+        let is_the_chosen_name = self.credentials.chosen && self.number == 1;
+        !is_the_chosen_name && self.number < LAST_NUMBER
+    }
+
+    pub fn go_to_next_name(&mut self) {
+        self.number += 1;
+        self.token = Token::NotLookedUp;
+    }
+
+    pub fn is_out_of_names(&self) -> bool {
+        self.number > LAST_NUMBER
     }
 }

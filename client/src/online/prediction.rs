@@ -24,7 +24,8 @@ impl Prediction {
     /// Plays a move at once, and gives the message for it. A move that would be ignored is not worth sending.
     pub fn play(&mut self, at: u32, played: Move, changes: &mut Vec<Update>) -> Option<ClientMessage> {
         self.shown.advance(at, changes);
-        let (mut trial, mut updates) = (self.shown.clone(), Vec::new());
+        let mut trial = self.shown.clone();
+        let mut updates = Vec::new();
         if self.unanswered.len() == MAX_UNANSWERED || !trial.apply(at, Input::Move(played), &mut updates) {
             return None;
         }
@@ -41,13 +42,14 @@ impl Prediction {
         self.confirmed.follow(update)
     }
 
-    pub fn hear(&mut self, opponent: &Update) {
+    pub fn note_attacks(&mut self, opponent: &Update) {
         self.confirmed.hear(opponent);
     }
 
     /// Plays the unanswered moves again on what is confirmed now.
     pub fn rebuild(&mut self) {
-        let (mut lane, mut unseen) = (self.confirmed.clone(), Vec::new());
+        let mut lane = self.confirmed.clone();
+        let mut unseen = Vec::new();
         for &(_, at, played) in &self.unanswered {
             lane.apply(at, Input::Move(played), &mut unseen);
         }

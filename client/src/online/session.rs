@@ -1,274 +1,529 @@
 //! A visit to one server, across however many links it takes. It does no I/O and reads no clock.
-
-mod hearing;
+//!
+//! Its owner hands it the time, what the link reports and what the player asks for. After each such call the owner
+//! takes all of its events, and then all of its commands, which is what bounds those two queues.
 
 use std::collections::VecDeque;
 
-use tileduel_shared::protocol::{self, Audience, ClientMessage, Hello, Lobby, ServerMessage};
+use tileduel_shared::protocol::{ClientMessage, ErrorCode, Lobby, ServerMessage, Start, Welcome};
 use tileduel_shared::replay::Replay;
-use tileduel_shared::{Game, InviteCode, Mode, Move, Name, Secret, Text, Update};
+use tileduel_shared::{Game, MatchId, Move, Name, Secret, Sides, Text};
 
-use super::clock::ServerClock;
+use super::chat::ChatLog;
+use super::connection::Connection;
+use super::lobby::LobbyCopy;
 use super::login::Login;
-use super::{Credentials, Duel, LinkCommand, LinkEvent, Target};
-use crate::{Error, Store};
-
-const FIRST_RETRY_MS: u64 = 250;
-const SLOWEST_RETRY_MS: u64 = 2_000;
-/// Pings come quickly until the clock is known, steadily in a match, and seldom otherwise.
-const PING_EVERY_MS: [u64; 3] = [400, 1_000, 5_000];
-/// A link that has left a ping unanswered for this long is given up for a new one.
-const ANSWER_WITHIN_MS: u64 = 4_000;
-const WELCOME_WITHIN_MS: u64 = 15_000;
-
-/// What the session has to tell its owner.
-#[derive(Debug)]
-pub enum Happening {
-    Welcomed,
-    /// A match came into view, or the same one came again with a fresh snapshot.
-    Started {
-        is_new: bool,
-    },
-    /// A side changed on screen.
-    Shown(Update),
-    Ended,
-    /// There is no match in view any more.
-    Left,
-    Notice(Text),
-    /// The server refused what was last wished for.
-    Refused(Error),
-    NeedsPassword(Text),
-    Replay(Box<Replay>),
-    /// A leaderboard or a profile.
-    Record(Box<ServerMessage>),
-    /// The session is over.
-    Failed(Error),
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Waiting {
-    pub game: Game,
-    pub mode: Mode,
-    pub invite: Option<InviteCode>,
-    pub since: u64,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct ChatLine {
-    /// `None` for the server's own words.
-    pub from: Option<Name>,
-    pub text: Text,
-    pub audience: Audience,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Link {
-    Connecting,
-    Greeting {
-        since: u64,
-    },
-    Up,
-    Down {
-        retry_at: u64,
-    },
-    /// It waits for a password, or has failed for good.
-    Parked,
-}
+use super::unanswered::{Standing, Unanswered};
+use super::{
+    Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Query, Request, SessionEvent, Target, TokenAnswer,
+    Waiting,
+};
+use crate::Error;
 
 #[derive(Debug)]
 pub struct Session {
-    pub(crate) target: Target,
-    /// As the server has it, once welcomed.
-    pub(crate) name: Option<Name>,
-    pub(crate) lobby: Lobby,
-    pub(crate) chat: VecDeque<ChatLine>,
-    pub(crate) waiting: Option<Waiting>,
-    /// The server said that it is restarting, and is not back yet.
-    pub(crate) restarting: bool,
-    pub duel: Option<Duel>,
-    pub commands: Vec<LinkCommand>,
-    pub happenings: VecDeque<Happening>,
+    connection: Connection,
     login: Login,
-    link: Link,
-    /// The version of the next `hello`, and once welcomed the version in use.
-    protocol: u32,
-    retry_ms: u64,
-    clock: ServerClock,
-    pinged_at: u64,
-    /// When the oldest ping went out that nothing has followed.
-    unanswered_since: Option<u64>,
-    /// What to ask for again on a new link: a seek, an invite, or something to watch.
-    wish: Option<ClientMessage>,
-    /// The match in view ended while the link was down, and its replay will say how.
-    catching_up: bool,
+    /// As the server has it, once welcomed.
+    name: Option<Name>,
+    /// The server said that it is restarting, and is not back yet.
+    restarting: bool,
+    activity: Activity,
+    unanswered: Unanswered,
+    lobby: LobbyCopy,
+    chat: ChatLog,
+    events: VecDeque<SessionEvent>,
 }
 
+/// What its owner can read.
 impl Session {
-    pub fn new(target: Target, credentials: Credentials) -> Session {
-        Session {
-            commands: vec![LinkCommand::Connect(target.clone())],
-            target,
-            name: None,
-            lobby: Lobby::default(),
-            chat: VecDeque::new(),
-            waiting: None,
-            restarting: false,
-            duel: None,
-            happenings: VecDeque::new(),
-            login: Login::new(credentials),
-            link: Link::Connecting,
-            protocol: protocol::VERSION,
-            retry_ms: FIRST_RETRY_MS,
-            clock: ServerClock::default(),
-            pinged_at: 0,
-            unanswered_since: None,
-            wish: None,
-            catching_up: false,
-        }
+    pub fn target(&self) -> &Target {
+        &self.connection.target
+    }
+
+    pub fn name(&self) -> Option<&Name> {
+        self.name.as_ref()
     }
 
     pub fn is_up(&self) -> bool {
-        self.link == Link::Up
+        self.connection.is_up()
+    }
+
+    pub fn is_restarting(&self) -> bool {
+        self.restarting
+    }
+
+    /// The protocol version in use.
+    pub fn protocol(&self) -> u32 {
+        self.connection.protocol()
     }
 
     /// The games that this server can be asked for.
     pub fn games(&self) -> Vec<Game> {
-        Game::ALL.iter().copied().filter(|game| game.first_protocol() <= self.protocol).collect()
+        Game::ALL.iter().copied().filter(|game| game.first_protocol() <= self.protocol()).collect()
     }
 
-    pub(crate) fn ping(&self) -> Option<u64> {
-        self.clock.ping().filter(|_| self.is_up())
+    pub fn ping(&self) -> Option<u64> {
+        self.connection.clock.ping().filter(|_| self.is_up())
     }
 
-    pub(crate) fn is_tv(&self) -> bool {
-        matches!(self.wish, Some(ClientMessage::Tv { .. }))
+    pub fn activity(&self) -> &Activity {
+        &self.activity
     }
 
-    /// Sends a message if the link is up, and says whether it was.
-    pub fn send(&mut self, message: ClientMessage) -> bool {
-        self.commands.extend(self.is_up().then_some(LinkCommand::Send(message)));
-        self.is_up()
+    pub fn duel(&self) -> Option<&Duel> {
+        self.activity.duel()
     }
 
-    /// Asks to play or to watch, now or as soon as the link is up.
-    pub fn wish(&mut self, wish: ClientMessage) {
-        self.send(wish.clone());
-        self.wish = Some(wish);
+    /// Whether a [`Request`] is still to be granted or refused.
+    pub fn awaits_answer(&self) -> bool {
+        !self.unanswered.is_empty()
     }
 
-    /// Goes back to the lobby. That resigns a match which is at stake.
+    pub fn lobby(&self) -> &Lobby {
+        &self.lobby.lobby
+    }
+
+    /// The oldest first.
+    pub fn chat_lines(&self) -> &VecDeque<ChatLine> {
+        self.chat.lines()
+    }
+
+    fn is_at_stake(&self) -> bool {
+        self.duel().is_some_and(Duel::is_at_stake)
+    }
+}
+
+/// What the player can do. Each method that gives a `bool` says whether anything was sent.
+impl Session {
+    /// Asks to play or to watch, now or as soon as the link is up. Until it is granted, the activity stays as it is.
+    pub fn request(&mut self, request: Request) {
+        let unknown_game = request.game().filter(|game| self.is_up() && !self.games().contains(game));
+        if let Some(game) = unknown_game {
+            let cause = Error::new(format!("this server has no {game}; ask the host to update tileduel"));
+            self.on_refusal(&request, cause);
+            return;
+        }
+        self.connection.send(request.message());
+        self.unanswered.push(request);
+    }
+
+    /// Goes back to the lobby, and withdraws every request. That resigns a match which is at stake.
     pub fn leave(&mut self) {
-        self.send(ClientMessage::Leave);
-        (self.wish, self.waiting, self.catching_up) = (None, None, false);
-        self.happenings.extend(self.duel.take().map(|_| Happening::Left));
+        self.connection.send(ClientMessage::Leave);
+        self.unanswered = Unanswered::default();
+        self.enter_lobby(Activity::Idle);
     }
 
-    /// Makes a move, which shows at once. Says whether it took effect.
+    /// Makes a move, which shows at once.
     pub fn play(&mut self, played: Move, now: u64) -> bool {
-        let message = self.duel.as_mut().filter(|_| self.link == Link::Up).and_then(|duel| duel.play(played, now));
-        self.show_changes();
-        message.is_some_and(|message| self.send(message))
+        self.change_live_duel(|duel| duel.play(played, now))
     }
 
-    pub(crate) fn give_password(&mut self, password: Secret) {
-        self.login.credentials.password = Some(password);
-        self.connect();
+    /// The same, but a swap that is made while the board is locked is played when the lock ends.
+    pub fn play_or_hold(&mut self, played: Move, now: u64) -> bool {
+        self.change_live_duel(|duel| duel.play_or_hold(played, now))
     }
 
-    pub fn on_link(&mut self, event: LinkEvent, now: u64, store: &mut Store) {
+    pub fn resign(&mut self) -> bool {
+        self.connection.send(ClientMessage::Resign)
+    }
+
+    pub fn offer_rematch(&mut self) -> bool {
+        self.connection.send(ClientMessage::Rematch)
+    }
+
+    pub fn chat(&mut self, text: Text) -> bool {
+        self.connection.send(ClientMessage::Chat { text })
+    }
+
+    pub fn query(&mut self, query: Query) -> bool {
+        self.connection.send(query.message())
+    }
+
+    /// The lobby is asked for only while it is in view, as it is to begin with.
+    pub fn set_lobby_in_view(&mut self, in_view: bool) {
+        self.lobby.in_view = in_view;
+    }
+}
+
+/// How its owner runs it.
+impl Session {
+    pub fn new(target: Target, credentials: Credentials) -> Session {
+        Session {
+            login: Login::new(credentials, &target),
+            connection: Connection::new(target),
+            name: None,
+            restarting: false,
+            activity: Activity::Idle,
+            unanswered: Unanswered::default(),
+            lobby: LobbyCopy::new(),
+            chat: ChatLog::default(),
+            events: VecDeque::new(),
+        }
+    }
+
+    /// Makes a new session act as a client of an older version.
+    pub fn with_newest_protocol(mut self, version: u32) -> Session {
+        self.connection.cap_protocol(version);
+        self
+    }
+
+    pub fn next_event(&mut self) -> Option<SessionEvent> {
+        self.events.pop_front()
+    }
+
+    pub fn take_commands(&mut self) -> Vec<LinkCommand> {
+        self.connection.take_commands()
+    }
+
+    /// Answers [`SessionEvent::NeedsToken`].
+    pub fn give_token(&mut self, answer: TokenAnswer) {
+        if !self.login.awaits_token() {
+            return;
+        }
+        self.login.take_token(answer);
+        if self.login.is_out_of_names() {
+            self.fail(Error::new("too many clients on this machine play under that name; choose another with --name"));
+        } else if self.connection.is_greeting() {
+            self.say_hello();
+        }
+    }
+
+    /// Answers [`SessionEvent::NeedsPassword`].
+    pub fn give_password(&mut self, password: Secret) {
+        self.login.set_password(password);
+        self.connection.connect();
+    }
+
+    pub fn on_link(&mut self, event: LinkEvent, now: u64) {
+        if self.connection.is_closed() {
+            return;
+        }
         match event {
-            _ if self.link == Link::Parked => {}
-            LinkEvent::Opened => self.say_hello(now, store),
-            LinkEvent::Closed(cause) => self.lose_link(cause, now),
-            LinkEvent::Unreadable(_) if self.is_up() && self.protocol >= 2 => self.unanswered_since = None,
-            LinkEvent::Unreadable(cause) => self.lose_link(cause, now),
-            LinkEvent::Message(message) => {
-                self.unanswered_since = None;
-                self.hear(*message, now, store);
+            LinkEvent::Opened => {
+                self.connection.await_welcome(now);
+                self.say_hello();
             }
+            LinkEvent::Message(message) => {
+                self.connection.note_sign_of_life();
+                self.on_message(*message, now);
+            }
+            LinkEvent::Unreadable(_) if self.connection.skips_unreadable_frames() => {
+                self.connection.note_sign_of_life();
+            }
+            LinkEvent::Unreadable(cause) | LinkEvent::Closed(cause) => self.lose_link(cause, now),
         }
         self.tick(now);
     }
 
     pub fn tick(&mut self, now: u64) {
-        match self.link {
-            _ if self.link_deadline().is_none_or(|at| now < at) => {}
-            Link::Down { .. } => self.connect(),
-            Link::Up if self.unanswered_since.is_none_or(|since| now < since + ANSWER_WITHIN_MS) => self.send_ping(now),
-            _ => self.lose_link(Error::new("the server does not answer; check the address"), now),
+        if self.connection.has_timed_out(now) {
+            self.lose_link(Error::new("the server does not answer; check the address"), now);
         }
-        if let Some(duel) = self.duel.as_mut().filter(|_| self.link == Link::Up) {
-            duel.advance(now);
+        self.connection.tick(now, self.is_at_stake());
+        self.change_live_duel(|duel| duel.tick(now));
+        if self.list_at().is_some_and(|at| at <= now) {
+            self.connection.send(ClientMessage::List);
+            self.lobby.note_asked(self.protocol(), now);
         }
-        self.show_changes();
     }
 
     /// When [`Session::tick`] next has work.
     pub fn wake_at(&self, now: u64) -> Option<u64> {
-        let duel = self.duel.as_ref().filter(|duel| self.is_up() && !duel.is_over() && duel.start.paused_ms.is_none());
-        let timer =
-            duel.and_then(|duel| Some(duel.lane()?.next_timer()?.saturating_sub(duel.time()) + duel.countdown(now)));
-        timer.map(|ms| now + u64::from(ms.max(1))).into_iter().chain(self.link_deadline()).min()
+        let link = self.connection.wake_at(self.is_at_stake());
+        let duel = self.duel().filter(|_| self.is_up()).and_then(|duel| duel.wake_at(now));
+        let list = self.list_at().map(|at| at.max(now));
+        [link, duel, list].into_iter().flatten().min()
     }
 
-    fn link_deadline(&self) -> Option<u64> {
-        match self.link {
-            Link::Down { retry_at } => Some(retry_at),
-            Link::Greeting { since } => Some(since + WELCOME_WITHIN_MS),
-            Link::Connecting | Link::Parked => None,
-            Link::Up => {
-                let playing = self.duel.as_ref().is_some_and(Duel::is_at_stake);
-                let pace = if !self.clock.is_settled() {
-                    0
-                } else if playing {
-                    1
-                } else {
-                    2
-                };
-                let give_up = self.unanswered_since.map_or(u64::MAX, |since| since + ANSWER_WITHIN_MS);
-                Some(give_up.min(self.pinged_at + PING_EVERY_MS[pace]))
-            }
+    fn list_at(&self) -> Option<u64> {
+        self.lobby.ask_at().filter(|_| self.is_up() && self.duel().is_none())
+    }
+
+    fn say_hello(&mut self) {
+        if let Some(question) = self.login.look_up_token() {
+            self.events.push_back(question);
         }
-    }
-
-    fn send_ping(&mut self, now: u64) {
-        self.pinged_at = now;
-        self.unanswered_since.get_or_insert(now);
-        self.send(ClientMessage::Ping { sent: now });
-    }
-
-    fn connect(&mut self) {
-        self.link = Link::Connecting;
-        self.commands.push(LinkCommand::Connect(self.target.clone()));
-    }
-
-    fn say_hello(&mut self, now: u64, store: &mut Store) {
-        self.link = Link::Greeting { since: now };
-        let hello = Hello { protocol: self.protocol, ..self.login.hello(&self.target, store) };
-        self.commands.push(LinkCommand::Send(ClientMessage::Hello(hello)));
+        if let Some(hello) = self.login.hello(self.connection.offered_protocol()) {
+            self.connection.send_hello(hello);
+        }
     }
 
     /// A server that has welcomed us once is tried again and again. Any other is given up at once.
     fn lose_link(&mut self, cause: Error, now: u64) {
-        if self.name.is_none() {
-            return self.park(Happening::Failed(cause));
+        if self.name.is_some() {
+            self.connection.retry_later(now);
+        } else {
+            self.fail(cause);
         }
-        self.commands.push(LinkCommand::Close);
-        // The server that comes back may be a newer one.
-        self.protocol = protocol::VERSION;
-        self.link = Link::Down { retry_at: now + self.retry_ms };
-        self.retry_ms = (self.retry_ms * 2).min(SLOWEST_RETRY_MS);
     }
 
-    fn park(&mut self, why: Happening) {
-        self.link = Link::Parked;
-        self.commands.push(LinkCommand::Close);
-        self.happenings.push_back(why);
+    fn fail(&mut self, cause: Error) {
+        self.connection.close();
+        self.events.push_back(SessionEvent::Failed(cause));
+    }
+
+    /// Runs a step of the match in view, and sends the move that comes of it. A match stands still without a link.
+    fn change_live_duel(&mut self, step: impl FnOnce(&mut Duel) -> Option<ClientMessage>) -> bool {
+        let duel = self.activity.duel_mut().filter(|_| self.connection.is_up());
+        let message = duel.and_then(step);
+        self.show_changes();
+        message.is_some_and(|message| self.connection.send(message))
     }
 
     fn show_changes(&mut self) {
-        if let Some(duel) = &mut self.duel {
-            self.happenings.extend(duel.changes.drain(..).map(Happening::Shown));
+        if let Some(duel) = self.activity.duel_mut() {
+            self.events.extend(duel.take_changes().map(SessionEvent::Shown));
         }
+    }
+
+    fn enter_lobby(&mut self, activity: Activity) {
+        if self.duel().is_some() {
+            self.lobby.mark_stale();
+            self.events.push_back(SessionEvent::Left);
+        }
+        self.activity = activity;
+    }
+}
+
+/// What it makes of each message from the server.
+impl Session {
+    fn on_message(&mut self, message: ServerMessage, now: u64) {
+        match message {
+            ServerMessage::Welcome(welcome) => self.on_welcome(welcome, now),
+            ServerMessage::Error { code, message, about } => self.on_error(code, message, about.as_deref(), now),
+            ServerMessage::Restarting => self.restarting = true,
+            ServerMessage::Pong { sent, server_ms } => self.on_pong(sent, server_ms, now),
+            ServerMessage::Matches(lobby) => self.lobby.lobby = lobby,
+            ServerMessage::LobbyChanged(changes) => self.lobby.lobby.apply(changes),
+            ServerMessage::Seeking { game, mode } => self.on_waiting(Waiting { game, mode, invite: None, since: now }),
+            ServerMessage::Invited { code, game, mode } => {
+                self.on_waiting(Waiting { game, mode, invite: Some(code), since: now });
+            }
+            ServerMessage::Start(start) => self.on_start(*start, now),
+            ServerMessage::Chat { from, text, audience } => {
+                self.chat.push(ChatLine { from: Some(from), text, audience });
+            }
+            ServerMessage::Notice { text } => {
+                self.chat.announce(text.clone());
+                self.events.push_back(SessionEvent::Notice(text));
+            }
+            ServerMessage::Leaderboard(table) => self.events.push_back(SessionEvent::Leaderboard(table)),
+            ServerMessage::Profile(profile) => self.events.push_back(SessionEvent::Profile(profile)),
+            ServerMessage::Replay { id, file } => self.on_replay(id, &file),
+            other => self.on_duel_message(other),
+        }
+    }
+
+    fn on_duel_message(&mut self, message: ServerMessage) {
+        let Some(duel) = self.activity.duel_mut() else { return };
+        match message {
+            ServerMessage::Update(update) => {
+                let agrees = duel.update(update);
+                if !agrees {
+                    self.connection.send(ClientMessage::Resync);
+                }
+            }
+            ServerMessage::End(end) if end.id == duel.start.id => {
+                duel.finish(end);
+                self.report_end();
+            }
+            ServerMessage::Saved { id, ratings } if id == duel.start.id => duel.note_saved(ratings),
+            ServerMessage::Left { side } if duel.start.you == Some(side) => self.enter_lobby(Activity::Idle),
+            ServerMessage::Left { side } => duel.left[side] = true,
+            ServerMessage::Rematch { side } => duel.rematch[side] = true,
+            ServerMessage::Spectators { count } => duel.start.spectators = count,
+            _ => {}
+        }
+    }
+
+    fn report_end(&mut self) {
+        self.show_changes();
+        self.events.push_back(SessionEvent::Ended);
+    }
+
+    fn on_welcome(&mut self, welcome: Welcome, now: u64) {
+        self.login.welcomed(welcome.token);
+        self.connection.welcomed(welcome.protocol, now);
+        self.restarting = false;
+        self.lobby.mark_stale();
+        if let Some(duel) = self.activity.duel_mut() {
+            // The last link may have lost moves, so nothing can be built on them.
+            duel.stop_predicting();
+        }
+        if self.name.is_none() {
+            self.events.push_back(SessionEvent::Welcomed);
+            if let Some(motd) = welcome.motd {
+                self.chat.announce(motd);
+            }
+        }
+        self.name = Some(welcome.name);
+
+        let newest = self.unanswered.take_newest();
+        if welcome.in_match {
+            return;
+        }
+        match newest {
+            Some(request) if matches!(self.activity, Activity::Playing(_)) => {
+                self.lose_activity();
+                self.request(request);
+            }
+            Some(request) => {
+                self.unanswered.standing = Standing::Forgotten;
+                self.request(request);
+            }
+            None => self.resume_activity(),
+        }
+    }
+
+    /// Asks on a new link for what the player was doing on the last.
+    fn resume_activity(&mut self) {
+        match self.activity.request_to_resume() {
+            Some(request) => {
+                self.unanswered.standing = Standing::AskedAgain;
+                self.request(request);
+            }
+            None => self.lose_activity(),
+        }
+    }
+
+    fn lose_activity(&mut self) {
+        self.unanswered.standing = Standing::Known;
+        self.activity = std::mem::take(&mut self.activity).lost();
+        if let Some(id) = self.awaited_result() {
+            self.query(Query::Replay { id });
+        }
+    }
+
+    /// The match that ended out of sight, while its replay is still to say how.
+    fn awaited_result(&self) -> Option<MatchId> {
+        match &self.activity {
+            Activity::Detached(duel) if !duel.is_over() => Some(duel.start.id),
+            _ => None,
+        }
+    }
+
+    fn on_error(&mut self, code: ErrorCode, message: Text, about: Option<&str>, now: u64) {
+        let cause = Error::new(&*message);
+        match code {
+            ErrorCode::Version if self.connection.can_step_down() => self.connection.step_down(),
+            ErrorCode::Version | ErrorCode::Replaced | ErrorCode::Kicked | ErrorCode::Banned => self.fail(cause),
+            ErrorCode::Password => {
+                self.connection.close();
+                self.events.push_back(SessionEvent::NeedsPassword(message));
+            }
+            ErrorCode::NameTaken => self.on_name_taken(&message, now),
+            ErrorCode::Timeout => self.lose_link(cause, now),
+            _ if !self.is_up() => self.lose_link(cause, now),
+            ErrorCode::SeqGap => {
+                self.connection.send(ClientMessage::Resync);
+            }
+            _ if about == Some("replay") && self.awaited_result().is_some() => {
+                if let Some(duel) = self.activity.duel_mut() {
+                    duel.missed = true;
+                }
+            }
+            _ => match about.and_then(|about| self.unanswered.take_refused(about)) {
+                Some(request) => self.on_refusal(&request, cause),
+                None => self.events.push_back(SessionEvent::Notice(message)),
+            },
+        }
+    }
+
+    fn on_name_taken(&mut self, message: &Text, now: u64) {
+        if let Some(event) = self.login.token_to_forget() {
+            self.events.push_back(event);
+        }
+        if self.login.may_change_name() {
+            self.login.go_to_next_name();
+            self.connection.await_welcome(now);
+            self.say_hello();
+        } else {
+            self.fail(Error::new(format!("{message} with --name, or bring yours with \"tileduel identity\"")));
+        }
+    }
+
+    /// A refusal leaves the player doing what they were doing, provided that the server still knows what that is.
+    fn on_refusal(&mut self, request: &Request, cause: Error) {
+        let standing = self.unanswered.standing;
+        // The player did not ask, and the screen will say that the match has ended.
+        let watched_match_ended = standing == Standing::AskedAgain
+            && matches!(request, Request::Watch { id } if self.duel().is_some_and(|duel| duel.start.id == *id));
+        if !watched_match_ended {
+            self.events.push_back(SessionEvent::Refused(cause));
+        }
+        match standing {
+            _ if self.awaits_answer() => {}
+            Standing::Known => {}
+            Standing::Forgotten => self.resume_activity(),
+            Standing::AskedAgain => self.lose_activity(),
+        }
+    }
+
+    fn on_pong(&mut self, sent: u64, server_ms: u64, now: u64) {
+        self.connection.clock.note(sent, server_ms, now);
+        if let (Some(duel), Some(offset)) = (self.activity.duel_mut(), self.connection.clock.offset()) {
+            duel.offset = offset;
+        }
+    }
+
+    fn on_waiting(&mut self, waiting: Waiting) {
+        let granted = self.unanswered.take_granted(Request::may_wait);
+        let is_late = granted.is_none() && matches!(self.activity, Activity::Playing(_));
+        // It crossed our leaving, or the start of the match that it led to.
+        if !self.unanswered.may_wait() || is_late {
+            return;
+        }
+        if waiting.invite.is_some() && self.activity.invite_code().is_some() {
+            self.chat.announce(Text::new("The link was lost, and the invite with it. Give your friend the new code."));
+        }
+        self.enter_lobby(Activity::Waiting(waiting));
+        self.events.push_back(SessionEvent::Waiting);
+    }
+
+    fn on_start(&mut self, start: Start, now: u64) {
+        let is_player = start.you.is_some();
+        let granted = self.unanswered.take_granted(|request| request.is_to_watch() != is_player);
+        let tv = match (granted, &self.activity) {
+            _ if is_player => false,
+            (Some(request), _) => matches!(request, Request::Tv { .. }),
+            (None, Activity::Watching { tv, .. }) => *tv,
+            // It crossed our leaving.
+            (None, _) => return,
+        };
+        let mut duel = Duel::new(start, self.connection.clock.offset(), now);
+        let earlier = self.duel().filter(|earlier| earlier.start.id == duel.start.id);
+        let is_new = earlier.is_none();
+        duel.corrections = earlier.map_or(0, |earlier| earlier.corrections);
+        let is_rematch = duel.start.tally != Sides::default();
+        if is_new && !is_rematch {
+            self.chat.forget_match();
+        }
+        self.activity = if is_player { Activity::Playing(duel) } else { Activity::Watching { duel, tv } };
+        self.events.push_back(SessionEvent::Started { is_new });
+    }
+
+    fn on_replay(&mut self, id: MatchId, file: &[u8]) {
+        let gives_result = self.awaited_result() == Some(id);
+        let duel = self.activity.duel_mut().filter(|duel| duel.start.id == id);
+        let replay = match Replay::from_bytes(file) {
+            Ok(replay) => replay,
+            Err(cause) => {
+                if let Some(duel) = duel {
+                    duel.missed = duel.end.is_none();
+                }
+                self.events.push_back(SessionEvent::Notice(Text::new(format!("Cannot open that replay: {cause}"))));
+                return;
+            }
+        };
+        if let Some(duel) = duel {
+            duel.replay = Some(replay.clone());
+            if gives_result {
+                duel.finish_from(&replay);
+                self.report_end();
+            }
+        }
+        self.events.push_back(SessionEvent::Replay { id, replay: Box::new(replay) });
     }
 }

@@ -3,23 +3,23 @@
 use tileduel_shared::bots::Level;
 use tileduel_shared::{Game, Mode};
 
-use crate::app::Choice;
+use crate::context::{Choice, Context};
 use crate::widgets::{Item, cycle};
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Dial {
+pub(super) enum ChoiceRow {
     Game,
     Mode,
     Level,
 }
 
-impl Dial {
-    pub fn item<T>(self, choice: Choice, id: impl Fn(Dial) -> T) -> Item<T> {
+impl ChoiceRow {
+    pub fn item<T>(self, choice: Choice, id: impl Fn(ChoiceRow) -> T) -> Item<T> {
         const LEVELS: [&str; 5] = ["beginner", "casual", "steady", "strong", "expert"];
         match self {
-            Dial::Game => Item::value(id(self), "Game", choice.game),
-            Dial::Mode => Item::value(id(self), "Mode", choice.mode),
-            Dial::Level => Item::value(
+            ChoiceRow::Game => Item::value(id(self), "Game", choice.game),
+            ChoiceRow::Mode => Item::value(id(self), "Mode", choice.mode),
+            ChoiceRow::Level => Item::value(
                 id(self),
                 "Bot",
                 format!("{} {}", choice.level, LEVELS[usize::from(choice.level.number() - 1)]),
@@ -27,11 +27,13 @@ impl Dial {
         }
     }
 
-    pub fn turn(self, choice: &mut Choice, forward: bool) {
+    pub fn step(self, context: &mut Context, forward: bool) {
+        let games = context.games();
+        let choice = &mut context.choice;
         match self {
-            Dial::Game => choice.game = cycle(Game::ALL, choice.game, forward),
-            Dial::Mode => choice.mode = cycle(Mode::ALL, choice.mode, forward),
-            Dial::Level => choice.level = cycle(&Level::ALL, choice.level, forward),
+            ChoiceRow::Game => choice.game = cycle(&games, choice.game, forward),
+            ChoiceRow::Mode => choice.mode = cycle(Mode::ALL, choice.mode, forward),
+            ChoiceRow::Level => choice.level = cycle(&Level::ALL, choice.level, forward),
         }
     }
 }

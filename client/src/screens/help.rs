@@ -5,7 +5,7 @@ use tileduel_shared::{Direction, Game, Mode};
 
 use super::choosing::{explain_game, explain_mode};
 use super::{Areas, Hints, Next, Role, Screen};
-use crate::app::Context;
+use crate::context::Context;
 use crate::input::Action;
 use crate::widgets::{Canvas, centred, row};
 

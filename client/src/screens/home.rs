@@ -7,7 +7,7 @@ use super::servers::Servers;
 use super::settings::Settings;
 use super::setup::{BotSetup, SoloSetup};
 use super::{Areas, Help, Hints, Lobby, Next, Screen};
-use crate::app::{Command, Context};
+use crate::context::{Command, Context};
 use crate::input::Action;
 use crate::online::Target;
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, row};

@@ -1,14 +1,14 @@
 //! The leaderboards: one for each game, for people and for outside bots.
 
 use ratatui::layout::Rect;
-use tileduel_shared::protocol::{ClientMessage, ServerMessage, Standing};
+use tileduel_shared::protocol::Standing;
 use tileduel_shared::{Direction, Game, Name};
 
 use super::profile::ProfileScreen;
 use super::{Areas, Hints, Next, Screen};
-use crate::app::Context;
+use crate::context::Context;
 use crate::input::Action;
-use crate::online::Happening;
+use crate::online::{Query, SessionEvent};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, cycle, row};
 
 pub(super) struct Leaderboards {
@@ -25,7 +25,7 @@ impl Leaderboards {
     }
 
     fn ask(game: Game, bots: bool, context: &mut Context) -> Leaderboards {
-        context.send(ClientMessage::Leaderboard { game, bots });
+        context.query(Query::Leaderboard { game, bots });
         Leaderboards { game, bots, menu: Menu::default(), items: None }
     }
 }
@@ -72,7 +72,8 @@ impl Screen for Leaderboards {
         match (action, self.menu.act(action, self.items.as_deref().unwrap_or_default())) {
             (_, Some(Outcome::Chosen(name))) => return Next::push(ProfileScreen::open(name, context)),
             (Action::Go(way @ (Direction::Left | Direction::Right)), _) => {
-                *self = Leaderboards::ask(cycle(Game::ALL, self.game, way == Direction::Right), self.bots, context);
+                let game = cycle(&context.games(), self.game, way == Direction::Right);
+                *self = Leaderboards::ask(game, self.bots, context);
             }
             (Action::Next | Action::Previous, _) => *self = Leaderboards::ask(self.game, !self.bots, context),
             _ => {}
@@ -80,13 +81,11 @@ impl Screen for Leaderboards {
         Next::unless_back(action)
     }
 
-    fn hear(&mut self, happening: &Happening, _: &mut Context) -> Next {
-        if let Happening::Record(record) = happening
-            && let ServerMessage::Leaderboard(board) = &**record
-            && (board.game, board.bots) == (self.game, self.bots)
+    fn on_session_event(&mut self, event: &SessionEvent, _: &Context) {
+        if let SessionEvent::Leaderboard(table) = event
+            && (table.game, table.bots) == (self.game, self.bots)
         {
-            self.items = Some((1..).zip(&board.standings).map(item).collect());
+            self.items = Some((1..).zip(&table.standings).map(item).collect());
         }
-        Next::Stay
     }
 }

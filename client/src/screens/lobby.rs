@@ -1,29 +1,27 @@
 //! The lobby: ways into a match, who is waiting and online, live matches, and chat.
 
 use ratatui::layout::Rect;
-use tileduel_shared::protocol::{ClientMessage, LiveMatch, Player};
+use tileduel_shared::protocol::{LiveMatch, Player};
 use tileduel_shared::{Game, InviteCode, MatchId, Mode, Side};
 
-use super::choosing::Dial;
+use super::choosing::ChoiceRow;
 use super::leaderboard::Leaderboards;
 use super::profile::ProfileScreen;
 use super::{Areas, Hints, Next, Role, Screen};
-use crate::app::Context;
 use crate::calendar::clock;
+use crate::context::Context;
 use crate::input::Action;
-use crate::online::{Happening, Session, Target, Waiting};
+use crate::online::{Request, Session, SessionEvent, Target, Waiting};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, draw_chat, row};
 
 const OFFER_BOT_AFTER_MS: u64 = 10_000;
-/// The list is asked for less often on a crowded server, where it changes all the time anyway.
-const REFRESH_MS: [u64; 2] = [1_000, 5_000];
-const CROWDED: u32 = 200;
+/// The items of the player's own menu, which come before the seeks and the live matches.
 const OWN_ITEMS: usize = 10;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Entry {
     Seek,
-    Dial(Dial),
+    Choice(ChoiceRow),
     Bot,
     Invite,
     Join,
@@ -37,19 +35,18 @@ enum Entry {
 #[derive(Default)]
 pub(crate) struct Lobby {
     menu: Menu,
-    refresh_at: u64,
     /// When the wait began in which the offer of a bot was declined.
     declined: Option<u64>,
 }
 
 fn items(context: &Context) -> Vec<Item<Entry>> {
-    let dial = |dial: Dial| dial.item(context.choice, Entry::Dial);
+    let choice = |row: ChoiceRow| row.item(context.choice, Entry::Choice);
     let mut items = vec![
         Item::new(Entry::Seek, "Find an opponent"),
-        dial(Dial::Game),
-        dial(Dial::Mode),
+        choice(ChoiceRow::Game),
+        choice(ChoiceRow::Mode),
         Item::new(Entry::Bot, "Play a bot"),
-        dial(Dial::Level),
+        choice(ChoiceRow::Level),
         Item::new(Entry::Invite, "Invite a friend"),
         Item::new(Entry::Join, "Join with a code"),
         Item::new(Entry::Tv, "Watch TV"),
@@ -57,12 +54,12 @@ fn items(context: &Context) -> Vec<Item<Entry>> {
         Item::new(Entry::Profile, "My profile"),
     ];
     let Some(session) = &context.session else { return items };
-    for seek in session.lobby.waiting.iter().filter(|seek| Some(&seek.player.name) != session.name.as_ref()) {
+    for seek in session.lobby().waiting.iter().filter(|seek| Some(&seek.player.name) != session.name()) {
         let rating = seek.player.rating.map(|rating| format!(" {rating}")).unwrap_or_default();
         let wants = format!("waits for {} {}", seek.game, seek.mode);
         items.push(Item::new(Entry::Accept(seek.game, seek.mode), seek.player.label() + &rating).detail(wants));
     }
-    items.extend(session.lobby.live.iter().map(|LiveMatch { id, game, mode, players, .. }| {
+    items.extend(session.lobby().live.iter().map(|LiveMatch { id, game, mode, players, .. }| {
         let [first, second] = Side::BOTH.map(|side| players[side].label());
         Item::new(Entry::Watch(*id), format!("{first} v {second}")).detail(format!("{game} {mode}"))
     }));
@@ -78,12 +75,12 @@ impl Lobby {
     /// Takes up an invite, by its code or by the whole command that holds it.
     pub(super) fn join(typed: &str, context: &mut Context) {
         let code = InviteCode::from(typed.rsplit("--join").next().unwrap_or(typed).to_string());
-        context.session.iter_mut().for_each(|session| session.wish(ClientMessage::Join { code: code.clone() }));
+        context.request(Request::Join { code });
     }
 
     fn offers_bot(&self, context: &Context) -> bool {
         let overdue = |waiting: &Waiting| waiting.invite.is_none() && context.now >= waiting.since + OFFER_BOT_AFTER_MS;
-        waiting(context).is_some_and(|waiting| overdue(waiting) && self.declined != Some(waiting.since))
+        context.waiting().is_some_and(|waiting| overdue(waiting) && self.declined != Some(waiting.since))
     }
 
     fn draw_waiting(&self, context: &Context, canvas: &mut Canvas, area: Rect, waiting: &Waiting) {
@@ -117,16 +114,16 @@ impl Lobby {
 
     fn choose(&mut self, entry: Entry, context: &mut Context) -> Next {
         let (game, mode) = (context.choice.game, context.choice.mode);
-        let wish = match entry {
-            Entry::Seek | Entry::Dial(_) => ClientMessage::Seek { game, mode },
-            Entry::Accept(game, mode) => ClientMessage::Seek { game, mode },
+        let request = match entry {
+            Entry::Seek | Entry::Choice(_) => Request::Seek { game, mode },
+            Entry::Accept(game, mode) => Request::Seek { game, mode },
             Entry::Bot => context.choice.challenge(),
-            Entry::Invite => ClientMessage::Invite { game, mode },
-            Entry::Tv => ClientMessage::Tv { step: 0 },
-            Entry::Watch(id) => ClientMessage::Watch { id },
+            Entry::Invite => Request::Invite { game, mode },
+            Entry::Tv => Request::Tv { step: 0 },
+            Entry::Watch(id) => Request::Watch { id },
             Entry::Leaderboards => return Next::push(Leaderboards::open(context)),
             Entry::Profile => {
-                let name = context.session.as_ref().and_then(|session| session.name.clone());
+                let name = context.session.as_ref().and_then(|session| session.name().cloned());
                 return name.map_or(Next::Stay, |name| Next::push(ProfileScreen::open(name, context)));
             }
             Entry::Join => {
@@ -134,21 +131,17 @@ impl Lobby {
                 return Next::Stay;
             }
         };
-        context.session.iter_mut().for_each(|session| session.wish(wish.clone()));
+        context.request(request);
         Next::Stay
     }
 }
 
-fn waiting(context: &Context) -> Option<&Waiting> {
-    context.session.as_ref()?.waiting.as_ref()
-}
-
 /// What a friend types to get here, where we know it.
 fn friend_command(context: &Context, session: &Session) -> Option<String> {
-    let Target::Remote(address) = &session.target else { return None };
+    let Target::Remote(address) = session.target() else { return None };
     let hosted =
         context.hosted.as_ref().filter(|hosted| hosted.address == *address).map(|hosted| hosted.command.clone());
-    match session.waiting.as_ref().and_then(|waiting| waiting.invite.as_ref()) {
+    match session.activity().invite_code() {
         Some(code) => Some(format!("{} --join {code}", hosted.unwrap_or_else(|| format!("tileduel play {address}")))),
         None => hosted,
     }
@@ -156,7 +149,7 @@ fn friend_command(context: &Context, session: &Session) -> Option<String> {
 
 impl Screen for Lobby {
     fn title(&self, context: &Context) -> String {
-        match context.session.as_ref().map(|session| (&session.name, &session.target)) {
+        match context.session.as_ref().map(|session| (session.name(), session.target())) {
             Some((Some(name), Target::Remote(address))) => format!("Lobby · {name} on {address}"),
             Some((Some(name), _)) => format!("Lobby · {name}"),
             _ => "tileduel".into(),
@@ -169,19 +162,20 @@ impl Screen for Lobby {
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         let theme = canvas.theme;
-        let Some(session) = context.session.as_ref().filter(|session| session.name.is_some()) else {
-            return canvas.centre(row(areas.body, areas.body.height / 2), "Connecting…", theme.dim);
+        let Some(session) = context.session.as_ref().filter(|session| session.name().is_some()) else {
+            canvas.centre(row(areas.body, areas.body.height / 2), "Connecting…", theme.dim);
+            return;
         };
         let (area, items) = (centred(areas.body, 110, 34), items(context));
         let top = OWN_ITEMS as u16 + 2 + (area.height - 21) / 2;
         let own = Rect { width: 30, height: top, ..area };
         let others = Rect { x: own.right(), width: area.width - own.width, ..own };
-        let inside = canvas.panel(others, &format!("Waiting and live matches ({})", session.lobby.live_count));
+        let inside = canvas.panel(others, &format!("Waiting and live matches ({})", session.lobby().live_count));
         self.menu.draw_part(canvas, inside, &items, OWN_ITEMS..items.len());
         if items.len() == OWN_ITEMS {
             canvas.centre(row(inside, inside.height / 2), "Nobody else is waiting or playing.", theme.dim);
         }
-        match &session.waiting {
+        match context.waiting() {
             Some(waiting) => self.draw_waiting(context, canvas, own, waiting),
             None => {
                 let inside = canvas.panel(own, "Play");
@@ -189,15 +183,15 @@ impl Screen for Lobby {
             }
         }
         let lower = |column: Rect| Rect { y: column.bottom(), height: area.height - top, ..column };
-        let inside = canvas.panel(lower(own), &format!("Online ({})", session.lobby.online_count));
+        let inside = canvas.panel(lower(own), &format!("Online ({})", session.lobby().online_count));
         canvas.paragraph(
             inside,
-            &Vec::from_iter(session.lobby.online.iter().map(Player::label)).join(", "),
+            &Vec::from_iter(session.lobby().online.iter().map(Player::label)).join(", "),
             theme.text,
         );
         let inside = canvas.panel(lower(others), if context.muted { "Chat (muted)" } else { "Chat" });
         draw_chat(canvas, inside, context.chat(true));
-        if session.restarting {
+        if session.is_restarting() {
             canvas.text(areas.status, "The server is restarting; reconnecting…", theme.warning);
         } else if let Some(command) = friend_command(context, session) {
             let rest = canvas.text(areas.status, "Friends type: ", theme.dim);
@@ -206,22 +200,30 @@ impl Screen for Lobby {
     }
 
     fn hints(&self, context: &Context) -> Hints {
-        let talk = [(Action::Chat, "chat"), (Action::Mute, "mute")];
-        match waiting(context) {
-            Some(_) => {
-                [&[(Action::Back, "stop waiting"), (Action::Bot, "play a bot")][..], &talk, &[(Action::Quit, "quit")]]
-                    .concat()
-            }
-            None => {
-                [&super::menu_hints()[1..2], &[(Action::Next, "matches")], &talk, &super::menu_hints()[2..]].concat()
-            }
+        if context.waiting().is_some() {
+            return vec![
+                (Action::Back, "stop waiting"),
+                (Action::Bot, "play a bot"),
+                (Action::Chat, "chat"),
+                (Action::Mute, "mute"),
+                (Action::Quit, "quit"),
+            ];
         }
+        vec![
+            (Action::Select, "select"),
+            (Action::Next, "matches"),
+            (Action::Chat, "chat"),
+            (Action::Mute, "mute"),
+            (Action::Back, "back"),
+            (Action::Help, "help"),
+            (Action::Quit, "quit"),
+        ]
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
         let items = items(context);
-        match (action, waiting(context).cloned()) {
-            (Action::Back, Some(_)) => context.session.iter_mut().for_each(Session::leave),
+        match (action, context.waiting().cloned()) {
+            (Action::Back, Some(_)) => context.leave(),
             (Action::Back, None) => return Next::Back,
             (Action::New, Some(waiting)) => self.declined = Some(waiting.since),
             (Action::Bot, _) => return self.choose(Entry::Bot, context),
@@ -239,7 +241,7 @@ impl Screen for Lobby {
                 }
                 match outcome {
                     Some(Outcome::Chosen(entry)) => return self.choose(entry, context),
-                    Some(Outcome::Adjusted(Entry::Dial(dial), forward)) => dial.turn(&mut context.choice, forward),
+                    Some(Outcome::Adjusted(Entry::Choice(row), forward)) => row.step(context, forward),
                     _ => {}
                 }
             }
@@ -252,30 +254,15 @@ impl Screen for Lobby {
         Next::Stay
     }
 
-    fn hear(&mut self, happening: &Happening, context: &mut Context) -> Next {
-        let playing =
-            context.duel().filter(|duel| duel.start.you.is_some()).map(|duel| (duel.start.game, duel.start.mode));
-        match (happening, playing) {
-            (Happening::Left, _) => (self.refresh_at, self.menu.selected) = (0, 0),
-            (Happening::Started { .. }, Some(played)) => (context.choice.game, context.choice.mode) = played,
-            _ => {}
-        }
-        Next::Stay
-    }
-
-    fn tick(&mut self, context: &mut Context) {
-        let Some(session) = &mut context.session else { return };
-        if let Some(waiting) = &session.waiting {
-            (context.choice.game, context.choice.mode) = (waiting.game, waiting.mode);
-        }
-        if context.now >= self.refresh_at && session.send(ClientMessage::List) {
-            self.refresh_at = context.now + REFRESH_MS[usize::from(session.lobby.online_count > CROWDED)];
+    fn on_session_event(&mut self, event: &SessionEvent, _: &Context) {
+        if matches!(event, SessionEvent::Left) {
+            self.menu.selected = 0;
         }
     }
 
+    /// The time waited shows whole seconds.
     fn wake_at(&self, context: &Context) -> Option<u64> {
-        let second =
-            waiting(context).map(|waiting| context.now + 1000 - context.now.saturating_sub(waiting.since) % 1000);
-        second.into_iter().chain(Some(self.refresh_at).filter(|&at| at > context.now)).min()
+        let waited = context.now.saturating_sub(context.waiting()?.since);
+        Some(context.now + 1000 - waited % 1000)
     }
 }

@@ -1,14 +1,14 @@
 //! A player's profile: ratings with a chart, head-to-head records, and matches to replay.
 
 use ratatui::layout::Rect;
-use tileduel_shared::protocol::{ClientMessage, PastMatch, Profile, Rating, ServerMessage, Verdict};
+use tileduel_shared::protocol::{PastMatch, Profile, Rating, Verdict};
 use tileduel_shared::{Direction, MatchId, Name};
 
-use super::{Areas, Hints, Next, Screen, viewer};
-use crate::app::Context;
+use super::{Areas, Hints, Next, ReplayUse, Screen};
 use crate::calendar::date;
+use crate::context::Context;
 use crate::input::Action;
-use crate::online::Happening;
+use crate::online::{Query, SessionEvent};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, draw_chart, row};
 
 pub(super) struct ProfileScreen {
@@ -17,13 +17,12 @@ pub(super) struct ProfileScreen {
     /// Which of the ratings is charted.
     charted: usize,
     menu: Menu,
-    awaits_replay: bool,
 }
 
 impl ProfileScreen {
     pub fn open(name: Name, context: &mut Context) -> ProfileScreen {
-        context.send(ClientMessage::Profile { name: name.clone() });
-        ProfileScreen { name, profile: None, charted: 0, menu: Menu::default(), awaits_replay: false }
+        context.query(Query::Profile { name: name.clone() });
+        ProfileScreen { name, profile: None, charted: 0, menu: Menu::default() }
     }
 
     fn items(&self) -> Vec<Item<MatchId>> {
@@ -99,13 +98,10 @@ impl Screen for ProfileScreen {
         vec![(games, "game"), (matches, "match"), (Action::Select, "replay"), (Action::Back, "back")]
     }
 
-    fn act(&mut self, action: Action, context: &mut Context) -> Next {
+    fn act(&mut self, action: Action, _: &mut Context) -> Next {
         let games = self.profile.as_ref().map_or(1, |profile| profile.ratings.len().max(1));
         match (action, self.menu.act(action, &self.items())) {
-            (_, Some(Outcome::Chosen(id))) => {
-                self.awaits_replay = true;
-                context.send(ClientMessage::Replay { id });
-            }
+            (_, Some(Outcome::Chosen(id))) => return Next::FetchReplay(id, ReplayUse::View),
             (Action::Go(Direction::Right), _) => self.charted = (self.charted + 1) % games,
             (Action::Go(Direction::Left), _) => self.charted = (self.charted + games - 1) % games,
             _ => {}
@@ -113,18 +109,9 @@ impl Screen for ProfileScreen {
         Next::unless_back(action)
     }
 
-    fn hear(&mut self, happening: &Happening, context: &mut Context) -> Next {
-        match happening {
-            Happening::Record(record) => {
-                if let (ServerMessage::Profile(profile), None) = (&**record, &self.profile) {
-                    self.profile = Some((**profile).clone());
-                }
-            }
-            Happening::Replay(replay) if std::mem::take(&mut self.awaits_replay) => {
-                return viewer((**replay).clone(), context);
-            }
-            _ => {}
+    fn on_session_event(&mut self, event: &SessionEvent, _: &Context) {
+        if let (SessionEvent::Profile(profile), None) = (event, &self.profile) {
+            self.profile = Some(Profile::clone(profile));
         }
-        Next::Stay
     }
 }

@@ -4,8 +4,8 @@ use tileduel_shared::Side;
 use tileduel_shared::replay::Replay;
 
 use super::{Areas, Hints, Next, Screen, menu_hints, viewer};
-use crate::app::Context;
 use crate::calendar::date;
+use crate::context::Context;
 use crate::input::Action;
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, row};
 
@@ -32,7 +32,7 @@ impl Replays {
         };
         Replays {
             menu: Menu::default(),
-            items: context.store.latest_replays(LISTED).into_iter().filter_map(item).collect(),
+            items: context.store.replays().latest(LISTED).into_iter().filter_map(item).collect(),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Areas, Hints, Lobby, Next, Screen, menu_hints};
 use crate::Address;
-use crate::app::Context;
+use crate::context::Context;
 use crate::input::Action;
 use crate::online::Target;
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred};
@@ -56,7 +56,9 @@ impl Screen for Servers {
         match command.trim().trim_start_matches("tileduel play").parse::<Address>() {
             Ok(address) => {
                 let lobby = Lobby::enter(Target::Remote(address), context);
-                code.into_iter().for_each(|code| Lobby::join(code, context));
+                if let Some(code) = code {
+                    Lobby::join(code, context);
+                }
                 lobby
             }
             Err(cause) => {

@@ -5,7 +5,7 @@ use tileduel_shared::Name;
 
 use super::{Areas, Hints, Next, Screen, menu_hints};
 use crate::ThemeName;
-use crate::app::Context;
+use crate::context::Context;
 use crate::input::Action;
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, cycle, row};
 

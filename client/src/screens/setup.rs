@@ -3,9 +3,9 @@
 use ratatui::layout::Rect;
 use tileduel_shared::solo::Settings;
 
-use super::choosing::{Dial, explain_game, explain_mode};
-use super::{Areas, DuelScreen, Hints, Next, Screen, SoloGame, menu_hints};
-use crate::app::Context;
+use super::choosing::{ChoiceRow, explain_game, explain_mode};
+use super::{Areas, DuelScreen, Hints, Next, Screen, SoloScreen, menu_hints};
+use crate::context::Context;
 use crate::input::Action;
 use crate::online::Target;
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, cycle};
@@ -24,9 +24,9 @@ pub(super) struct BotSetup {
     menu: Menu,
 }
 
-fn bot_items(context: &Context) -> Vec<Item<Option<Dial>>> {
-    let dials = [Dial::Game, Dial::Mode, Dial::Level].map(|dial| dial.item(context.choice, Some));
-    [Item::new(None, "Start")].into_iter().chain(dials).collect()
+fn bot_items(context: &Context) -> Vec<Item<Option<ChoiceRow>>> {
+    let rows = [ChoiceRow::Game, ChoiceRow::Mode, ChoiceRow::Level].map(|row| row.item(context.choice, Some));
+    [Item::new(None, "Start")].into_iter().chain(rows).collect()
 }
 
 impl Screen for BotSetup {
@@ -45,10 +45,10 @@ impl Screen for BotSetup {
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
         match self.menu.act(action, &bot_items(context)) {
-            Some(Outcome::Adjusted(Some(dial), forward)) => dial.turn(&mut context.choice, forward),
+            Some(Outcome::Adjusted(Some(row), forward)) => row.step(context, forward),
             Some(_) => {
                 let challenge = context.choice.challenge();
-                context.connect(Target::InProcess, false).wish(challenge);
+                context.connect(Target::InProcess, false).request(challenge);
                 return Next::push(DuelScreen::default());
             }
             None => {}
@@ -119,11 +119,11 @@ impl Screen for SoloSetup {
         let (outcome, settings) = (self.menu.act(action, &self.items()), &mut self.settings);
         let Some(outcome) = outcome else { return Next::unless_back(action) };
         let Outcome::Adjusted(field, forward) = outcome else {
-            return Next::push(SoloGame::open(*settings, None, self.daily, context));
+            return Next::push(SoloScreen::open(*settings, None, self.daily, context));
         };
         match field {
             Field::Start | Field::Game => {
-                Dial::Game.turn(&mut context.choice, forward);
+                ChoiceRow::Game.step(context, forward);
                 *settings = Settings::standard(context.choice.game);
             }
             Field::Fours => settings.fours = cycle(&[0, 10, 25, 50, 75, 100], settings.fours, forward),

@@ -1,161 +1,107 @@
 //! Where the client keeps what it remembers: a directory, or memory for a guest who has none.
 
+mod files;
 mod identity;
+mod keyring;
+mod replays;
 mod saves;
 mod state;
 
-use std::collections::BTreeMap;
-use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
-use std::io::{self, ErrorKind, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub use identity::{export_identity, import_identity};
+use tileduel_shared::{Name, Secret};
+
+use files::Files;
+use identity::Identities;
+pub use keyring::Keyring;
+use replays::Replays;
+use saves::Saves;
 pub(crate) use saves::Slot;
 pub(crate) use state::Preferences;
+use state::State;
 
-use tileduel_shared::replay;
-
-/// A store in memory forgets its oldest replays beyond this.
-const MEMORY_BYTES: usize = 1 << 20;
-
-#[derive(Debug)]
-enum Medium {
-    Directory(PathBuf),
-    Memory(BTreeMap<String, Vec<u8>>),
-}
+use crate::{Address, Error};
 
 #[derive(Debug)]
 pub struct Store {
-    medium: Medium,
-    /// What the player should be told about their files.
-    pub(crate) complaints: Vec<String>,
-}
-
-/// Keeps other clients on this machine from using the same thing, until it is dropped.
-#[derive(Debug)]
-pub(crate) struct Lock {
-    _file: Option<File>,
+    files: Files,
 }
 
 impl Store {
     /// The directory is made when there is first something to keep.
     pub fn in_directory(directory: PathBuf) -> Store {
-        Store { medium: Medium::Directory(directory), complaints: Vec::new() }
+        Store { files: Files::in_directory(directory) }
     }
 
     /// It touches no file, not even to export a replay.
     pub fn in_memory() -> Store {
-        Store { medium: Medium::Memory(BTreeMap::new()), complaints: Vec::new() }
+        Store { files: Files::in_memory() }
     }
 
-    /// Reads a file. One that `parse` refuses is set aside with a complaint, so that it is never overwritten.
-    fn load<T>(&mut self, name: &str, parse: impl FnOnce(&[u8]) -> Result<T, String>) -> Option<T> {
-        let cause = match self.read(name) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
-            Err(error) => error.to_string(),
-            Ok(bytes) => match parse(&bytes) {
-                Ok(value) => return Some(value),
-                Err(cause) => cause,
-            },
-        };
-        let Medium::Directory(directory) = &self.medium else { return None };
-        let aside =
-            (1..).map(|number| format!("{name}.damaged-{number}")).find(|aside| !directory.join(aside).exists())?;
-        self.complaints.push(match fs::rename(directory.join(name), directory.join(&aside)) {
-            Ok(()) => format!("A damaged file was set aside as {aside}: {cause}"),
-            Err(error) => format!("{name} is damaged ({cause}) and cannot be set aside: {error}"),
-        });
-        None
+    /// The name that was chosen on the settings screen.
+    pub fn preferred_name(&mut self) -> Option<Name> {
+        self.state().preferences.name
     }
 
-    fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        match &self.medium {
-            Medium::Memory(files) => files.get(name).cloned().ok_or(ErrorKind::NotFound.into()),
-            Medium::Directory(directory) => {
-                let mut bytes = Vec::new();
-                File::open(directory.join(name))?.take(replay::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-                Ok(bytes)
-            }
-        }
+    pub(crate) fn state(&mut self) -> State {
+        State::load(&mut self.files)
     }
 
-    /// Replaces a file whole or not at all, and complains when it cannot. `durable` also outlasts a power cut.
-    fn save(&mut self, name: &str, bytes: Vec<u8>, durable: bool) {
-        match &mut self.medium {
-            Medium::Memory(files) => {
-                files.insert(name.into(), bytes);
-                while files.values().map(Vec::len).sum::<usize>() > MEMORY_BYTES
-                    && let Some(oldest) = files.keys().find(|name| name.starts_with(saves::REPLAYS)).cloned()
-                {
-                    files.remove(&oldest);
-                }
-            }
-            Medium::Directory(directory) => {
-                let path = directory.join(name);
-                if let Err(error) = replace(&path, &bytes, durable) {
-                    self.complaints.push(format!("Not saved ({error}): {}", path.display()));
-                }
-            }
-        }
+    /// Changes the state as it is on disk now, since another client may have changed it too.
+    pub(crate) fn change_state(&mut self, change: impl FnOnce(&mut State)) {
+        let mut state = self.state();
+        change(&mut state);
+        state.save(&mut self.files);
     }
 
-    fn remove(&mut self, name: &str) {
-        match &mut self.medium {
-            Medium::Memory(files) => drop(files.remove(name)),
-            Medium::Directory(directory) => drop(fs::remove_file(directory.join(name))),
-        }
+    pub(crate) fn saves(&mut self) -> Saves<'_> {
+        Saves::new(&mut self.files)
     }
 
-    /// The names of the files in a folder, in order, each with the folder before it.
-    fn list(&self, folder: &str) -> Vec<String> {
-        let mut names: Vec<String> = match &self.medium {
-            Medium::Memory(files) => files.keys().filter(|name| name.starts_with(folder)).cloned().collect(),
-            Medium::Directory(directory) => {
-                let entries = fs::read_dir(directory.join(folder)).into_iter().flatten().flatten();
-                entries.map(|entry| format!("{folder}/{}", entry.file_name().to_string_lossy())).collect()
-            }
-        };
-        names.sort();
-        names
+    pub(crate) fn replays(&mut self) -> Replays<'_> {
+        Replays::new(&mut self.files)
     }
 
-    /// `None` when another client holds it. A directory that cannot be locked stops nobody from playing.
-    fn lock(&self, name: &str) -> Option<Lock> {
-        let Medium::Directory(directory) = &self.medium else { return Some(Lock { _file: None }) };
-        let file = create_private(&directory.join(format!("{name}.lock"))).ok();
-        let taken = file.as_ref().is_some_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
-        (!taken).then_some(Lock { _file: file })
+    fn identities<'a>(&'a mut self, server: &'a Address) -> Identities<'a> {
+        Identities::new(&mut self.files, server)
+    }
+
+    /// What the player should be told about their files.
+    pub(crate) fn take_complaint(&mut self) -> Option<String> {
+        self.files.take_complaint()
     }
 }
 
-/// Creates a file, and the folders above it, that only their owner can read.
-fn create_private(path: &Path) -> io::Result<File> {
-    let (mut folder, mut file) = (DirBuilder::new(), OpenOptions::new());
-    #[cfg(unix)]
-    {
-        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
-        std::os::unix::fs::OpenOptionsExt::mode(&mut file, 0o600);
+/// One line, the token and then the name, for [`import_identity`] on another machine.
+pub fn export_identity(store: &mut Store, server: &Address, name: &Name) -> Result<String, Error> {
+    match store.identities(server).token(name) {
+        Some(token) => Ok(format!("{} {name}", token.reveal())),
+        None => Err(Error::new(format!("{name} has never played on {server} from here; check the server and --name"))),
     }
-    folder.recursive(true).create(path.parent().unwrap_or(path))?;
-    file.write(true).create(true).truncate(true).open(path)
 }
 
-fn replace(path: &Path, bytes: &[u8], durable: bool) -> io::Result<()> {
-    let draft = path.with_extension(format!("{}.tmp", std::process::id()));
-    let written = create_private(&draft).and_then(|mut file| {
-        file.write_all(bytes)?;
-        if durable { file.sync_all() } else { Ok(()) }
-    });
-    written.and_then(|()| fs::rename(&draft, path)).inspect_err(|_| drop(fs::remove_file(&draft)))
+/// Keeps an exported identity, and gives its name. It replaces another token for that name only when told to.
+pub fn import_identity(store: &mut Store, server: &Address, line: &str, replace: bool) -> Result<Name, Error> {
+    let Some((token, name)) = parse_identity(line) else {
+        return Err(Error::new("that is no identity; give the whole line that \"tileduel identity export\" printed"));
+    };
+    let mut identities = store.identities(server);
+    if identities.token(&name).is_some_and(|held| held != token) && !replace {
+        return Err(Error::new(format!(
+            "this machine has another token for {name} on {server}; add --replace to drop it"
+        )));
+    }
+    identities.keep(&name, &token);
+    match store.take_complaint() {
+        Some(complaint) => Err(Error::new(complaint)),
+        None => Ok(name),
+    }
 }
 
-/// Reads a TOML file of ours, which starts with its `version`.
-fn parse_versioned<T: serde::de::DeserializeOwned>(bytes: &[u8], known: i64) -> Result<T, String> {
-    let text = std::str::from_utf8(bytes).map_err(|_| "it is not text")?;
-    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| error.message().to_string())?;
-    match table.get("version").and_then(toml::Value::as_integer) {
-        Some(version) if version <= known => table.try_into().map_err(|error| error.message().to_string()),
-        Some(version) => Err(format!("it has version {version}, from a newer tileduel")),
-        None => Err("it has no version".into()),
+fn parse_identity(line: &str) -> Option<(Secret, Name)> {
+    let (token, name) = line.trim_start_matches('\u{feff}').trim().split_once(char::is_whitespace)?;
+    if token.len() < 32 || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return None;
     }
+    Some((Secret::new(token), name.parse().ok()?))
 }

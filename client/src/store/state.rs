@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tileduel_shared::Name;
 
-use super::{Store, parse_versioned};
+use super::files::{Files, parse_versioned};
 use crate::{Address, ThemeName};
 
 const FILE: &str = "state.toml";
@@ -40,24 +40,15 @@ impl State {
         self.recent_servers.insert(0, address.clone());
         self.recent_servers.truncate(RECENT_SERVERS);
     }
-}
 
-impl Store {
-    pub(crate) fn state(&mut self) -> State {
-        self.load(FILE, |bytes| parse_versioned(bytes, VERSION)).unwrap_or_default()
+    pub(super) fn load(files: &mut Files) -> State {
+        files.load(FILE, |bytes| parse_versioned(bytes, VERSION)).unwrap_or_default()
     }
 
-    /// The name that was chosen on the settings screen.
-    pub fn preferred_name(&mut self) -> Option<Name> {
-        self.state().preferences.name
-    }
-
-    /// Changes the state as it is on disk now, since another client may have changed it too.
-    pub(crate) fn change_state(&mut self, change: impl FnOnce(&mut State)) {
-        let mut state = State { version: VERSION, ..self.state() };
-        change(&mut state);
-        if let Ok(text) = toml::to_string(&state) {
-            self.save(FILE, text.into_bytes(), true);
+    pub(super) fn save(mut self, files: &mut Files) {
+        self.version = VERSION;
+        if let Ok(text) = toml::to_string(&self) {
+            files.save(FILE, text.into_bytes(), true);
         }
     }
 }

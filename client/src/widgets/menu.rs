@@ -37,6 +37,9 @@ pub(crate) enum Outcome<T> {
 
 /// The value after, or before, `current` in a ring of them.
 pub(crate) fn cycle<T: Copy + PartialEq>(values: &[T], current: T, forward: bool) -> T {
+    if values.is_empty() {
+        return current;
+    }
     let at = values.iter().position(|&value| value == current).unwrap_or(0);
     values[(at + if forward { 1 } else { values.len() - 1 }) % values.len()]
 }

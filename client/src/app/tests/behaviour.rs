@@ -6,7 +6,8 @@ use tileduel_shared::solo::Settings;
 use tileduel_shared::{Game, Mode, Move, Side, bots};
 
 use super::rig::{Rig, played};
-use crate::app::{Command, Event};
+use crate::app::Event;
+use crate::context::Command;
 use crate::input::{Action, Input};
 use crate::{Launch, Store};
 
@@ -50,7 +51,8 @@ fn a_drag_swaps_gems_and_a_swap_in_a_lock_is_held_for_its_end() {
 
 #[test]
 fn a_bot_is_offered_after_ten_seconds_and_declining_keeps_the_place() {
-    let mut rig = Rig::online(None).keys("\n").hear(json!({"seeking": {"game": "2048", "mode": "battle"}})).wait(9_999);
+    let mut rig =
+        Rig::online(None).keys("\n").receive(json!({"seeking": {"game": "2048", "mode": "battle"}})).wait(9_999);
     assert!(!rig.text().contains("Play a bot?"));
     let mut rig = rig.wait(1);
     assert!(rig.text().contains("Play a bot?"));
@@ -64,7 +66,7 @@ fn a_bot_is_offered_after_ten_seconds_and_declining_keeps_the_place() {
 fn a_match_rings_the_bell_and_muting_hides_its_chat() {
     let mut rig = Rig::in_match(&played(Game::Classic, Mode::Race, 0), Some(Side::First), 0);
     assert!(rig.app.take_commands().iter().any(|command| matches!(command, Command::Bell)));
-    let mut rig = rig.hear(json!({"chat": {"from": "bo", "text": "too slow", "audience": "match"}}));
+    let mut rig = rig.receive(json!({"chat": {"from": "bo", "text": "too slow", "audience": "match"}}));
     assert!(rig.text().contains("bo: too slow"));
     assert!(!rig.keys("m").wait(3_000).wait(3_000).text().contains("too slow"));
 }
@@ -74,7 +76,7 @@ fn the_result_keeps_the_clock_and_the_lobby_keeps_the_game() {
     let end = json!({"id": "k3x9q2", "winner": 1, "reason": "resigned", "scores": [0, 0], "tally": [0, 1], "ratings": null, "unsaved": false});
     let mut rig = Rig::in_match(&played(Game::Chain, Mode::Race, 4), Some(Side::First), 0)
         .wait(12_000)
-        .hear(json!({ "end": end }));
+        .receive(json!({ "end": end }));
     assert!(rig.text().contains("0:12 / 4:00"));
     let lobby = rig.keys("~").text();
     assert!(lobby.contains("◂ Chain ▸") && lobby.contains("◂ Race ▸"));
@@ -84,17 +86,17 @@ fn the_result_keeps_the_clock_and_the_lobby_keeps_the_game() {
 fn an_inviter_is_told_when_a_new_link_brings_a_new_code() {
     let invited = |code| json!({"invited": {"code": code, "game": "2048", "mode": "race"}});
     let mut rig = Rig::online(Some(ClientMessage::Invite { game: Game::Classic, mode: Mode::Race }))
-        .hear(invited("otter-lemon-47"));
+        .receive(invited("otter-lemon-47"));
     assert!(!rig.text().contains("was lost"));
-    assert!(rig.hear(invited("tiger-moon-12")).text().contains("was lost"));
+    assert!(rig.receive(invited("tiger-moon-12")).text().contains("was lost"));
 }
 
 #[test]
 fn a_result_that_was_missed_is_given_up_only_when_its_replay_is_refused() {
     let welcome = json!({"welcome": {"protocol": 1, "name": "ana", "token": "t", "motd": null, "in_match": false}});
     for (about, missed) in [("rematch", false), ("replay", true)] {
-        let rig = Rig::in_match(&played(Game::Chain, Mode::Race, 4), Some(Side::First), 0).hear(welcome.clone());
-        let rig = rig.hear(json!({"error": {"code": "not_found", "message": "no", "about": about}}));
+        let rig = Rig::in_match(&played(Game::Chain, Mode::Race, 4), Some(Side::First), 0).receive(welcome.clone());
+        let rig = rig.receive(json!({"error": {"code": "not_found", "message": "no", "about": about}}));
         assert_eq!(rig.app.context.duel().unwrap().missed, missed, "{about}");
     }
 }
@@ -103,7 +105,7 @@ fn a_result_that_was_missed_is_given_up_only_when_its_replay_is_refused() {
 fn a_seek_is_given_up_only_when_it_is_itself_refused() {
     for (about, quits) in [("chat", false), ("seek", true)] {
         let rig = Rig::online(Some(ClientMessage::Seek { game: Game::Chain, mode: Mode::Race }));
-        let mut rig = rig.hear(json!({"error": {"code": "too_fast", "message": "no", "about": about}}));
+        let mut rig = rig.receive(json!({"error": {"code": "too_fast", "message": "no", "about": about}}));
         assert_eq!(rig.app.take_commands().iter().any(|command| matches!(command, Command::Quit(_))), quits, "{about}");
     }
 }

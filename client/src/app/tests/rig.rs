@@ -9,7 +9,8 @@ use tileduel_shared::versus::{Input as Played, Match, Setup};
 use tileduel_shared::{Board, Game, Mode, Move, Name, Side, Sides};
 use unicode_width::UnicodeWidthStr;
 
-use crate::app::{App, Command, Event};
+use crate::app::{App, Event};
+use crate::context::Command;
 use crate::input::{Input, Key};
 use crate::online::{LinkCommand, LinkEvent};
 use crate::{Address, Colours, Launch, Options, Store};
@@ -34,12 +35,12 @@ impl Rig {
         Rig::new(Launch::Solo { settings: Settings::standard(game), seed: Some(1), daily: false })
     }
 
-    pub fn online(wish: Option<ClientMessage>) -> Rig {
-        Rig::new(Launch::Play { server: Address::default(), wish }).welcomed()
+    pub fn online(first: Option<ClientMessage>) -> Rig {
+        Rig::new(Launch::Play { server: Address::default(), wish: first }).welcomed()
     }
 
     pub fn welcomed(self) -> Rig {
-        self.event(Event::Link(LinkEvent::Opened)).hear(
+        self.event(Event::Link(LinkEvent::Opened)).receive(
             json!({"welcome": {"protocol": 1, "name": "ana", "token": "t", "motd": "Be kind.", "in_match": false}}),
         )
     }
@@ -67,7 +68,8 @@ impl Rig {
             seed: None,
             snapshot: you.map(|side| game.lanes()[side].clone()),
         };
-        Rig::online(Some(ClientMessage::Watch { id })).hear(json!(ServerMessage::Start(Box::new(start))))
+        let first = if you.is_some() { ClientMessage::Seek { game: kind, mode } } else { ClientMessage::Watch { id } };
+        Rig::online(Some(first)).receive(json!(ServerMessage::Start(Box::new(start))))
     }
 
     pub fn event(mut self, event: Event) -> Rig {
@@ -75,7 +77,7 @@ impl Rig {
         self
     }
 
-    pub fn hear(self, message: serde_json::Value) -> Rig {
+    pub fn receive(self, message: serde_json::Value) -> Rig {
         self.event(Event::Link(LinkEvent::Message(serde_json::from_value(message).unwrap())))
     }
 
@@ -94,7 +96,7 @@ impl Rig {
     pub fn wait(mut self, ms: u64) -> Rig {
         self.now += ms;
         let now = self.now;
-        self.hear(json!({"pong": {"sent": now, "server_ms": now}}))
+        self.receive(json!({"pong": {"sent": now, "server_ms": now}}))
     }
 
     pub fn text(&mut self) -> String {
@@ -132,7 +134,9 @@ pub fn played(game: Game, mode: Mode, moves: u32) -> Match {
                 200,
             ),
         };
-        played.into_iter().for_each(|played| game.apply(side, turn * pace, Played::Move(played), &mut Vec::new()));
+        if let Some(played) = played {
+            game.apply(side, turn * pace, Played::Move(played), &mut Vec::new());
+        }
     }
     game
 }

@@ -7,13 +7,13 @@ use tileduel_shared::versus::rules;
 use tileduel_shared::{Mode, Side, Sides, Update};
 
 use super::{DuelScreen, Question, has_moved, wins};
-use crate::app::Context;
 use crate::calendar::clock;
+use crate::context::Context;
 use crate::input::Action;
 use crate::online::{Duel, Session};
 use crate::screens::Areas;
 use crate::screens::choosing::goal;
-use crate::widgets::{Arena, Canvas, Corner, Marks, Overlay, draw_chat};
+use crate::widgets::{BoardPair, Canvas, Marks, Overlay, SideInfo, draw_chat};
 
 /// A player who must move within this long is warned.
 const WARN_WITHIN_MS: u32 = 10_000;
@@ -27,15 +27,15 @@ pub(super) struct Scene<'a> {
 }
 
 impl Scene<'_> {
-    pub fn draw(&self, arena: &Arena, canvas: &mut Canvas, areas: Areas) {
+    pub fn draw(&self, pair: &BoardPair, canvas: &mut Canvas, areas: Areas) {
         let (theme, duel) = (canvas.theme, self.duel);
         let limit = rules::time_limit(duel.start.mode);
         let time = duel.confirmed.iter().map(|view| view.at).fold(duel.time(), u32::max);
         let style = if time.saturating_add(30_000) >= limit { theme.bad } else { theme.text.bold() };
         canvas
             .spans(areas.header, &[(&clock(time.into()), style), (&format!(" / {}", clock(limit.into())), theme.dim)]);
-        let corners = Sides::from_fn(|side| self.corner(side, &arena.boards[side].view));
-        let banner = arena.draw(canvas, areas.body, &corners, time, self.context.now);
+        let sides = Sides::from_fn(|side| self.side_info(side, &pair.boards[side].view));
+        let banner = pair.draw(canvas, areas.body, &sides, time, self.context.now);
         if let Some(end) = &duel.end {
             self.draw_result(end, canvas, banner);
         }
@@ -57,7 +57,7 @@ impl Scene<'_> {
         }
     }
 
-    fn corner(&self, side: Side, view: &Update) -> Corner {
+    fn side_info(&self, side: Side, view: &Update) -> SideInfo {
         let (duel, now) = (self.duel, self.context.now);
         let is_you = duel.start.you == Some(side);
         let seconds_until = |at: u32| at.saturating_sub(duel.time()).div_ceil(1000);
@@ -76,9 +76,9 @@ impl Scene<'_> {
         let countdown = (counting && !is_you).then(|| Overlay::Countdown(duel.countdown(now).div_ceil(1000)));
         let marks = Marks {
             cursor: (is_you && duel.is_at_stake()).then_some(self.screen.cursor),
-            hint: self.screen.held.filter(|_| is_you),
+            hint: duel.held_swap().filter(|_| is_you),
         };
-        Corner {
+        SideInfo {
             player: duel.start.sides[side].player(),
             is_you,
             marks,
@@ -129,7 +129,7 @@ impl Scene<'_> {
         let gone =
             Side::BOTH.into_iter().find(|&side| duel.left[side] && duel.start.you != Some(side) && duel.end.is_some());
         let text = match (hurry, offer, gone) {
-            _ if self.session.restarting && !duel.is_over() => {
+            _ if self.session.is_restarting() && !duel.is_over() => {
                 "The server is restarting. Your match is saved; reconnecting…".into()
             }
             _ if !self.session.is_up() => "Connection lost; reconnecting…".into(),

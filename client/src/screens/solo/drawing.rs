@@ -3,21 +3,21 @@
 use ratatui::layout::{Rect, Size};
 use tileduel_shared::Move;
 
-use super::{Banner, SoloGame};
-use crate::app::Context;
+use super::{Banner, SoloScreen};
+use crate::context::Context;
 use crate::input::Action;
 use crate::screens::Areas;
 use crate::widgets::{Canvas, Marks, centred, row};
 
 const PANEL_WIDTH: u16 = 22;
 
-impl SoloGame {
+impl SoloScreen {
     pub(super) fn draw_game(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let (theme, score) = (canvas.theme, self.solo.latest().score);
+        let (theme, score) = (canvas.theme, self.solo().latest().score);
         let size = self.board.size(Size::new(areas.body.width - PANEL_WIDTH - 4, areas.body.height - 1));
         let whole = centred(areas.body, size.width + 3 + PANEL_WIDTH, size.height + 1);
         let board = Rect { width: size.width, height: size.height, ..whole };
-        let cursor = (!self.solo.is_over()).then_some(self.cursor);
+        let cursor = (!self.solo().is_over()).then_some(self.cursor);
         self.board.draw(canvas, board, context.now, Marks { cursor, hint: self.hint });
         self.board.draw_callout(canvas, Rect { y: board.bottom(), height: 1, ..board }, context.now);
         self.draw_panel(canvas, Rect { x: board.right() + 3, width: PANEL_WIDTH, ..board });
@@ -28,25 +28,32 @@ impl SoloGame {
             }
             Some(Banner::Won) => {
                 let inside = canvas.panel(centred(board, 29, 5), "");
-                canvas.centre(inside, &format!("You win! You made {}.", self.solo.settings().winning_tile), theme.good);
+                canvas.centre(
+                    inside,
+                    &format!("You win! You made {}.", self.solo().settings().winning_tile),
+                    theme.good,
+                );
                 canvas.hotspot(inside, Action::Select);
                 return canvas.centre(row(inside, 2), &format!("{}: keep going", key(Action::Select)), theme.text);
             }
-            None if !self.solo.is_over() => return,
-            None if score > self.best && !self.assisted => (format!("Game over. {score} is a new best!"), theme.good),
+            None if !self.solo().is_over() => return,
+            None if score > self.game.best_before() && !self.game.is_assisted() => {
+                (format!("Game over. {score} is a new best!"), theme.good)
+            }
             None => (format!("Game over, with {score} points."), theme.warning),
         };
         canvas.centre(areas.status, &format!(" {text} "), style.reversed());
     }
 
     fn draw_panel(&self, canvas: &mut Canvas, panel: Rect) {
-        let (theme, latest) = (canvas.theme, self.solo.latest());
-        let best = if self.assisted { self.best } else { self.best.max(latest.score) };
-        let progress = match self.solo.swaps_left() {
+        let (theme, latest) = (canvas.theme, self.solo().latest());
+        let best =
+            if self.game.is_assisted() { self.game.best_before() } else { self.game.best_before().max(latest.score) };
+        let progress = match self.solo().swaps_left() {
             Some(left) => ("Swaps left", left.into()),
             None => ("Moves", latest.seq.into()),
         };
-        let figures = [("Score", latest.score.into()), ("Best", best.into()), progress, ("Seed", self.solo.seed())];
+        let figures = [("Score", latest.score.into()), ("Best", best.into()), progress, ("Seed", self.solo().seed())];
         for (place, (label, figure)) in (0..).zip(figures) {
             let rest = canvas.right(
                 row(panel, 1 + 2 * place),
@@ -64,7 +71,7 @@ impl SoloGame {
         };
         canvas.paragraph(
             notes,
-            if self.assisted { "With undo or help, this game sets no record." } else { "" },
+            if self.game.is_assisted() { "With undo or help, this game sets no record." } else { "" },
             theme.dim,
         );
     }

@@ -8,10 +8,10 @@ use tileduel_shared::replay::Replay;
 use tileduel_shared::{Direction, Mode, Side, Sides};
 
 use super::{Areas, Hints, Next, Screen};
-use crate::app::Context;
 use crate::calendar::clock;
+use crate::context::Context;
 use crate::input::Action;
-use crate::widgets::{Arena, Canvas, Corner, Marks, centred, draw_chart, row};
+use crate::widgets::{BoardPair, Canvas, Marks, SideInfo, centred, draw_chart, row};
 use timeline::{Mark, Timeline};
 
 /// In quarters of real time.
@@ -23,7 +23,7 @@ const CHART_PARTS: usize = 1000;
 struct Viewer {
     replay: Replay,
     timeline: Timeline,
-    arena: Arena,
+    pair: BoardPair,
     /// How many updates are showing.
     shown: usize,
     time: u32,
@@ -38,8 +38,8 @@ pub(crate) fn viewer(replay: Replay, context: &mut Context) -> Next {
         Ok(updates) => {
             let timeline =
                 Timeline::new(replay.game(), updates, if matches!(replay, Replay::Versus(_)) { 2 } else { 1 });
-            let (arena, shown) = (arena_at(&replay, &timeline, timeline.openings), timeline.openings);
-            Next::push(Viewer { replay, timeline, arena, shown, time: 0, playing: Some(context.now), speed: 2 })
+            let (pair, shown) = (pair_at(&replay, &timeline, timeline.openings), timeline.openings);
+            Next::push(Viewer { replay, timeline, pair, shown, time: 0, playing: Some(context.now), speed: 2 })
         }
         Err(cause) => {
             context.toast(format!("Cannot play that replay: {cause}."));
@@ -48,9 +48,9 @@ pub(crate) fn viewer(replay: Replay, context: &mut Context) -> Next {
     }
 }
 
-fn arena_at(replay: &Replay, timeline: &Timeline, count: usize) -> Arena {
+fn pair_at(replay: &Replay, timeline: &Timeline, count: usize) -> BoardPair {
     let mode = if let Replay::Versus(versus) = replay { versus.setup.mode } else { Mode::Race };
-    Arena::new(
+    BoardPair::new(
         replay.game(),
         mode,
         Sides::from_fn(|side| timeline.view(side, count).unwrap_or(&timeline.updates[0]).clone()),
@@ -61,7 +61,7 @@ impl Viewer {
     fn jump(&mut self, count: usize) {
         self.shown = count.clamp(self.timeline.openings, self.timeline.updates.len());
         self.time = self.timeline.updates[self.shown - 1].at;
-        self.arena = arena_at(&self.replay, &self.timeline, self.shown);
+        self.pair = pair_at(&self.replay, &self.timeline, self.shown);
     }
 
     fn seek(&mut self, time: u32) {
@@ -71,7 +71,7 @@ impl Viewer {
 
     fn show_up_to(&mut self, count: usize, context: &Context) {
         for update in &self.timeline.updates[self.shown..count.clamp(self.shown, self.timeline.updates.len())] {
-            self.arena.show(update, context.now, context.animation);
+            self.pair.show(update, context.now, context.animation);
             (self.shown, self.time) = (self.shown + 1, self.time.max(update.at));
         }
     }
@@ -146,13 +146,13 @@ impl Screen for Viewer {
         if let Replay::Versus(versus) = &self.replay {
             let corners = Sides::from_fn(|side| {
                 let player = Player { name: versus.names[side].clone(), bot: false, rating: None };
-                Corner { player, is_you: false, marks: self.marks_on(side), overlay: None }
+                SideInfo { player, is_you: false, marks: self.marks_on(side), overlay: None }
             });
-            self.arena.draw(canvas, areas.body, &corners, self.time, context.now);
+            self.pair.draw(canvas, areas.body, &corners, self.time, context.now);
             self.draw_scores(canvas, Rect { y: areas.status.y - 1, ..areas.status }, Side::First);
             return self.draw_scores(canvas, areas.status, Side::Second);
         }
-        let board = &self.arena.boards[Side::First];
+        let board = &self.pair.boards[Side::First];
         let size = board.size(Size::new(areas.body.width, areas.body.height - 2));
         let whole = centred(areas.body, size.width, size.height + 2);
         let rest = canvas.right(whole, &board.view.score.to_string(), canvas.theme.accent);
@@ -205,7 +205,7 @@ impl Screen for Viewer {
                 let nearest = self.timeline.marks().map(|mark| mark.index).min_by_key(steps);
                 nearest.into_iter().for_each(|index| self.jump(index));
             }
-            Action::Export => context.toast(context.store.export(&self.replay)),
+            Action::Export => context.export(&self.replay),
             _ => return Next::unless_back(action),
         }
         if matches!(action, Action::Go(Direction::Left | Direction::Right) | Action::Next | Action::Previous) {
@@ -227,6 +227,6 @@ impl Screen for Viewer {
 
     fn wake_at(&self, context: &Context) -> Option<u64> {
         let work = [(!self.timeline.is_reviewed()).then_some(context.now + 4), self.playing.map(|_| context.now + 40)];
-        work.into_iter().flatten().chain(self.arena.wake_at(context.now)).min()
+        work.into_iter().flatten().chain(self.pair.wake_at(context.now)).min()
     }
 }

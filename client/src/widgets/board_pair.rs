@@ -14,7 +14,7 @@ const EXTRA_ROWS: u16 = 3;
 const FLIGHTS: usize = 8;
 
 /// What one side shows besides its board.
-pub(crate) struct Corner {
+pub(crate) struct SideInfo {
     pub player: Player,
     pub is_you: bool,
     pub marks: Marks,
@@ -27,16 +27,16 @@ pub(crate) enum Overlay {
     Words(String),
 }
 
-pub(crate) struct Arena {
+pub(crate) struct BoardPair {
     mode: Mode,
     pub boards: Sides<BoardView>,
     /// Each attack's sender and size, and when it leaves.
     flights: Vec<(Side, u32, u64)>,
 }
 
-impl Arena {
-    pub fn new(game: Game, mode: Mode, views: Sides<Update>) -> Arena {
-        Arena { mode, boards: Sides(views.0.map(|view| BoardView::new(game, view))), flights: Vec::new() }
+impl BoardPair {
+    pub fn new(game: Game, mode: Mode, views: Sides<Update>) -> BoardPair {
+        BoardPair { mode, boards: Sides(views.0.map(|view| BoardView::new(game, view))), flights: Vec::new() }
     }
 
     pub fn show(&mut self, update: &Update, now: u64, animate: bool) {
@@ -57,7 +57,7 @@ impl Arena {
     }
 
     /// Draws both sides, with the player's own on the left. Gives the row of callouts, across the whole area.
-    pub fn draw(&self, canvas: &mut Canvas, area: Rect, corners: &Sides<Corner>, time: u32, now: u64) -> Rect {
+    pub fn draw(&self, canvas: &mut Canvas, area: Rect, corners: &Sides<SideInfo>, time: u32, now: u64) -> Rect {
         let room = Size::new(area.width.saturating_sub(GAP) / 2, area.height.saturating_sub(EXTRA_ROWS));
         let size = self.boards[Side::First].size(room);
         let whole = centred(area, 2 * size.width + GAP, size.height + EXTRA_ROWS);
@@ -84,7 +84,7 @@ impl Arena {
     }
 }
 
-fn heading(canvas: &mut Canvas, column: Rect, corner: &Corner, score: u32) {
+fn heading(canvas: &mut Canvas, column: Rect, corner: &SideInfo, score: u32) {
     let (theme, player) = (canvas.theme, &corner.player);
     let rest = canvas.right(column, &score.to_string(), theme.accent);
     let rest = canvas.text(rest, &player.label(), theme.text.bold());

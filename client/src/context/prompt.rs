@@ -10,13 +10,13 @@ use crate::input::Key;
 use crate::widgets::Canvas;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(crate) enum Purpose {
     Chat,
     Password,
     Screen,
 }
 
-pub(super) struct Prompt {
+pub(crate) struct Prompt {
     label: &'static str,
     pub purpose: Purpose,
     pub typed: String,

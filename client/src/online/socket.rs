@@ -33,8 +33,8 @@ pub(super) async fn connect(network: &Network, target: &Target) -> Result<Socket
         let stream: Box<dyn Transport> = Box::new((network.in_process)().await?);
         return Ok(WebSocketStream::from_raw_socket(stream, Role::Client, config()).await);
     };
-    let dialled = tokio::time::timeout(CONNECT_WITHIN, dial(address, network.ca.as_deref())).await;
-    dialled.unwrap_or_else(|_| {
+    let opened = tokio::time::timeout(CONNECT_WITHIN, open_websocket(address, network.ca.as_deref())).await;
+    opened.unwrap_or_else(|_| {
         Err(Error::new(format!("{address} does not answer; check the address, and the host's firewall")))
     })
 }
@@ -67,7 +67,7 @@ async fn reach(address: &Address) -> Result<(TcpStream, Address), Error> {
     }
 }
 
-async fn dial(address: &Address, ca: Option<&Path>) -> Result<Socket, Error> {
+async fn open_websocket(address: &Address, ca: Option<&Path>) -> Result<Socket, Error> {
     let (tcp, reached) = reach(address).await?;
     let _ = tcp.set_nodelay(true);
     let stream: Box<dyn Transport> =

@@ -1,0 +1,74 @@
+//! The open screens. The last is the one that shows and takes keys.
+
+use crate::screens::{DuelScreen, Role, Screen};
+
+#[derive(Default)]
+pub(super) struct ScreenStack {
+    screens: Vec<Box<dyn Screen>>,
+}
+
+impl ScreenStack {
+    pub fn depth(&self) -> usize {
+        self.screens.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.screens.is_empty()
+    }
+
+    pub fn top(&self) -> Option<&dyn Screen> {
+        self.screens.last().map(Box::as_ref)
+    }
+
+    pub fn top_mut(&mut self) -> Option<&mut Box<dyn Screen>> {
+        self.screens.last_mut()
+    }
+
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn Screen>> {
+        self.screens.iter_mut()
+    }
+
+    pub fn has(&self, role: Role) -> bool {
+        self.find(role).is_some()
+    }
+
+    pub fn push(&mut self, screen: Box<dyn Screen>) {
+        self.screens.push(screen);
+    }
+
+    pub fn pop(&mut self) {
+        self.screens.pop();
+    }
+
+    pub fn clear(&mut self) {
+        self.screens.clear();
+    }
+
+    /// Closes the screen with this role, and all that lie over it.
+    pub fn close(&mut self, role: Role) {
+        if let Some(place) = self.find(role) {
+            self.screens.truncate(place);
+        }
+    }
+
+    /// Makes room for a match that has just come into view.
+    pub fn open_duel(&mut self, playing: bool) {
+        if !self.has(Role::Duel) {
+            self.uncover(Role::Lobby);
+            self.push(Box::new(DuelScreen::default()));
+        } else if playing {
+            // A spectator who is reading something else is left to it.
+            self.uncover(Role::Duel);
+        }
+    }
+
+    fn uncover(&mut self, role: Role) {
+        if let Some(place) = self.find(role) {
+            self.screens.truncate(place + 1);
+        }
+    }
+
+    fn find(&self, role: Role) -> Option<usize> {
+        self.screens.iter().position(|screen| screen.role() == role)
+    }
+}

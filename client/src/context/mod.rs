@@ -1,0 +1,221 @@
+//! What every screen can see and change.
+
+mod choice;
+mod command;
+mod prompt;
+
+use tileduel_shared::protocol::Audience;
+use tileduel_shared::replay::Replay;
+use tileduel_shared::{Game, Text};
+
+pub(crate) use choice::Choice;
+pub(crate) use command::Command;
+pub(crate) use prompt::{Prompt, Purpose};
+
+use crate::input::Keymap;
+use crate::online::{ChatLine, Credentials, Duel, LinkCommand, Query, Request, Session, SessionEvent, Target, Waiting};
+use crate::store::{Keyring, Preferences};
+use crate::theme::Theme;
+use crate::{Address, Colours, Hosted, Options, Store, ThemeName};
+
+const TOAST_MS: u64 = 4_000;
+/// A longer message stays longer.
+const TOAST_MS_A_CHAR: u64 = 50;
+
+/// A message that shows for a while over any screen.
+pub(crate) struct Toast {
+    pub text: Text,
+    pub until: u64,
+}
+
+pub(crate) struct Context {
+    /// Milliseconds since the app started.
+    pub now: u64,
+    started_at: u64,
+    pub store: Store,
+    pub keymap: Keymap,
+    pub theme: Theme,
+    pub theme_name: ThemeName,
+    colours: Colours,
+    pub ascii: bool,
+    pub animation: bool,
+    pub bell: bool,
+    pub muted: bool,
+    pub credentials: Credentials,
+    /// The server in this process is the only one to be had.
+    pub confined: bool,
+    pub can_host: bool,
+    pub hosted: Option<Hosted>,
+    pub usual_server: Option<Address>,
+    pub session: Option<Session>,
+    keyring: Keyring,
+    pub choice: Choice,
+    pub commands: Vec<Command>,
+    pub prompt: Option<Prompt>,
+    pub toast: Option<Toast>,
+}
+
+impl Context {
+    /// Flags and the config file come before what was chosen on the settings screen.
+    pub fn new(options: Options, mut store: Store, can_host: bool) -> Context {
+        let Options { config, colours, login_name, password, token, confined, started_at, .. } = options;
+        let Preferences { name, theme, ascii, animation, bell } = store.state().preferences;
+        let name = config.name.or(name);
+        let theme_name = config.theme.or(theme).unwrap_or(ThemeName::Dark);
+        let guest = confined && token.is_none();
+        Context {
+            now: 0,
+            started_at,
+            store,
+            keymap: config.keys,
+            theme: Theme::new(theme_name, colours),
+            theme_name,
+            colours,
+            ascii: config.ascii.or(ascii).unwrap_or(false),
+            animation: config.animation.or(animation).unwrap_or(true),
+            bell: config.bell.or(bell).unwrap_or(true),
+            muted: false,
+            credentials: Credentials {
+                chosen: name.is_some(),
+                password,
+                token,
+                guest,
+                ..Credentials::new(name.unwrap_or(login_name))
+            },
+            confined,
+            can_host,
+            hosted: None,
+            usual_server: config.server,
+            session: None,
+            keyring: Keyring::default(),
+            choice: Choice::default(),
+            commands: Vec::new(),
+            prompt: None,
+            toast: None,
+        }
+    }
+
+    pub fn set_time(&mut self, now: u64) {
+        self.now = now;
+        self.toast.take_if(|toast| toast.until <= now);
+    }
+
+    pub fn unix_time(&self) -> u64 {
+        self.started_at + self.now / 1000
+    }
+
+    pub fn set_theme(&mut self, name: ThemeName) {
+        self.theme_name = name;
+        self.theme = Theme::new(name, self.colours);
+    }
+
+    pub fn toast(&mut self, message: impl AsRef<str>) {
+        let text = Text::new(message);
+        let until = self.now + TOAST_MS + TOAST_MS_A_CHAR * text.len().min(200) as u64;
+        self.toast = Some(Toast { text, until });
+    }
+
+    /// Has the player type a line, which goes to the screen on top.
+    pub fn ask(&mut self, label: &'static str) {
+        self.prompt = Some(Prompt::new(label, Purpose::Screen));
+    }
+
+    pub fn is_chatting(&self) -> bool {
+        self.prompt.as_ref().is_some_and(|prompt| prompt.purpose == Purpose::Chat)
+    }
+
+    /// Writes a replay into the current directory, and tells the player what came of it.
+    pub fn export(&mut self, replay: &Replay) {
+        let outcome = self.store.replays().export(replay);
+        self.toast(outcome);
+    }
+
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        let mut commands = std::mem::take(&mut self.commands);
+        if let Some(session) = &mut self.session {
+            // Whatever the session has to say goes out before the app ends.
+            let quit = commands.iter().position(|command| matches!(command, Command::Quit(_)));
+            let place = quit.unwrap_or(commands.len());
+            commands.splice(place..place, session.take_commands().into_iter().map(Command::Link));
+        }
+        commands
+    }
+
+    /// Starts a session. One that only watches claims no name.
+    pub fn connect(&mut self, target: Target, only_watch: bool) -> &mut Session {
+        self.disconnect();
+        let guest = self.credentials.guest || only_watch;
+        self.session.insert(Session::new(target, Credentials { guest, ..self.credentials.clone() }))
+    }
+
+    pub fn disconnect(&mut self) {
+        let Some(mut session) = self.session.take() else { return };
+        self.commands.extend(session.take_commands().into_iter().map(Command::Link));
+        self.commands.push(Command::Link(LinkCommand::Close));
+        self.keyring = Keyring::default();
+        self.prompt = None;
+    }
+
+    /// Gives the session's next event, once what it asks to have stored or looked up is done.
+    pub fn next_session_event(&mut self) -> Option<SessionEvent> {
+        let session = self.session.as_mut()?;
+        let event = session.next_event()?;
+        self.keyring.serve(&event, session, &mut self.store);
+        if let (SessionEvent::Welcomed, Target::Remote(address)) = (&event, session.target()) {
+            self.store.change_state(|state| state.remember_server(address));
+        }
+        self.choice.follow(&event, session);
+        Some(event)
+    }
+
+    /// Gives the session if its link is up, and otherwise tells the player that it is not.
+    pub fn require_link(&mut self) -> Option<&mut Session> {
+        if !self.session.as_ref().is_some_and(Session::is_up) {
+            self.toast("Not connected; try again in a moment.");
+            return None;
+        }
+        self.session.as_mut()
+    }
+
+    pub fn request(&mut self, request: Request) {
+        if let Some(session) = &mut self.session {
+            session.request(request);
+        }
+    }
+
+    pub fn leave(&mut self) {
+        if let Some(session) = &mut self.session {
+            session.leave();
+        }
+    }
+
+    pub fn query(&mut self, query: Query) {
+        if let Some(session) = self.require_link() {
+            session.query(query);
+        }
+    }
+
+    pub fn duel(&self) -> Option<&Duel> {
+        self.session.as_ref()?.duel()
+    }
+
+    pub fn waiting(&self) -> Option<&Waiting> {
+        self.session.as_ref()?.activity().waiting()
+    }
+
+    /// The games to offer: those that the server has, or without one all.
+    pub fn games(&self) -> Vec<Game> {
+        self.session.as_ref().map_or(Game::ALL.to_vec(), Session::games)
+    }
+
+    /// Whether the session is with bots alone, on this machine.
+    pub fn is_offline(&self) -> bool {
+        !self.confined && self.session.as_ref().is_some_and(|session| *session.target() == Target::InProcess)
+    }
+
+    /// The chat of the lobby or of the match. Muting leaves only the server's own words.
+    pub fn chat(&self, in_lobby: bool) -> impl DoubleEndedIterator<Item = &ChatLine> {
+        let lines = self.session.iter().flat_map(Session::chat_lines);
+        lines.filter(move |line| (line.audience == Audience::Lobby) == in_lobby && !(self.muted && line.from.is_some()))
+    }
+}

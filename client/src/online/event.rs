@@ -1,0 +1,48 @@
+//! What a session has to tell its owner.
+
+use tileduel_shared::protocol::{Leaderboard, Profile};
+use tileduel_shared::replay::Replay;
+use tileduel_shared::{MatchId, Name, Text, Update};
+
+use super::Address;
+use crate::Error;
+
+#[derive(Debug, PartialEq)]
+pub enum SessionEvent {
+    /// The owner must reserve this name on its machine, and answer with [`super::Session::give_token`].
+    NeedsToken {
+        server: Address,
+        name: Name,
+    },
+    /// The token that was made for this name is of no use, since the name is someone else's.
+    ForgetToken {
+        server: Address,
+        name: Name,
+    },
+    /// The session waits for [`super::Session::give_password`].
+    NeedsPassword(Text),
+    /// The first `welcome` of the session.
+    Welcomed,
+    /// A seek or an invite is open.
+    Waiting,
+    /// A match came into view, or the same one came again with a fresh snapshot.
+    Started {
+        is_new: bool,
+    },
+    /// A side changed on screen.
+    Shown(Update),
+    Ended,
+    /// There is no match in view any more.
+    Left,
+    Notice(Text),
+    /// A [`super::Request`] was refused.
+    Refused(Error),
+    Leaderboard(Leaderboard),
+    Profile(Box<Profile>),
+    Replay {
+        id: MatchId,
+        replay: Box<Replay>,
+    },
+    /// The session is over.
+    Failed(Error),
+}

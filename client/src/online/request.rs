@@ -1,0 +1,100 @@
+//! What a player can ask a server for.
+
+use tileduel_shared::bots::Level;
+use tileduel_shared::protocol::ClientMessage;
+use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name};
+
+/// Asks to play or to watch. Once granted, it changes the player's [`super::Activity`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Request {
+    Seek {
+        game: Game,
+        mode: Mode,
+    },
+    Invite {
+        game: Game,
+        mode: Mode,
+    },
+    Join {
+        code: InviteCode,
+    },
+    Challenge {
+        game: Game,
+        mode: Mode,
+        level: Level,
+    },
+    Watch {
+        id: MatchId,
+    },
+    Follow {
+        name: Name,
+    },
+    Tv {
+        step: i8,
+    },
+    /// A [`crate::Launch`] may hold any message at all.
+    Other(ClientMessage),
+}
+
+impl Request {
+    pub(super) fn message(&self) -> ClientMessage {
+        match self.clone() {
+            Request::Seek { game, mode } => ClientMessage::Seek { game, mode },
+            Request::Invite { game, mode } => ClientMessage::Invite { game, mode },
+            Request::Join { code } => ClientMessage::Join { code },
+            Request::Challenge { game, mode, level } => ClientMessage::Challenge { game, mode, level },
+            Request::Watch { id } => ClientMessage::Watch { id },
+            Request::Follow { name } => ClientMessage::Follow { name },
+            Request::Tv { step } => ClientMessage::Tv { step },
+            Request::Other(message) => message,
+        }
+    }
+
+    pub(super) fn game(&self) -> Option<Game> {
+        match self {
+            Request::Seek { game, .. } | Request::Invite { game, .. } | Request::Challenge { game, .. } => Some(*game),
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_to_watch(&self) -> bool {
+        matches!(self, Request::Watch { .. } | Request::Follow { .. } | Request::Tv { .. })
+    }
+
+    pub(super) fn may_wait(&self) -> bool {
+        matches!(self, Request::Seek { .. } | Request::Invite { .. })
+    }
+}
+
+impl From<ClientMessage> for Request {
+    fn from(message: ClientMessage) -> Request {
+        match message {
+            ClientMessage::Seek { game, mode } => Request::Seek { game, mode },
+            ClientMessage::Invite { game, mode } => Request::Invite { game, mode },
+            ClientMessage::Join { code } => Request::Join { code },
+            ClientMessage::Challenge { game, mode, level } => Request::Challenge { game, mode, level },
+            ClientMessage::Watch { id } => Request::Watch { id },
+            ClientMessage::Follow { name } => Request::Follow { name },
+            ClientMessage::Tv { step } => Request::Tv { step },
+            other => Request::Other(other),
+        }
+    }
+}
+
+/// Asks for one of the server's records. The answer is the [`super::SessionEvent`] of the same name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Query {
+    Leaderboard { game: Game, bots: bool },
+    Profile { name: Name },
+    Replay { id: MatchId },
+}
+
+impl Query {
+    pub(super) fn message(self) -> ClientMessage {
+        match self {
+            Query::Leaderboard { game, bots } => ClientMessage::Leaderboard { game, bots },
+            Query::Profile { name } => ClientMessage::Profile { name },
+            Query::Replay { id } => ClientMessage::Replay { id },
+        }
+    }
+}
