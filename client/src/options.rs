@@ -51,7 +51,8 @@ pub struct Options {
 
 impl Options {
     pub fn new(launch: Launch, login_name: Name, colours: Colours) -> Options {
-        let (config, started_at) = (Config::default(), crate::calendar::unix_time());
+        let config = Config::default();
+        let started_at = crate::calendar::unix_time();
         Options { launch, config, colours, login_name, password: None, token: None, confined: false, started_at }
     }
 }

@@ -34,8 +34,11 @@ pub fn play(settings: Settings, seed: u64, mut input: impl BufRead, mut out: imp
             ("q" | "quit" | "exit", _) => break,
             ("u" | "undo", _) if solo.undo() => show(&solo, &mut out)?,
             ("u" | "undo", _) => writeln!(out, "There is no move to undo.")?,
-            ("hint", _) => bots::best_move(settings.game, &solo.latest().board)
-                .map_or(Ok(()), |best| writeln!(out, "Hint: {best}."))?,
+            ("hint", _) => {
+                if let Some(best) = bots::best_move(settings.game, &solo.latest().board) {
+                    writeln!(out, "Hint: {best}.")?;
+                }
+            }
             (_, None) => writeln!(out, "\"{}\" is no move. {how}.", line.chars().take(40).collect::<String>())?,
             (_, Some(played)) => match settings.game.check(played) {
                 Err(cause) => writeln!(out, "{played} is no move: {cause}.")?,

@@ -65,7 +65,8 @@ fn key_times(tty: &mut Tty) -> Vec<Duration> {
     let time = |key: &&str| {
         // Long enough for the last slide to come to rest, and for a change that waits on the server to show.
         std::thread::sleep(Duration::from_millis(200));
-        let (before, pressed) = (tty.until("the board", |screen| Some(own_board(screen))), Instant::now());
+        let before = tty.until("the board", |screen| Some(own_board(screen)));
+        let pressed = Instant::now();
         tty.press(key)
             .within(Duration::from_millis(600), |screen| (own_board(screen) != before).then(|| pressed.elapsed()))
     };
@@ -104,7 +105,8 @@ pub async fn run() -> Result<(), Box<dyn Error>> {
     let binary =
         std::env::current_exe()?.ancestors().nth(2).ok_or("the example is not in a target directory")?.join("tileduel");
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
-    let (distant, home) = (proxy::start(listener.local_addr()?).await?, tempfile::tempdir()?);
+    let distant = proxy::start(listener.local_addr()?).await?;
+    let home = tempfile::tempdir()?;
     tokio::spawn(Server::open(Settings::default()).await?.run(Some(listener), std::future::pending()));
     let progress = ProgressBar::new(2 * BATTLES_A_GAME * Game::ALL.len() as u64);
     let battles = Game::ALL.iter().map(|&game| {
@@ -114,7 +116,8 @@ pub async fn run() -> Result<(), Box<dyn Error>> {
     let mut lines =
         tokio::task::block_in_place(|| measure_screens(&binary.to_string_lossy(), home.path(), &distant.to_string()))?;
     for (game, players) in battles {
-        let (mut moves, mut corrections) = (0, 0);
+        let mut moves = 0;
+        let mut corrections = 0;
         for player in players {
             let (own_moves, own_corrections) = player.await?;
             moves += own_moves;

@@ -20,8 +20,10 @@ pub async fn start(server: SocketAddr) -> std::io::Result<SocketAddr> {
     tokio::spawn(async move {
         let mut rng = Rng::new(1);
         while let (Ok((near, _)), Ok(far)) = (listener.accept().await, TcpStream::connect(server).await) {
-            let _ = (near.set_nodelay(true), far.set_nodelay(true));
-            let ((near_in, near_out), (far_in, far_out)) = (near.into_split(), far.into_split());
+            let _ = near.set_nodelay(true);
+            let _ = far.set_nodelay(true);
+            let (near_in, near_out) = near.into_split();
+            let (far_in, far_out) = far.into_split();
             tokio::spawn(delay(near_in, far_out, rng.fork()));
             tokio::spawn(delay(far_in, near_out, rng.fork()));
         }

@@ -4,7 +4,8 @@
 use tileduel_client::internals::Decoder;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let (mut whole, mut cut) = (Decoder::default(), Decoder::default());
+    let mut whole = Decoder::default();
+    let mut cut = Decoder::default();
     assert_eq!(whole.feed(bytes), Vec::from_iter(bytes.chunks(3).flat_map(|packet| cut.feed(packet))));
     assert!(whole.held() < 5_000);
 });

@@ -111,7 +111,8 @@ async fn player(number: u64, address: String, witness: Arc<Mutex<Witness>>) {
 }
 
 async fn survive_kills(database: &Option<String>) {
-    let (mut host, witness) = (Host::on(database), Arc::new(Mutex::new(Witness::default())));
+    let mut host = Host::on(database);
+    let witness = Arc::new(Mutex::new(Witness::default()));
     let players: tokio::task::JoinSet<_> =
         (0..PLAYERS).map(|number| player(number, host.address.clone(), witness.clone())).collect();
     let seen = || witness.lock().expect("no player panics");

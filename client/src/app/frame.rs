@@ -25,8 +25,11 @@ pub(super) fn draw(screen: Option<&dyn Screen>, context: &Context, size: Size) -
 }
 
 fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whole: Rect) {
-    let (theme, lines) = (canvas.theme, whole.inner(Margin::new(1, 0)));
-    let (header, status, footer) = (row(lines, 0), row(lines, whole.height - 2), row(lines, whole.height - 1));
+    let theme = canvas.theme;
+    let lines = whole.inner(Margin::new(1, 0));
+    let header = row(lines, 0);
+    let status = row(lines, whole.height - 2);
+    let footer = row(lines, whole.height - 1);
     let rest = canvas.right(header, &link_summary(context), theme.dim);
     canvas.text(rest, &screen.title(context), theme.accent);
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
@@ -64,7 +67,8 @@ fn link_summary(context: &Context) -> String {
 
 /// A hint for left stands for left and right, one for up for all four, and one for down for up and down.
 fn draw_hints(hints: &[(Action, &str)], context: &Context, canvas: &mut Canvas, footer: Rect) {
-    let (theme, mut rest) = (canvas.theme, footer);
+    let theme = canvas.theme;
+    let mut rest = footer;
     let label =
         |directions: &[Direction]| directions.iter().map(|&way| context.keymap.label(Action::Go(way))).collect();
     for &(action, meaning) in hints {

@@ -6,32 +6,17 @@ mod rig;
 use ratatui::layout::{Position, Size};
 use ratatui::style::Color;
 use serde_json::json;
-use tileduel_shared::replay::{Replay, VersusReplay};
 use tileduel_shared::solo::Settings;
-use tileduel_shared::versus::Input as Played;
-use tileduel_shared::{Game, Mode, Name, Side, Sides};
+use tileduel_shared::{Game, Mode, Side};
 
 use super::Event;
 use crate::input::Input;
 use crate::{Launch, ThemeName};
-use rig::{Rig, played};
-
-fn replay() -> Launch {
-    let mut game = played(Game::Classic, Mode::Battle, 60);
-    game.apply(Side::Second, 12_000, Played::Leave, &mut Vec::new());
-    game.advance(Sides([12_100; 2]), &mut Vec::new());
-    let names = Sides(["ana", "bo"].map(Name::fitting));
-    Launch::Replay(Box::new(Replay::Versus(VersusReplay::new(
-        "k3x9q2".parse().unwrap(),
-        0,
-        names,
-        &game,
-        game.outcome().unwrap(),
-    ))))
-}
+use rig::{Rig, played, replay};
 
 fn every_screen() -> Vec<(&'static str, Rig)> {
-    let (home, you) = (|| Rig::new(Launch::Home), Some(Side::First));
+    let home = || Rig::new(Launch::Home);
+    let you = Some(Side::First);
     let player = |name: &str| json!({"name": name, "bot": false, "rating": 1612});
     let live = json!({"id": "k3x9q2", "game": "chain", "mode": "race", "players": [player("Зоя"), player("十文字")], "scores": [0, 0], "clock_ms": 0, "spectators": 0});
     let list = json!({"matches": {"live": [live], "waiting": [{"player": player("bo"), "game": "2048", "mode": "battle"}], "online": [player("ana"), player("bo")], "live_count": 1, "online_count": 4}});
@@ -86,7 +71,7 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ),
         ("result", Rig::in_match(&battle, you, 0).receive(end)),
         ("spectator", Rig::in_match(&played(Game::Match3, Mode::Race, 14), None, 0)),
-        ("viewer", Rig::new(replay()).keys("\n.")),
+        ("viewer", Rig::new(Launch::Replay(Box::new(replay()))).keys("\n.")),
     ]
 }
 
@@ -136,7 +121,8 @@ fn mono_has_no_colour_and_ascii_has_nothing_else() {
 
 #[test]
 fn no_run_of_keys_and_clicks_makes_a_screen_panic() {
-    let (mut rng, keys) = (tileduel_shared::Rng::new(1), Vec::from_iter("wasdwasd\n\n\t~?ynmrvbuio[],.t".chars()));
+    let mut rng = tileduel_shared::Rng::new(1);
+    let keys = Vec::from_iter("wasdwasd\n\n\t~?ynmrvbuio[],.t".chars());
     for (name, mut rig) in every_screen() {
         for _ in 0..60 {
             let at = Position::new(rng.below(80) as u16, rng.below(23) as u16);

@@ -32,10 +32,14 @@ impl Prompt {
             Key::Char(' ') => self.append(" "),
             Key::Char(c) => self.paste(c.encode_utf8(&mut [0; 4])),
             Key::Backspace | Key::Ctrl('h') => {
-                self.typed.truncate(self.typed.grapheme_indices(true).next_back().map_or(0, |(start, _)| start));
+                let last_glyph = self.typed.grapheme_indices(true).next_back().map_or(0, |(start, _)| start);
+                self.typed.truncate(last_glyph);
             }
             Key::Ctrl('u') => self.typed.clear(),
-            Key::Ctrl('w') => self.typed.truncate(self.typed.trim_end().rfind(' ').map_or(0, |space| space + 1)),
+            Key::Ctrl('w') => {
+                let last_word = self.typed.trim_end().rfind(' ').map_or(0, |space| space + 1);
+                self.typed.truncate(last_word);
+            }
             _ => {}
         }
     }
@@ -45,7 +49,8 @@ impl Prompt {
     }
 
     fn append(&mut self, text: &str) {
-        self.typed.extend(text.chars().take(MAX_CHAT_CHARS.saturating_sub(self.typed.chars().count())));
+        let free = MAX_CHAT_CHARS.saturating_sub(self.typed.chars().count());
+        self.typed.extend(text.chars().take(free));
     }
 
     pub fn draw(&self, canvas: &mut Canvas, line: Rect) {

@@ -28,10 +28,11 @@ impl Decoder {
 
     /// Nothing followed in time.
     pub fn give_up(&mut self) -> Option<Input> {
-        self.is_undecided().then(|| {
-            self.pending.clear();
-            Input::Key(Key::Esc)
-        })
+        if !self.is_undecided() {
+            return None;
+        }
+        self.pending.clear();
+        Some(Input::Key(Key::Esc))
     }
 
     /// The bytes held back, which are bounded whatever comes in.
@@ -49,7 +50,8 @@ impl Decoder {
         }
         self.pending.push(byte);
         if self.pending == PASTE_START {
-            (self.pending, self.paste) = (Vec::new(), Some(Vec::new()));
+            self.pending = Vec::new();
+            self.paste = Some(Vec::new());
             return None;
         }
         if is_click_at_zero(&self.pending) {
@@ -71,10 +73,12 @@ impl Decoder {
             text.push(self.pending.remove(0));
             text.truncate(MAX_PASTE);
         }
-        (self.pending == PASTE_END).then(|| {
-            self.pending.clear();
-            Input::Paste(String::from_utf8_lossy(&self.paste.take().unwrap_or_default()).into())
-        })
+        if self.pending != PASTE_END {
+            return None;
+        }
+        self.pending.clear();
+        let text = self.paste.take()?;
+        Some(Input::Paste(String::from_utf8_lossy(&text).into()))
     }
 }
 

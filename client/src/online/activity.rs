@@ -73,14 +73,14 @@ impl Activity {
         }
     }
 
-    /// What is left of this when the server cannot go on with it.
-    pub(super) fn lost(self) -> Activity {
-        match self {
+    /// The server cannot go on with this. A match stays in view, with nobody left in it.
+    pub(super) fn lose(&mut self) {
+        *self = match std::mem::take(self) {
             Activity::Idle | Activity::Waiting(_) => Activity::Idle,
             Activity::Playing(mut duel) | Activity::Watching { mut duel, .. } | Activity::Detached(mut duel) => {
                 duel.left.0 = [true; 2];
                 Activity::Detached(duel)
             }
-        }
+        };
     }
 }

@@ -16,7 +16,9 @@ impl ServerClock {
             self.exchanges.pop_front();
         }
         let round_trip = now.saturating_sub(sent);
-        self.exchanges.push_back((round_trip, (server_ms as i64).wrapping_sub((now - round_trip / 2) as i64)));
+        let answered_at = now - round_trip / 2;
+        let offset = (server_ms as i64).wrapping_sub(answered_at as i64);
+        self.exchanges.push_back((round_trip, offset));
     }
 
     /// The quickest exchange waited least in queues, so its halves are the most alike.

@@ -2,7 +2,7 @@
 
 use tileduel_shared::protocol::{ClientMessage, End, RatingChange, Start};
 use tileduel_shared::replay::Replay;
-use tileduel_shared::versus::{Lane, rules};
+use tileduel_shared::versus::{Lane, Outcome, rules};
 use tileduel_shared::{Move, Side, Sides, Update};
 
 use super::prediction::Prediction;
@@ -131,7 +131,8 @@ impl Duel {
         if self.is_running(now) {
             let run = self.since_start(now).saturating_sub(self.start.starts_in_ms.into());
             let limit = rules::time_limit(self.start.mode);
-            self.time = self.time.max(run.saturating_add(self.start.clock_ms.into()).clamp(0, limit.into()) as u32);
+            let time = run.saturating_add(self.start.clock_ms.into()).clamp(0, limit.into());
+            self.time = self.time.max(time as u32);
             if let Some(prediction) = &mut self.prediction {
                 prediction.shown.advance(self.time, &mut self.changes);
             }
@@ -206,7 +207,7 @@ impl Duel {
             let side = update.side;
             self.confirmed[side] = update;
         }
-        let (winner, reason) = (versus.outcome.winner, versus.outcome.reason);
+        let Outcome { winner, reason } = versus.outcome;
         let tally = Sides::from_fn(|side| self.start.tally[side].saturating_add((winner == Some(side)).into()));
         self.finish(End { id: versus.id, winner, reason, scores: versus.scores, tally, ratings: None, unsaved: false });
         self.changes.extend(self.confirmed.0.clone());

@@ -184,3 +184,29 @@ async fn carry(
         () = report.closed().then(|()| tokio::time::sleep(CLOSE_WITHIN)) => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tokio_tungstenite::WebSocketStream;
+    use tokio_tungstenite::tungstenite::protocol::Role;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_link_reads_on_after_a_frame_that_it_cannot_decode() {
+        let mut links = Links::new(Network::new(|| async {
+            let (near, far) = tokio::io::duplex(4096);
+            let mut server = WebSocketStream::from_raw_socket(far, Role::Server, None).await;
+            for frame in [vec![200, 1, 2], protocol::encode(&ServerMessage::Restarting, Encoding::Binary)] {
+                server.send(Message::binary(frame)).await.unwrap();
+            }
+            Ok(near)
+        }));
+        links.run(LinkCommand::Connect(Target::InProcess));
+        assert!(matches!(links.next().await, LinkEvent::Opened));
+        assert!(
+            matches!(links.next().await, LinkEvent::Unreadable(cause) if cause.to_string().contains("not tileduel's"))
+        );
+        assert!(matches!(links.next().await, LinkEvent::Message(message) if *message == ServerMessage::Restarting));
+    }
+}

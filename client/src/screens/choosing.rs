@@ -19,11 +19,10 @@ impl ChoiceRow {
         match self {
             ChoiceRow::Game => Item::value(id(self), "Game", choice.game),
             ChoiceRow::Mode => Item::value(id(self), "Mode", choice.mode),
-            ChoiceRow::Level => Item::value(
-                id(self),
-                "Bot",
-                format!("{} {}", choice.level, LEVELS[usize::from(choice.level.number() - 1)]),
-            ),
+            ChoiceRow::Level => {
+                let strength = LEVELS[usize::from(choice.level.number() - 1)];
+                Item::value(id(self), "Bot", format!("{} {strength}", choice.level))
+            }
         }
     }
 

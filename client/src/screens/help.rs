@@ -24,7 +24,8 @@ impl Screen for Help {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let (theme, mut area) = (canvas.theme, centred(areas.body, 78, 17));
+        let theme = canvas.theme;
+        let mut area = centred(areas.body, 78, 17);
         if context.duel().is_some_and(|duel| duel.is_at_stake()) {
             canvas.centre(areas.status, "Your match goes on while you read.", theme.bad);
         }
@@ -51,7 +52,8 @@ impl Screen for Help {
             let is_mode = matches!(heading, "Battle" | "Race");
             canvas.right(Rect { width: 7, ..area }, heading, if is_mode { theme.good } else { theme.accent });
             let below = canvas.paragraph(Rect { x: area.x + 9, width: area.width - 9, ..area }, text, theme.text);
-            (area.y, area.height) = (below.y, below.height);
+            area.y = below.y;
+            area.height = below.height;
         }
     }
 

@@ -52,9 +52,11 @@ impl Screen for Home {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let (theme, area) = (canvas.theme, centred(areas.body, 63, 16));
+        let theme = canvas.theme;
+        let area = centred(areas.body, 63, 16);
         for (place, letter) in (0..).zip(["T", "I", "L", "E", "D", "U", "E", "L"]) {
-            let (tile, style) = (Rect::new(area.x + 8 * place, area.y, 7, 3), theme.tile(4 << place));
+            let tile = Rect::new(area.x + 8 * place, area.y, 7, 3);
+            let style = theme.tile(4 << place);
             canvas.fill(tile, " ", style);
             if !theme.coloured {
                 canvas.outline(tile, style);

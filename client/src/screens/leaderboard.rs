@@ -43,10 +43,8 @@ impl Screen for Leaderboards {
 
     fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
         let theme = canvas.theme;
-        let inside = canvas.panel(
-            centred(areas.body, 56, 34),
-            &format!("{}: {}", self.game, if self.bots { "bots" } else { "people" }),
-        );
+        let title = format!("{}: {}", self.game, if self.bots { "bots" } else { "people" });
+        let inside = canvas.panel(centred(areas.body, 56, 34), &title);
         canvas.right(inside, "Rating   Matches ", theme.dim);
         match &self.items {
             Some(items) if !items.is_empty() => {

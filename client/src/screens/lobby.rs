@@ -9,7 +9,7 @@ use super::leaderboard::Leaderboards;
 use super::profile::ProfileScreen;
 use super::{Areas, Hints, Next, Role, Screen};
 use crate::calendar::clock;
-use crate::context::Context;
+use crate::context::{Choice, Context};
 use crate::input::Action;
 use crate::online::{Request, Session, SessionEvent, Target, Waiting};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, draw_chat, row};
@@ -84,7 +84,8 @@ impl Lobby {
     }
 
     fn draw_waiting(&self, context: &Context, canvas: &mut Canvas, area: Rect, waiting: &Waiting) {
-        let (theme, waited) = (canvas.theme, clock(context.now.saturating_sub(waiting.since)));
+        let theme = canvas.theme;
+        let waited = clock(context.now.saturating_sub(waiting.since));
         let inside = canvas.panel(area, &format!("{} {}", waiting.game, waiting.mode));
         let below = |offset| Rect { y: inside.y + offset, height: inside.height.saturating_sub(offset), ..inside };
         if let Some(code) = &waiting.invite {
@@ -112,28 +113,49 @@ impl Lobby {
         }
     }
 
-    fn choose(&mut self, entry: Entry, context: &mut Context) -> Next {
-        let (game, mode) = (context.choice.game, context.choice.mode);
-        let request = match entry {
-            Entry::Seek | Entry::Choice(_) => Request::Seek { game, mode },
-            Entry::Accept(game, mode) => Request::Seek { game, mode },
-            Entry::Bot => context.choice.challenge(),
-            Entry::Invite => Request::Invite { game, mode },
-            Entry::Tv => Request::Tv { step: 0 },
-            Entry::Watch(id) => Request::Watch { id },
-            Entry::Leaderboards => return Next::push(Leaderboards::open(context)),
-            Entry::Profile => {
-                let name = context.session.as_ref().and_then(|session| session.name().cloned());
-                return name.map_or(Next::Stay, |name| Next::push(ProfileScreen::open(name, context)));
-            }
-            Entry::Join => {
-                context.ask("Invite code");
-                return Next::Stay;
-            }
-        };
-        context.request(request);
+    fn act_in_menu(&mut self, action: Action, context: &mut Context) -> Next {
+        let items = items(context);
+        let top_of_list = if items.len() > OWN_ITEMS { OWN_ITEMS } else { 0 };
+        if matches!(action, Action::Next | Action::Previous) {
+            self.menu.selected = if self.menu.selected < OWN_ITEMS { top_of_list } else { 0 };
+            return Next::Stay;
+        }
+        let outcome = self.menu.act(action, &items);
+        // While waiting, the player's own menu is covered, and only the list can be used.
+        if context.waiting().is_some() && self.menu.selected < OWN_ITEMS {
+            self.menu.selected = top_of_list;
+            return Next::Stay;
+        }
+        match outcome {
+            Some(Outcome::Chosen(entry)) => return choose(entry, context),
+            Some(Outcome::Adjusted(Entry::Choice(row), forward)) => row.step(context, forward),
+            _ => {}
+        }
         Next::Stay
     }
+}
+
+fn choose(entry: Entry, context: &mut Context) -> Next {
+    let Choice { game, mode, .. } = context.choice;
+    let request = match entry {
+        Entry::Seek | Entry::Choice(_) => Request::Seek { game, mode },
+        Entry::Accept(game, mode) => Request::Seek { game, mode },
+        Entry::Bot => context.choice.challenge(),
+        Entry::Invite => Request::Invite { game, mode },
+        Entry::Tv => Request::Tv { step: 0 },
+        Entry::Watch(id) => Request::Watch { id },
+        Entry::Leaderboards => return Next::push(Leaderboards::open(context)),
+        Entry::Profile => {
+            let name = context.session.as_ref().and_then(|session| session.name().cloned());
+            return name.map_or(Next::Stay, |name| Next::push(ProfileScreen::open(name, context)));
+        }
+        Entry::Join => {
+            context.ask("Invite code");
+            return Next::Stay;
+        }
+    };
+    context.request(request);
+    Next::Stay
 }
 
 /// What a friend types to get here, where we know it.
@@ -166,7 +188,8 @@ impl Screen for Lobby {
             canvas.centre(row(areas.body, areas.body.height / 2), "Connecting…", theme.dim);
             return;
         };
-        let (area, items) = (centred(areas.body, 110, 34), items(context));
+        let area = centred(areas.body, 110, 34);
+        let items = items(context);
         let top = OWN_ITEMS as u16 + 2 + (area.height - 21) / 2;
         let own = Rect { width: 30, height: top, ..area };
         let others = Rect { x: own.right(), width: area.width - own.width, ..own };
@@ -184,11 +207,8 @@ impl Screen for Lobby {
         }
         let lower = |column: Rect| Rect { y: column.bottom(), height: area.height - top, ..column };
         let inside = canvas.panel(lower(own), &format!("Online ({})", session.lobby().online_count));
-        canvas.paragraph(
-            inside,
-            &Vec::from_iter(session.lobby().online.iter().map(Player::label)).join(", "),
-            theme.text,
-        );
+        let names: Vec<String> = session.lobby().online.iter().map(Player::label).collect();
+        canvas.paragraph(inside, &names.join(", "), theme.text);
         let inside = canvas.panel(lower(others), if context.muted { "Chat (muted)" } else { "Chat" });
         draw_chat(canvas, inside, context.chat(true));
         if session.is_restarting() {
@@ -221,30 +241,13 @@ impl Screen for Lobby {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
-        let items = items(context);
-        match (action, context.waiting().cloned()) {
+        match (action, context.waiting().map(|waiting| waiting.since)) {
             (Action::Back, Some(_)) => context.leave(),
             (Action::Back, None) => return Next::Back,
-            (Action::New, Some(waiting)) => self.declined = Some(waiting.since),
-            (Action::Bot, _) => return self.choose(Entry::Bot, context),
-            (Action::Yes, Some(_)) if self.offers_bot(context) => return self.choose(Entry::Bot, context),
-            (Action::Next | Action::Previous, _) => {
-                self.menu.selected =
-                    if self.menu.selected < OWN_ITEMS && items.len() > OWN_ITEMS { OWN_ITEMS } else { 0 };
-            }
-            (_, waiting) => {
-                let outcome = self.menu.act(action, &items);
-                // While waiting, the player's own menu is covered, and only the list can be used.
-                if waiting.is_some() && self.menu.selected < OWN_ITEMS {
-                    self.menu.selected = if items.len() > OWN_ITEMS { OWN_ITEMS } else { 0 };
-                    return Next::Stay;
-                }
-                match outcome {
-                    Some(Outcome::Chosen(entry)) => return self.choose(entry, context),
-                    Some(Outcome::Adjusted(Entry::Choice(row), forward)) => row.step(context, forward),
-                    _ => {}
-                }
-            }
+            (Action::New, Some(since)) => self.declined = Some(since),
+            (Action::Bot, _) => return choose(Entry::Bot, context),
+            (Action::Yes, _) if self.offers_bot(context) => return choose(Entry::Bot, context),
+            _ => return self.act_in_menu(action, context),
         }
         Next::Stay
     }

@@ -56,21 +56,21 @@ fn draw_rating(canvas: &mut Canvas, area: Rect, rating: &Rating) {
     let chart = Rect { x: inside.x + 5, width: inside.width - 5, ..inside };
     draw_chart(canvas, chart, |column| {
         let point = rating.chart[(usize::from(column + 1) * rating.chart.len() - 1) / usize::from(chart.width)];
-        (if low == high { 0.5 } else { point.abs_diff(low) as f32 / high.abs_diff(low) as f32 }, theme.good)
+        let share = if low == high { 0.5 } else { point.abs_diff(low) as f32 / high.abs_diff(low) as f32 };
+        (share, theme.good)
     });
 }
 
 impl Screen for ProfileScreen {
     fn title(&self, _: &Context) -> String {
-        format!(
-            "Profile · {}{}",
-            self.name,
-            if self.profile.as_ref().is_some_and(|profile| profile.bot) { " (bot)" } else { "" }
-        )
+        let is_bot = self.profile.as_ref().is_some_and(|profile| profile.bot);
+        format!("Profile · {}{}", self.name, if is_bot { " (bot)" } else { "" })
     }
 
     fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
-        let (theme, area, Some(profile)) = (canvas.theme, centred(areas.body, 100, 34), &self.profile) else { return };
+        let Some(profile) = &self.profile else { return };
+        let theme = canvas.theme;
+        let area = centred(areas.body, 100, 34);
         let rivals = Rect { x: area.right() - 34, width: 34, height: 9, ..area };
         let ratings = Rect { width: area.width - rivals.width, height: 9, ..area };
         match profile.ratings.get(self.charted) {
@@ -94,7 +94,8 @@ impl Screen for ProfileScreen {
     }
 
     fn hints(&self, _: &Context) -> Hints {
-        let (games, matches) = (Action::Go(Direction::Left), Action::Go(Direction::Down));
+        let games = Action::Go(Direction::Left);
+        let matches = Action::Go(Direction::Down);
         vec![(games, "game"), (matches, "match"), (Action::Select, "replay"), (Action::Back, "back")]
     }
 

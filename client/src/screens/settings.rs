@@ -40,7 +40,8 @@ impl Screen for Settings {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let (theme, area) = (canvas.theme, centred(areas.body, 66, 12));
+        let theme = canvas.theme;
+        let area = centred(areas.body, 66, 12);
         let inside = canvas.panel(centred(Rect { height: 7, ..area }, 46, 7), "");
         self.menu.draw(canvas, inside, &items(context));
         let labels: Vec<_> = (1..=11).map(|power| (format!(" {} ", 1 << power), theme.tile(1 << power))).collect();
@@ -82,7 +83,8 @@ impl Screen for Settings {
     fn typed(&mut self, line: &str, context: &mut Context) -> Next {
         match line.parse::<Name>() {
             Ok(name) => {
-                (context.credentials.name, context.credentials.chosen) = (name.clone(), true);
+                context.credentials.name = name.clone();
+                context.credentials.chosen = true;
                 context.store.change_state(|state| state.preferences.name = Some(name));
             }
             Err(cause) => context.toast(format!("Not changed: {cause}.")),

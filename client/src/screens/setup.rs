@@ -116,8 +116,8 @@ impl Screen for SoloSetup {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
-        let (outcome, settings) = (self.menu.act(action, &self.items()), &mut self.settings);
-        let Some(outcome) = outcome else { return Next::unless_back(action) };
+        let Some(outcome) = self.menu.act(action, &self.items()) else { return Next::unless_back(action) };
+        let settings = &mut self.settings;
         let Outcome::Adjusted(field, forward) = outcome else {
             return Next::push(SoloScreen::open(*settings, None, self.daily, context));
         };

@@ -41,3 +41,69 @@ impl Keyring {
         TokenAnswer::Created(token)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use serde_json::json;
+    use tileduel_shared::protocol::{ClientMessage, Hello};
+
+    use super::*;
+    use crate::online::{Credentials, LinkCommand, LinkEvent, Target};
+
+    struct Client {
+        session: Session,
+        keyring: Keyring,
+        store: Store,
+    }
+
+    impl Client {
+        fn new(directory: &Path) -> Client {
+            let session = Session::new(Target::Remote(Address::default()), Credentials::new(Name::fitting("ana")));
+            Client { session, keyring: Keyring::default(), store: Store::in_directory(directory.into()) }
+        }
+
+        fn hello_after(&mut self, event: LinkEvent) -> Hello {
+            self.session.on_link(event, 0);
+            while let Some(event) = self.session.next_event() {
+                self.keyring.serve(&event, &mut self.session, &mut self.store);
+            }
+            match self.session.take_commands().pop() {
+                Some(LinkCommand::Send(ClientMessage::Hello(hello))) => hello,
+                other => panic!("{other:?} is no hello"),
+            }
+        }
+    }
+
+    fn token_on_disk(directory: &Path, name: &str) -> Option<Secret> {
+        Store::in_directory(directory.into()).identities(&Address::default()).token(&Name::fitting(name))
+    }
+
+    #[test]
+    fn a_new_token_is_on_disk_before_it_is_sent_and_is_used_the_next_time() {
+        let directory = tempfile::tempdir().unwrap();
+        let first = Client::new(directory.path()).hello_after(LinkEvent::Opened);
+        assert!(first.token.is_some());
+        assert_eq!(token_on_disk(directory.path(), "ana"), first.token);
+        assert_eq!(Client::new(directory.path()).hello_after(LinkEvent::Opened), first);
+    }
+
+    #[test]
+    fn a_second_client_on_one_machine_gets_a_numbered_name() {
+        let directory = tempfile::tempdir().unwrap();
+        let mut clients = [Client::new(directory.path()), Client::new(directory.path())];
+        assert_eq!(clients.each_mut().map(|client| client.hello_after(LinkEvent::Opened).name), ["ana", "ana-2"]);
+    }
+
+    #[test]
+    fn a_refused_name_leaves_no_token_and_no_lock() {
+        let directory = tempfile::tempdir().unwrap();
+        let mut client = Client::new(directory.path());
+        client.hello_after(LinkEvent::Opened);
+        let taken = json!({"error": {"code": "name_taken", "message": "taken", "about": "hello"}});
+        assert_eq!(client.hello_after(LinkEvent::Message(serde_json::from_value(taken).unwrap())).name, "ana-2");
+        assert_eq!(token_on_disk(directory.path(), "ana"), None);
+        assert_eq!(Client::new(directory.path()).hello_after(LinkEvent::Opened).name, "ana");
+    }
+}

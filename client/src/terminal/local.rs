@@ -7,8 +7,8 @@ use crossterm::event::{Event, EventStream};
 use futures::StreamExt;
 use ratatui::layout::Size;
 
-use super::signals::{Signals, Word};
-use super::{Signal, Terminal, drive, painter};
+use super::signals::{ProcessSignal, Signals};
+use super::{Terminal, TerminalEvent, drive, painter};
 use crate::app::App;
 use crate::input::{Input, translate};
 use crate::{Error, Network, Options, Store};
@@ -30,7 +30,8 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
     let events = EventStream::new();
     let mouse = options.config.mouse.unwrap_or(true);
     let signals = Signals::new().map_err(lost)?;
-    let (owner, usual_hook) = (std::thread::current().id(), std::panic::take_hook());
+    let owner = std::thread::current().id();
+    let usual_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
         // A server in this process outlives a panic in a room, on its own thread, and so does the screen.
         if std::thread::current().id() == owner {
@@ -99,26 +100,26 @@ struct Local {
 }
 
 impl Terminal for Local {
-    async fn next(&mut self) -> Result<Signal, Error> {
+    async fn next(&mut self) -> Result<TerminalEvent, Error> {
         loop {
             let event = tokio::select! {
                 event = self.events.next() => event.unwrap_or(Err(io::ErrorKind::UnexpectedEof.into())).map_err(lost)?,
                 signal = self.signals.next() => match signal.map_err(lost)? {
                     #[cfg(unix)]
-                    Word::Resumed => {
+                    ProcessSignal::Resumed => {
                         // While we were stopped, the shell had the terminal, and the window may have changed.
                         restore();
                         take_over(self.mouse).map_err(lost)?;
-                        return Ok(Signal::Input(Input::Resize(size())));
+                        return Ok(TerminalEvent::Input(Input::Resize(size())));
                     }
-                    Word::Stop => return Ok(Signal::Stop),
+                    ProcessSignal::Stop => return Ok(TerminalEvent::Stop),
                 },
             };
             if let Event::Resize(columns, rows) = event {
-                return Ok(Signal::Input(Input::Resize(Size::new(columns, rows))));
+                return Ok(TerminalEvent::Input(Input::Resize(Size::new(columns, rows))));
             }
             if let Some(input) = translate!(crossterm::event, event, CONTROL, BackTab) {
-                return Ok(Signal::Input(input));
+                return Ok(TerminalEvent::Input(input));
             }
         }
     }

@@ -27,12 +27,15 @@ impl Painter {
     pub fn paint(&mut self, frame: Buffer) -> String {
         let kept = self.shown.take().filter(|shown| shown.area == frame.area);
         let mut codes = String::from(if kept.is_some() { "" } else { "\x1b[0m\x1b[2J" });
-        let (mut cursor, mut pen) = (None, None);
+        let mut cursor = None;
+        let mut pen = None;
         for (x, y, cell) in kept.unwrap_or_else(|| Buffer::empty(frame.area)).diff(&frame) {
             if cursor != Some((x, y)) {
                 let _ = write!(codes, "\x1b[{};{}H", y + 1, x + 1);
             }
-            if pen.replace((cell.fg, cell.bg, cell.modifier)) != pen {
+            let wanted = Some((cell.fg, cell.bg, cell.modifier));
+            if pen != wanted {
+                pen = wanted;
                 set_pen(cell, &mut codes);
             }
             codes.push_str(cell.symbol());
@@ -48,7 +51,9 @@ impl Painter {
 fn set_pen(cell: &Cell, codes: &mut String) {
     codes.push_str("\x1b[0");
     for (modifier, code) in [(Modifier::BOLD, ";1"), (Modifier::DIM, ";2"), (Modifier::REVERSED, ";7")] {
-        codes.push_str(if cell.modifier.contains(modifier) { code } else { "" });
+        if cell.modifier.contains(modifier) {
+            codes.push_str(code);
+        }
     }
     for (colour, base) in [(cell.fg, 30), (cell.bg, 40)] {
         let _ = match colour {

@@ -8,7 +8,7 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use super::{Signal, Terminal, drive, painter};
+use super::{Terminal, TerminalEvent, drive, painter};
 use crate::app::App;
 use crate::input::{Decoder, Input};
 use crate::{Error, Network, Options, Store};
@@ -36,9 +36,9 @@ pub struct Remote<W> {
     size: Size,
     decoder: Decoder,
     decoded: VecDeque<Input>,
-    heard_at: Instant,
-    /// When the input taken so far is paid for.
-    paid_at: Instant,
+    last_input_at: Instant,
+    /// When the input taken so far would have come, at the steady pace.
+    input_due_at: Instant,
 }
 
 fn bounded(columns: u32, rows: u32) -> Size {
@@ -48,15 +48,16 @@ fn bounded(columns: u32, rows: u32) -> Size {
 impl<W> Remote<W> {
     /// The session ends when `input` does.
     pub fn new(input: mpsc::Receiver<RemoteInput>, output: W, columns: u32, rows: u32) -> Remote<W> {
-        let (size, now) = (bounded(columns, rows), Instant::now());
+        let size = bounded(columns, rows);
+        let now = Instant::now();
         Remote {
             input,
             output,
             size,
             decoder: Decoder::default(),
             decoded: VecDeque::new(),
-            heard_at: now,
-            paid_at: now,
+            last_input_at: now,
+            input_due_at: now,
         }
     }
 }
@@ -70,34 +71,37 @@ pub async fn run_remote(
     options.confined = true;
     terminal.write(&[painter::ENTER, painter::MOUSE].concat()).await?;
     let ending = drive(App::new(options, Store::in_memory(), false, terminal.size), network, &mut terminal).await;
-    let parting = ending.clone().unwrap_or_else(|cause| Some(cause.to_string())).map(|words| words + "\r\n");
-    let farewell = [painter::LEAVE, &parting.unwrap_or_default()].concat();
-    let _ = tokio::time::timeout(Duration::from_secs(2), terminal.write(&farewell)).await;
-    ending.map(drop)
+    let last_output = match &ending {
+        Ok(None) => painter::LEAVE.to_string(),
+        Ok(Some(parting)) => format!("{}{parting}\r\n", painter::LEAVE),
+        Err(cause) => format!("{}{cause}\r\n", painter::LEAVE),
+    };
+    let _ = tokio::time::timeout(Duration::from_secs(2), terminal.write(&last_output)).await;
+    ending.map(|_| ())
 }
 
 impl<W: AsyncWrite + Unpin> Terminal for Remote<W> {
-    async fn next(&mut self) -> Result<Signal, Error> {
+    async fn next(&mut self) -> Result<TerminalEvent, Error> {
         while self.decoded.is_empty() {
             tokio::select! {
                 input = self.input.recv() => match input {
                     Some(RemoteInput::Bytes(bytes)) => {
-                        self.heard_at = Instant::now();
+                        self.last_input_at = Instant::now();
                         self.decoded.extend(self.decoder.feed(&bytes));
                     }
                     Some(RemoteInput::Resize { columns, rows }) => self.decoded.push_back(Input::Resize(bounded(columns, rows))),
-                    None => return Ok(Signal::Stop),
+                    None => return Ok(TerminalEvent::Stop),
                 },
-                () = tokio::time::sleep_until(self.heard_at + ESCAPE_WAIT), if self.decoder.is_undecided() => {
+                () = tokio::time::sleep_until(self.last_input_at + ESCAPE_WAIT), if self.decoder.is_undecided() => {
                     self.decoded.extend(self.decoder.give_up());
                 }
             }
         }
-        if self.paid_at > Instant::now() + INPUT_BURST {
-            tokio::time::sleep_until(self.paid_at - INPUT_BURST).await;
+        if self.input_due_at > Instant::now() + INPUT_BURST {
+            tokio::time::sleep_until(self.input_due_at - INPUT_BURST).await;
         }
-        self.paid_at = self.paid_at.max(Instant::now()) + INPUT_EVERY;
-        Ok(self.decoded.pop_front().map_or(Signal::Stop, Signal::Input))
+        self.input_due_at = self.input_due_at.max(Instant::now()) + INPUT_EVERY;
+        Ok(self.decoded.pop_front().map_or(TerminalEvent::Stop, TerminalEvent::Input))
     }
 
     async fn write(&mut self, codes: &str) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use rustix::event::{PollFd, PollFlags, poll};
 #[cfg(unix)]
 use tokio::signal::unix::{self, SignalKind};
 
-pub(super) enum Word {
+pub(super) enum ProcessSignal {
     Stop,
     /// The process was stopped, and runs again.
     #[cfg(unix)]
@@ -40,11 +40,11 @@ impl Signals {
         Ok(Signals { stops: [terminate?, hangup?, interrupt?, quit?], resumed, hung_up })
     }
 
-    pub async fn next(&mut self) -> io::Result<Word> {
+    pub async fn next(&mut self) -> io::Result<ProcessSignal> {
         let stop = futures::future::select_all(self.stops.iter_mut().map(|signal| Box::pin(signal.recv())));
         tokio::select! {
-            _ = stop => Ok(Word::Stop),
-            _ = self.resumed.recv() => Ok(Word::Resumed),
+            _ = stop => Ok(ProcessSignal::Stop),
+            _ = self.resumed.recv() => Ok(ProcessSignal::Resumed),
             Some(()) = self.hung_up.recv() => Err(io::Error::other("it hung up")),
         }
     }
@@ -59,7 +59,7 @@ impl Signals {
         Ok(Signals)
     }
 
-    pub async fn next(&mut self) -> io::Result<Word> {
-        tokio::signal::ctrl_c().await.map(|()| Word::Stop)
+    pub async fn next(&mut self) -> io::Result<ProcessSignal> {
+        tokio::signal::ctrl_c().await.map(|()| ProcessSignal::Stop)
     }
 }

@@ -64,12 +64,13 @@ impl Theme {
     pub fn new(name: ThemeName, colours: Colours) -> Theme {
         let colours = if name == ThemeName::Mono { Colours::None } else { colours };
         let coloured = colours != Colours::None;
-        let mut inks = if name == ThemeName::Light { LIGHT } else { DARK };
+        let inks = if name == ThemeName::Light { LIGHT } else { DARK };
+        let [page, text, dim, accent, mut good, mut bad, warning, board, empty, stone] = inks;
         let (tiles, gems) = if name == ThemeName::ColourBlind { (SAFE_TILES, SAFE_GEMS) } else { (TILES, GEMS) };
         if name == ThemeName::ColourBlind {
-            (inks[4], inks[5]) = (Ink(0x56b4e9, 14), Ink(0xff8a3d, 11));
+            good = Ink(0x56b4e9, 14);
+            bad = Ink(0xff8a3d, 11);
         }
-        let [page, text, dim, accent, good, bad, warning, board, empty, stone] = inks;
         let on = |ink: Ink, paper: Ink| Style::new().fg(ink.colour(colours)).bg(paper.colour(colours));
         let block = |paper: Ink| on(if paper.is_dark(colours) { WHITE } else { BLACK }, paper).bold();
         let contrast = if name == ThemeName::Light { BLACK } else { WHITE };

@@ -23,31 +23,44 @@ enum Motion {
     Cascade(Cascade),
 }
 
+/// New stones, or the gems of a wrong swap.
+#[derive(Default)]
+struct Flash {
+    cells: Vec<Cell>,
+    until: u64,
+}
+
+/// A few words under the board on what just happened.
+#[derive(Default)]
+struct Callout {
+    words: String,
+    is_bad_news: bool,
+    until: u64,
+}
+
 pub(crate) struct BoardView {
     game: Game,
     pub view: Update,
     /// With the time at which it began.
     motion: Option<(Motion, u64)>,
-    /// New stones or a wrong swap, and until when they flash.
-    flash: (Vec<Cell>, u64),
-    /// The words, whether they are bad news, and until when they show.
-    callout: (String, bool, u64),
+    flash: Flash,
+    callout: Callout,
 }
 
 impl BoardView {
     pub fn new(game: Game, view: Update) -> BoardView {
-        BoardView { game, view, motion: None, flash: Default::default(), callout: Default::default() }
+        BoardView { game, view, motion: None, flash: Flash::default(), callout: Callout::default() }
     }
 
     /// Shows an update from `now` on. A new move ends the running animation, so none ever holds up play.
     pub fn show(&mut self, update: &Update, now: u64, animate: bool) {
         let motion = self.motion_to(update);
-        let (words, bad) = describe(update, update.score.saturating_sub(self.view.score), motion.as_ref());
+        let (words, is_bad_news) = describe(update, update.score.saturating_sub(self.view.score), motion.as_ref());
         // Bare points do not push aside news that has had no time to be read.
         let is_news = |words: &str| words.contains(' ');
-        let unread = is_news(&self.callout.0) && now + CALLOUT_MS / 2 < self.callout.2;
+        let unread = is_news(&self.callout.words) && now + CALLOUT_MS / 2 < self.callout.until;
         if is_news(&words) || !(words.is_empty() || unread) {
-            self.callout = (words, bad, now + CALLOUT_MS);
+            self.callout = Callout { words, is_bad_news, until: now + CALLOUT_MS };
         }
         if update.played.is_some() || update.board != self.view.board {
             self.motion = motion.filter(|_| animate).map(|motion| (motion, now));
@@ -56,13 +69,13 @@ impl BoardView {
                 (Event::WrongSwap, Some(Move::Swap(a, b))) => vec![a, b],
                 _ => Vec::new(),
             });
-            self.flash = (cells.collect(), if animate { now + FLASH_MS } else { 0 });
+            self.flash = Flash { cells: cells.collect(), until: if animate { now + FLASH_MS } else { 0 } };
         }
         self.view = update.clone();
     }
 
     pub fn call_out(&mut self, bad_news: &str, now: u64) {
-        self.callout = (bad_news.into(), true, now + CALLOUT_MS);
+        self.callout = Callout { words: bad_news.into(), is_bad_news: true, until: now + CALLOUT_MS };
     }
 
     /// How the board on screen becomes the update's. `None` also when updates between the two were skipped.
@@ -81,7 +94,8 @@ impl BoardView {
             }
             (Board::Gems(before), Move::Swap(a, b), Some(Event::Cascade { steps })) => {
                 let swapped = before.swapped(a, b)?;
-                let follows = { swapped }.clear().groups == steps.first()?.groups;
+                let mut cleared = swapped;
+                let follows = cleared.clear().groups == steps.first()?.groups;
                 follows.then(|| Motion::Cascade(Cascade { swapped, steps: steps.clone() }))
             }
             _ => None,
@@ -91,21 +105,22 @@ impl BoardView {
     fn running(&self, now: u64) -> Option<(&Motion, u64)> {
         let (motion, began) = self.motion.as_ref()?;
         let length = if let Motion::Cascade(cascade) = motion { cascade.ms() } else { Slide::MS };
-        Some((motion, now.saturating_sub(*began))).filter(|&(_, elapsed)| elapsed < length)
+        let elapsed = now.saturating_sub(*began);
+        (elapsed < length).then_some((motion, elapsed))
     }
 
     pub fn wake_at(&self, now: u64) -> Option<u64> {
         let frame = self.running(now).map(|_| now + FRAME_MS);
-        frame.into_iter().chain([self.flash.1, self.callout.2]).filter(|&at| at > now).min()
+        frame.into_iter().chain([self.flash.until, self.callout.until]).filter(|&at| at > now).min()
     }
 
-    /// The largest board that fits in `room`, or the smallest there is.
-    pub fn size(&self, room: Size) -> Size {
-        if self.game.merging().is_some() { tiles::size(room) } else { gems::size(room) }
+    /// The largest board that fits in `space`, or the smallest there is.
+    pub fn size(&self, space: Size) -> Size {
+        if self.game.merging().is_some() { tiles::size(space) } else { gems::size(space) }
     }
 
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, now: u64, marks: Marks) {
-        let flashing = if now < self.flash.1 { self.flash.0.as_slice() } else { &[] };
+        let flashing = if now < self.flash.until { self.flash.cells.as_slice() } else { &[] };
         let (slide, cascade) = match self.running(now) {
             Some((Motion::Slide(slide), elapsed)) => (Some((slide, elapsed)), None),
             Some((Motion::Cascade(cascade), elapsed)) => (None, Some((cascade, elapsed))),
@@ -122,9 +137,9 @@ impl BoardView {
     }
 
     pub fn draw_callout(&self, canvas: &mut Canvas, line: Rect, now: u64) {
-        let (words, bad, until) = &self.callout;
+        let Callout { words, is_bad_news, until } = &self.callout;
         if now < *until {
-            canvas.centre(line, words, if *bad { canvas.theme.bad } else { canvas.theme.good });
+            canvas.centre(line, words, if *is_bad_news { canvas.theme.bad } else { canvas.theme.good });
         }
     }
 }
@@ -138,8 +153,13 @@ fn describe(update: &Update, points: u32, motion: Option<&Motion>) -> (String, b
         }
         None => 0,
     };
-    let mut words = Vec::from_iter((points > 0).then(|| format!("+{points}")));
-    words.extend((chain > 1).then(|| format!("Chain ×{chain}!")));
+    let mut words = Vec::new();
+    if points > 0 {
+        words.push(format!("+{points}"));
+    }
+    if chain > 1 {
+        words.push(format!("Chain ×{chain}!"));
+    }
     words.extend(update.events.iter().filter_map(|event| match event {
         Event::Attack { amount, .. } => Some(format!("Attack {amount}!")),
         Event::Blocked { amount } => Some(format!("Blocked {amount}")),
@@ -149,8 +169,6 @@ fn describe(update: &Update, points: u32, motion: Option<&Motion>) -> (String, b
         Event::Redealt => Some("No swaps: new deal".into()),
         _ => None,
     }));
-    (
-        words.join("  "),
-        update.events.iter().any(|event| matches!(event, Event::Hit { .. } | Event::Jammed | Event::WrongSwap)),
-    )
+    let is_bad = |event: &Event| matches!(event, Event::Hit { .. } | Event::Jammed | Event::WrongSwap);
+    (words.join("  "), update.events.iter().any(is_bad))
 }

@@ -42,7 +42,8 @@ pub(crate) fn row(area: Rect, offset: u16) -> Rect {
 }
 
 pub(crate) fn centred(area: Rect, width: u16, height: u16) -> Rect {
-    let (width, height) = (width.min(area.width), height.min(area.height));
+    let width = width.min(area.width);
+    let height = height.min(area.height);
     Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height)
 }
 
@@ -85,7 +86,9 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn fill(&mut self, area: Rect, glyph: &str, style: Style) {
-        area.intersection(self.buffer.area).positions().for_each(|at| self.put(at.x, at.y, glyph, style));
+        for at in area.intersection(self.buffer.area).positions() {
+            self.put(at.x, at.y, glyph, style);
+        }
     }
 
     /// Writes on the first row of an area, ending in `…` if it does not fit. Gives the rest of that row.
@@ -98,9 +101,12 @@ impl<'a> Canvas<'a> {
                 self.fill(Rect { width: rest.width.min(1), ..rest }, "…", style);
                 return Rect { width: 0, ..rest };
             }
-            (1..width).for_each(|covered| self.put(rest.x + covered, rest.y, " ", style));
+            for covered in 1..width {
+                self.put(rest.x + covered, rest.y, " ", style);
+            }
             self.put(rest.x, rest.y, glyph, style);
-            (rest.x, rest.width) = (rest.x + width, rest.width - width);
+            rest.x += width;
+            rest.width -= width;
         }
         rest
     }
@@ -119,23 +125,32 @@ impl<'a> Canvas<'a> {
     /// Writes pieces in their own styles, centred as a whole on an area's first row.
     pub fn spans(&mut self, area: Rect, pieces: &[(&str, Style)]) {
         let width = pieces.iter().fold(0u16, |width, (text, _)| width.saturating_add(columns(text)));
-        pieces.iter().fold(centred(row(area, 0), width, 1), |rest, (text, style)| self.text(rest, text, *style));
+        let mut rest = centred(row(area, 0), width, 1);
+        for (text, style) in pieces {
+            rest = self.text(rest, text, *style);
+        }
     }
 
     /// Writes words over as many rows as they need. Gives the area below them.
     pub fn paragraph(&mut self, mut area: Rect, text: &str, style: Style) -> Rect {
         for line in wrap(text, area.width) {
             self.text(area, &line, style);
-            (area.y, area.height) = (area.y + area.height.min(1), area.height.saturating_sub(1));
+            area.y += area.height.min(1);
+            area.height = area.height.saturating_sub(1);
         }
         area
     }
 
     pub fn outline(&mut self, area: Rect, style: Style) {
         if area.width >= 2 && area.height >= 2 {
-            let (right, bottom) = (area.right() - 1, area.bottom() - 1);
-            [area.y, bottom].into_iter().for_each(|y| self.fill(Rect { y, height: 1, ..area }, "─", style));
-            [area.x, right].into_iter().for_each(|x| self.fill(Rect { x, width: 1, ..area }, "│", style));
+            let right = area.right() - 1;
+            let bottom = area.bottom() - 1;
+            for y in [area.y, bottom] {
+                self.fill(Rect { y, height: 1, ..area }, "─", style);
+            }
+            for x in [area.x, right] {
+                self.fill(Rect { x, width: 1, ..area }, "│", style);
+            }
             for (x, y, corner) in
                 [(area.x, area.y, "╭"), (right, area.y, "╮"), (area.x, bottom, "╰"), (right, bottom, "╯")]
             {
@@ -158,13 +173,15 @@ impl<'a> Canvas<'a> {
 
 /// Breaks text into lines at spaces, and within a word that is longer than a line.
 pub(crate) fn wrap(text: &str, width: u16) -> Vec<String> {
-    let (mut lines, mut line) = (Vec::new(), String::new());
+    let mut lines = Vec::new();
+    let mut line = String::new();
     for word in text.split_inclusive(' ') {
         let pieces: Vec<&str> =
             if columns(word.trim_end()) > width { word.graphemes(true).collect() } else { vec![word] };
         for piece in pieces {
             if !line.is_empty() && columns(&line) + columns(piece.trim_end()) > width {
-                lines.push(std::mem::take(&mut line).trim_end().into());
+                lines.push(line.trim_end().into());
+                line.clear();
             }
             line.push_str(piece);
         }

@@ -9,10 +9,11 @@ use crate::online::ChatLine;
 
 /// Fills an area from the bottom. In a single row, a long message is cut; in more, it wraps.
 pub(crate) fn draw_chat<'a>(canvas: &mut Canvas, area: Rect, lines: impl DoubleEndedIterator<Item = &'a ChatLine>) {
-    let (theme, mut free) = (canvas.theme, area.height);
+    let theme = canvas.theme;
+    let mut free = area.height;
     for line in lines.rev() {
-        let aside = if line.audience == Audience::Spectators { " (watching)" } else { "" };
-        let speaker = line.from.as_ref().map_or("* ".into(), |name| format!("{name}{aside}: "));
+        let role = if line.audience == Audience::Spectators { " (watching)" } else { "" };
+        let speaker = line.from.as_ref().map_or("* ".into(), |name| format!("{name}{role}: "));
         let whole = format!("{speaker}{}", line.text);
         let rows = if area.height == 1 { vec![whole] } else { wrap(&whole, area.width) };
         for (number, text) in rows.iter().enumerate().rev() {

@@ -38,9 +38,9 @@ impl Cascade {
 }
 
 /// The largest board that fits. Cells are at least 4×2.
-pub(super) fn size(room: Size) -> Size {
+pub(super) fn size(space: Size) -> Size {
     let of = |height: u16| Size::new(16 * height + 3, 8 * height + 2);
-    (3..=6).rev().map(of).find(|size| size.width <= room.width && size.height <= room.height).unwrap_or(of(2))
+    (3..=6).rev().map(of).find(|size| size.width <= space.width && size.height <= space.height).unwrap_or(of(2))
 }
 
 pub(super) fn draw(
@@ -55,7 +55,8 @@ pub(super) fn draw(
     canvas.fill(area, " ", theme.board);
     canvas.outline(area, theme.board);
     let inside = area.inner(Margin::new(1, 1));
-    let (width, height) = (inside.width / 8, inside.height / 8);
+    let width = inside.width / 8;
+    let height = inside.height / 8;
     let place = |cell: Cell| {
         Rect::new(inside.x + 1 + u16::from(cell.1) * width, inside.y + u16::from(cell.0) * height, width, height)
     };

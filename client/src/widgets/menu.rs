@@ -82,7 +82,9 @@ impl Menu {
         let hidden =
             if part.contains(&selected) { (selected + 1 - part.start).saturating_sub(area.height.into()) } else { 0 };
         for (offset, index) in (0..area.height).zip(part.skip(hidden)) {
-            let (item, line, theme) = (&items[index], row(area, offset), canvas.theme);
+            let item = &items[index];
+            let line = row(area, offset);
+            let theme = canvas.theme;
             let (style, detail_style) =
                 if index == selected { (theme.bright, theme.bright) } else { (theme.text, theme.dim) };
             canvas.fill(line, " ", style);

@@ -9,7 +9,8 @@ use super::Canvas;
 
 /// `time` is match time, from which the queue counts down.
 pub(super) fn draw(canvas: &mut Canvas, line: Rect, mode: Mode, view: &Update, time: u32) {
-    let (theme, health) = (canvas.theme, view.status.health);
+    let theme = canvas.theme;
+    let health = view.status.health;
     match (mode, &view.board) {
         (Mode::Battle, Board::Tiles(_)) => {
             let hearts = (0..rules::LIVES).map(|life| if life < health { "♥ " } else { "· " });
@@ -26,7 +27,8 @@ pub(super) fn draw(canvas: &mut Canvas, line: Rect, mode: Mode, view: &Update, t
             });
         }
         (_, Board::Tiles(grid)) => {
-            let (tile, goal) = (grid.highest().max(1), rules::RACE_TILE);
+            let tile = grid.highest().max(1);
+            let goal = rules::RACE_TILE;
             bar(canvas, line, tile.ilog2(), goal.ilog2(), &format!("{tile}/{goal}"), theme.good);
         }
         _ => bar(

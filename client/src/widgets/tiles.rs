@@ -24,14 +24,15 @@ impl Slide {
 }
 
 /// The largest board that fits. Tiles are at least 8×3, which holds 131072 inside a border.
-pub(super) fn size(room: Size) -> Size {
+pub(super) fn size(space: Size) -> Size {
     let of = |height: u16| Size::new(4 * (2 * height + 2) + 5, 4 * height + 5);
-    (4..=11).rev().map(of).find(|size| size.width <= room.width && size.height <= room.height).unwrap_or(of(3))
+    (4..=11).rev().map(of).find(|size| size.width <= space.width && size.height <= space.height).unwrap_or(of(3))
 }
 
 /// Where a tile is when it has come `part` of the way from one cell to another.
 fn place(board: Rect, from: Cell, to: Cell, part: f32) -> Rect {
-    let (width, height) = (board.width.saturating_sub(5) / 4, board.height.saturating_sub(5) / 4);
+    let width = board.width.saturating_sub(5) / 4;
+    let height = board.height.saturating_sub(5) / 4;
     let along = |from: u8, to: u8, pitch: u16| {
         ((f32::from(from) * (1.0 - part) + f32::from(to) * part) * f32::from(pitch)).round() as u16
     };
@@ -88,7 +89,8 @@ pub(super) fn draw(
 }
 
 fn piece(canvas: &mut Canvas, area: Rect, value: i64, moves: Option<u8>, flash: Option<Style>) {
-    let (theme, middle) = (canvas.theme, row(area, area.height.saturating_sub(1) / 2));
+    let theme = canvas.theme;
+    let middle = row(area, area.height.saturating_sub(1) / 2);
     if value < 0 {
         let style = flash.unwrap_or(theme.stone);
         canvas.fill(area, "░", style.not_bold());

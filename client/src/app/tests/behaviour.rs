@@ -5,7 +5,7 @@ use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::solo::Settings;
 use tileduel_shared::{Game, Mode, Move, Side, bots};
 
-use super::rig::{Rig, played};
+use super::rig::{Rig, played, replay};
 use crate::app::Event;
 use crate::context::Command;
 use crate::input::{Action, Input};
@@ -14,7 +14,8 @@ use crate::{Launch, Store};
 #[test]
 fn a_key_shows_in_the_very_next_frame_before_any_answer() {
     let mut rig = Rig::in_match(&played(Game::Classic, Mode::Race, 0), Some(Side::First), 0);
-    let (before, _) = (rig.text(), rig.sent());
+    let before = rig.text();
+    rig.sent();
     let mut rig = rig.keys("d");
     assert_ne!(rig.text(), before);
     assert!(matches!(rig.sent()[..], [ClientMessage::Play { seq: 1, at: Some(0), .. }]));
@@ -41,7 +42,8 @@ fn a_drag_swaps_gems_and_a_swap_in_a_lock_is_held_for_its_end() {
     rig.sent();
     let spot =
         |cell| rig.app.hotspots.iter().find(|&&(_, action)| action == Action::Press(cell)).unwrap().0.as_position();
-    let (from, to) = (spot(a), spot(b));
+    let from = spot(a);
+    let to = spot(b);
     let mut rig = rig.event(Event::Input(Input::Press(from))).event(Event::Input(Input::Drag(to)));
     assert_eq!(rig.sent(), [ClientMessage::Play { seq: 1, played: Move::Swap(a, b), at: Some(0) }]);
     let mut rig = rig.keys(if a.0 == 0 { "\ns" } else { "\nw" });
@@ -144,4 +146,43 @@ fn a_damaged_save_is_set_aside_with_a_message() {
         Rig::with_store(launch, Store::in_directory(directory.path().into())).keys("as").text().contains("set aside")
     );
     assert_eq!(std::fs::read_to_string(saves.join("2048.tdr.damaged-1")).unwrap(), "TDRP but no more");
+}
+
+fn ended_match() -> Rig {
+    let end =
+        json!({"id": "k3x9q2", "winner": 0, "reason": "resigned", "scores": [0, 0], "tally": [1, 0], "unsaved": false});
+    Rig::in_match(&played(Game::Classic, Mode::Battle, 4), Some(Side::First), 0).receive(json!({ "end": end }))
+}
+
+fn replay_message() -> serde_json::Value {
+    json!({"replay": {"id": "k3x9q2", "file": replay().to_bytes()}})
+}
+
+#[test]
+fn a_players_own_match_is_fetched_and_archived_unasked() {
+    let mut rig = ended_match();
+    assert_eq!(rig.sent().last(), Some(&ClientMessage::Replay { id: "k3x9q2".parse().unwrap() }));
+    let mut rig = rig.receive(replay_message());
+    assert_eq!(rig.app.context.store.replays().latest(9), [replay()]);
+    assert!(!rig.text().contains("Replay ·"));
+}
+
+#[test]
+fn a_replay_opens_when_it_comes_unless_the_player_has_moved_on() {
+    for (keys, opens) in [("v", true), ("v?", false), ("v~", false)] {
+        let mut rig = ended_match().keys(keys).receive(replay_message());
+        assert_eq!(rig.text().contains("Replay ·"), opens, "{keys}");
+    }
+}
+
+#[test]
+fn the_lobby_and_the_leaderboards_offer_only_the_games_that_the_server_has() {
+    // Version 0 stands for one that came before the other games.
+    for (protocol, offers_chain) in [(1, true), (0, false)] {
+        let welcome = json!({"welcome": {"protocol": protocol, "name": "ana", "token": "t", "in_match": false}});
+        for keys in ["sd", "ssssssss\nd"] {
+            let mut rig = Rig::online(None).receive(welcome.clone()).keys(keys);
+            assert_eq!(rig.text().contains("Chain"), offers_chain, "version {protocol}, keys {keys:?}");
+        }
+    }
 }

@@ -4,6 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::Size;
 use serde_json::json;
 use tileduel_shared::protocol::{ClientMessage, Player, Seat, ServerMessage, Start};
+use tileduel_shared::replay::{Replay, VersusReplay};
 use tileduel_shared::solo::Settings;
 use tileduel_shared::versus::{Input as Played, Match, Setup};
 use tileduel_shared::{Board, Game, Mode, Move, Name, Side, Sides};
@@ -46,7 +47,8 @@ impl Rig {
     }
 
     pub fn in_match(game: &Match, you: Option<Side>, starts_in_ms: u32) -> Rig {
-        let (Setup { game: kind, mode, .. }, id) = (game.setup(), "k3x9q2".parse().unwrap());
+        let Setup { game: kind, mode, .. } = game.setup();
+        let id = "k3x9q2".parse().unwrap();
         let player = |side: Side| Player {
             name: Name::fitting(["ana", "十文字 👩‍👩‍👧 é"][side as usize]),
             bot: false,
@@ -139,4 +141,13 @@ pub fn played(game: Game, mode: Mode, moves: u32) -> Match {
         }
     }
     game
+}
+
+/// A Battle that the second side resigns.
+pub fn replay() -> Replay {
+    let mut game = played(Game::Classic, Mode::Battle, 60);
+    game.apply(Side::Second, 12_000, Played::Leave, &mut Vec::new());
+    game.advance(Sides([12_100; 2]), &mut Vec::new());
+    let names = Sides(["ana", "bo"].map(Name::fitting));
+    Replay::Versus(VersusReplay::new("k3x9q2".parse().unwrap(), 0, names, &game, game.outcome().unwrap()))
 }

@@ -19,16 +19,17 @@ use crate::widgets::{BoardPair, Canvas, Marks, Overlay, SideInfo, draw_chat};
 const WARN_WITHIN_MS: u32 = 10_000;
 const CHAT_HISTORY_ROWS: u16 = 8;
 
-pub(super) struct Scene<'a> {
+pub(super) struct DuelView<'a> {
     pub screen: &'a DuelScreen,
     pub context: &'a Context,
     pub session: &'a Session,
     pub duel: &'a Duel,
 }
 
-impl Scene<'_> {
+impl DuelView<'_> {
     pub fn draw(&self, pair: &BoardPair, canvas: &mut Canvas, areas: Areas) {
-        let (theme, duel) = (canvas.theme, self.duel);
+        let theme = canvas.theme;
+        let duel = self.duel;
         let limit = rules::time_limit(duel.start.mode);
         let time = duel.confirmed.iter().map(|view| view.at).fold(duel.time(), u32::max);
         let style = if time.saturating_add(30_000) >= limit { theme.bad } else { theme.text.bold() };
@@ -51,14 +52,16 @@ impl Scene<'_> {
             }
         }
         if self.context.is_chatting() && self.context.chat(false).next().is_some() {
-            let (half, y) = (areas.body.width / 2, banner.y - CHAT_HISTORY_ROWS);
+            let half = areas.body.width / 2;
+            let y = banner.y - CHAT_HISTORY_ROWS;
             let inside = canvas.panel(Rect::new(half, y, half, CHAT_HISTORY_ROWS), "Chat");
             draw_chat(canvas, inside, self.context.chat(false));
         }
     }
 
     fn side_info(&self, side: Side, view: &Update) -> SideInfo {
-        let (duel, now) = (self.duel, self.context.now);
+        let duel = self.duel;
+        let now = self.context.now;
         let is_you = duel.start.you == Some(side);
         let seconds_until = |at: u32| at.saturating_sub(duel.time()).div_ceil(1000);
         let dealing = duel.start.game.merging().is_some() && view.at.saturating_add(view.locked_ms) > duel.time();
@@ -87,7 +90,8 @@ impl Scene<'_> {
     }
 
     fn draw_result(&self, end: &End, canvas: &mut Canvas, line: Rect) {
-        let (theme, you) = (canvas.theme, self.duel.start.you);
+        let theme = canvas.theme;
+        let you = self.duel.start.you;
         let names = Sides::from_fn(|side| &*self.duel.start.sides[side].name);
         let (verdict, style) = match end.winner {
             None if end.reason.is_abort() => (" Aborted ".into(), theme.warning),
@@ -97,23 +101,22 @@ impl Scene<'_> {
             Some(winner) => (format!(" {} wins ", names[winner]), theme.good),
         };
         let rating = end.ratings.zip(you).map(|(ratings, you)| {
-            format!(
-                "  Rating {} ({:+})",
-                ratings[you].after,
-                i64::from(ratings[you].after) - i64::from(ratings[you].before)
-            )
+            let gain = i64::from(ratings[you].after) - i64::from(ratings[you].before);
+            format!("  Rating {} ({gain:+})", ratings[you].after)
         });
         let is_rematch = self.duel.start.tally != Sides::default();
         let tally = wins(self.duel).filter(|_| is_rematch).map(|wins| format!("  Wins {wins}"));
-        let (reason, figures) =
-            (format!(" {}", end.outcome().describe(names)), rating.unwrap_or_default() + &tally.unwrap_or_default());
+        let reason = format!(" {}", end.outcome().describe(names));
+        let figures = rating.unwrap_or_default() + &tally.unwrap_or_default();
         canvas.fill(line, " ", theme.text);
         canvas.spans(line, &[(&verdict, style.reversed()), (&reason, theme.text), (&figures, theme.accent)]);
     }
 
     /// The most pressing thing to say, which takes the place of the chat.
     fn warning(&self, canvas: &Canvas) -> Option<(String, Style)> {
-        let (theme, duel, now) = (canvas.theme, self.duel, self.context.now);
+        let theme = canvas.theme;
+        let duel = self.duel;
+        let now = self.context.now;
         let key = |action| self.context.keymap.label(action);
         let seconds = duel.countdown(now).div_ceil(1000);
         if let Some(question) = self.screen.question {

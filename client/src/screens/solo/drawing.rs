@@ -13,7 +13,8 @@ const PANEL_WIDTH: u16 = 22;
 
 impl SoloScreen {
     pub(super) fn draw_game(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let (theme, score) = (canvas.theme, self.solo().latest().score);
+        let theme = canvas.theme;
+        let score = self.solo().latest().score;
         let size = self.board.size(Size::new(areas.body.width - PANEL_WIDTH - 4, areas.body.height - 1));
         let whole = centred(areas.body, size.width + 3 + PANEL_WIDTH, size.height + 1);
         let board = Rect { width: size.width, height: size.height, ..whole };
@@ -34,7 +35,8 @@ impl SoloScreen {
                     theme.good,
                 );
                 canvas.hotspot(inside, Action::Select);
-                return canvas.centre(row(inside, 2), &format!("{}: keep going", key(Action::Select)), theme.text);
+                canvas.centre(row(inside, 2), &format!("{}: keep going", key(Action::Select)), theme.text);
+                return;
             }
             None if !self.solo().is_over() => return,
             None if score > self.game.best_before() && !self.game.is_assisted() => {
@@ -46,7 +48,8 @@ impl SoloScreen {
     }
 
     fn draw_panel(&self, canvas: &mut Canvas, panel: Rect) {
-        let (theme, latest) = (canvas.theme, self.solo().latest());
+        let theme = canvas.theme;
+        let latest = self.solo().latest();
         let best =
             if self.game.is_assisted() { self.game.best_before() } else { self.game.best_before().max(latest.score) };
         let progress = match self.solo().swaps_left() {
@@ -69,10 +72,8 @@ impl SoloScreen {
             None if self.autoplay => canvas.paragraph(notes, "The bot is playing.", theme.good),
             None => notes,
         };
-        canvas.paragraph(
-            notes,
-            if self.game.is_assisted() { "With undo or help, this game sets no record." } else { "" },
-            theme.dim,
-        );
+        if self.game.is_assisted() {
+            canvas.paragraph(notes, "With undo or help, this game sets no record.", theme.dim);
+        }
     }
 }

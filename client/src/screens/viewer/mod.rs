@@ -36,9 +36,10 @@ struct Viewer {
 pub(crate) fn viewer(replay: Replay, context: &mut Context) -> Next {
     match replay.play() {
         Ok(updates) => {
-            let timeline =
-                Timeline::new(replay.game(), updates, if matches!(replay, Replay::Versus(_)) { 2 } else { 1 });
-            let (pair, shown) = (pair_at(&replay, &timeline, timeline.openings), timeline.openings);
+            let openings = if matches!(replay, Replay::Versus(_)) { 2 } else { 1 };
+            let timeline = Timeline::new(replay.game(), updates, openings);
+            let pair = pair_at(&replay, &timeline, timeline.openings);
+            let shown = timeline.openings;
             Next::push(Viewer { replay, timeline, pair, shown, time: 0, playing: Some(context.now), speed: 2 })
         }
         Err(cause) => {
@@ -72,7 +73,8 @@ impl Viewer {
     fn show_up_to(&mut self, count: usize, context: &Context) {
         for update in &self.timeline.updates[self.shown..count.clamp(self.shown, self.timeline.updates.len())] {
             self.pair.show(update, context.now, context.animation);
-            (self.shown, self.time) = (self.shown + 1, self.time.max(update.at));
+            self.shown += 1;
+            self.time = self.time.max(update.at);
         }
     }
 
@@ -95,7 +97,8 @@ impl Viewer {
     }
 
     fn draw_scores(&self, canvas: &mut Canvas, line: Rect, side: Side) {
-        let (theme, timeline) = (canvas.theme, &self.timeline);
+        let theme = canvas.theme;
+        let timeline = &self.timeline;
         let chart = Rect { x: line.x + 10, width: line.width - 10, ..line };
         canvas.fill(line, " ", theme.text);
         canvas.text(Rect { width: 9, ..line }, self.name(side), theme.dim);
@@ -109,10 +112,12 @@ impl Viewer {
         draw_chart(canvas, chart, |column| {
             let score = timeline.view(side, timeline.count_at(time_of(column))).map_or(0, |view| view.score);
             let past = if side == Side::First { theme.good } else { theme.accent };
-            (score as f32 / top.unwrap_or(0).max(1) as f32, if time_of(column) <= self.time { past } else { theme.dim })
+            let share = score as f32 / top.unwrap_or(0).max(1) as f32;
+            (share, if time_of(column) <= self.time { past } else { theme.dim })
         });
         for column in 0..chart.width {
-            let (spot, part) = (Rect { x: chart.x + column, width: 1, ..chart }, usize::from(column + 1) * CHART_PARTS);
+            let spot = Rect { x: chart.x + column, width: 1, ..chart };
+            let part = usize::from(column + 1) * CHART_PARTS;
             canvas.hotspot(spot, Action::Pick(part / usize::from(chart.width)));
         }
         for mark in &timeline.worst[side] {
@@ -144,13 +149,14 @@ impl Screen for Viewer {
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         if let Replay::Versus(versus) = &self.replay {
-            let corners = Sides::from_fn(|side| {
+            let sides = Sides::from_fn(|side| {
                 let player = Player { name: versus.names[side].clone(), bot: false, rating: None };
                 SideInfo { player, is_you: false, marks: self.marks_on(side), overlay: None }
             });
-            self.pair.draw(canvas, areas.body, &corners, self.time, context.now);
+            self.pair.draw(canvas, areas.body, &sides, self.time, context.now);
             self.draw_scores(canvas, Rect { y: areas.status.y - 1, ..areas.status }, Side::First);
-            return self.draw_scores(canvas, areas.status, Side::Second);
+            self.draw_scores(canvas, areas.status, Side::Second);
+            return;
         }
         let board = &self.pair.boards[Side::First];
         let size = board.size(Size::new(areas.body.width, areas.body.height - 2));
@@ -203,7 +209,9 @@ impl Screen for Viewer {
                     _ => self.shown.wrapping_sub(index + 1),
                 };
                 let nearest = self.timeline.marks().map(|mark| mark.index).min_by_key(steps);
-                nearest.into_iter().for_each(|index| self.jump(index));
+                if let Some(index) = nearest {
+                    self.jump(index);
+                }
             }
             Action::Export => context.export(&self.replay),
             _ => return Next::unless_back(action),
@@ -226,7 +234,8 @@ impl Screen for Viewer {
     }
 
     fn wake_at(&self, context: &Context) -> Option<u64> {
-        let work = [(!self.timeline.is_reviewed()).then_some(context.now + 4), self.playing.map(|_| context.now + 40)];
-        work.into_iter().flatten().chain(self.pair.wake_at(context.now)).min()
+        let review = (!self.timeline.is_reviewed()).then_some(context.now + 4);
+        let playback = self.playing.map(|_| context.now + 40);
+        [review, playback, self.pair.wake_at(context.now)].into_iter().flatten().min()
     }
 }

@@ -49,16 +49,24 @@ impl Timeline {
     /// Reviews a few more moves: few enough that no key waits for it.
     pub fn review_some(&mut self) {
         let few = if self.game.merging().is_some() { 100 } else { 5 };
-        for index in self.reviewed..self.updates.len().min(self.reviewed + few) {
-            let Update { side, played, .. } = self.updates[index];
-            let judged = played.zip(self.view(side, index)).and_then(|(played, before)| {
-                Some(Mark { index, played, mistake: bots::review(self.game, &before.board, played)? })
-            });
-            self.worst[side].extend(judged);
-            self.worst[side].sort_by(|a, b| b.mistake.loss.total_cmp(&a.mistake.loss));
-            self.worst[side].truncate(WORST);
+        let end = self.updates.len().min(self.reviewed + few);
+        for index in self.reviewed..end {
+            let Some(mark) = self.review(index) else { continue };
+            let worst = &mut self.worst[self.updates[index].side];
+            worst.push(mark);
+            worst.sort_by(|a, b| b.mistake.loss.total_cmp(&a.mistake.loss));
+            worst.truncate(WORST);
         }
-        self.reviewed = self.updates.len().min(self.reviewed + few);
+        self.reviewed = end;
+    }
+
+    /// `None` unless the update is of a move, and there was a better one.
+    fn review(&self, index: usize) -> Option<Mark> {
+        let update = &self.updates[index];
+        let played = update.played?;
+        let before = self.view(update.side, index)?;
+        let mistake = bots::review(self.game, &before.board, played)?;
+        Some(Mark { index, played, mistake })
     }
 
     pub fn marks(&self) -> impl Iterator<Item = &Mark> {

@@ -3,6 +3,9 @@
 //! Its owner hands it the time, what the link reports and what the player asks for. After each such call the owner
 //! takes all of its events, and then all of its commands, which is what bounds those two queues.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::VecDeque;
 
 use tileduel_shared::protocol::{ClientMessage, ErrorCode, Lobby, ServerMessage, Start, Welcome};
@@ -13,7 +16,7 @@ use super::chat::ChatLog;
 use super::connection::Connection;
 use super::lobby::LobbyCopy;
 use super::login::Login;
-use super::unanswered::{Standing, Unanswered};
+use super::tracker::{ActivityTracker, FollowUp};
 use super::{
     Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Query, Request, SessionEvent, Target, TokenAnswer,
     Waiting,
@@ -28,8 +31,7 @@ pub struct Session {
     name: Option<Name>,
     /// The server said that it is restarting, and is not back yet.
     restarting: bool,
-    activity: Activity,
-    unanswered: Unanswered,
+    tracker: ActivityTracker,
     lobby: LobbyCopy,
     chat: ChatLog,
     events: VecDeque<SessionEvent>,
@@ -68,16 +70,16 @@ impl Session {
     }
 
     pub fn activity(&self) -> &Activity {
-        &self.activity
+        self.tracker.activity()
     }
 
     pub fn duel(&self) -> Option<&Duel> {
-        self.activity.duel()
+        self.activity().duel()
     }
 
     /// Whether a [`Request`] is still to be granted or refused.
     pub fn awaits_answer(&self) -> bool {
-        !self.unanswered.is_empty()
+        self.tracker.awaits_answer()
     }
 
     pub fn lobby(&self) -> &Lobby {
@@ -105,14 +107,16 @@ impl Session {
             return;
         }
         self.connection.send(request.message());
-        self.unanswered.push(request);
+        self.tracker.note_request(request);
     }
 
     /// Goes back to the lobby, and withdraws every request. That resigns a match which is at stake.
     pub fn leave(&mut self) {
         self.connection.send(ClientMessage::Leave);
-        self.unanswered = Unanswered::default();
-        self.enter_lobby(Activity::Idle);
+        if self.duel().is_some() {
+            self.report_left();
+        }
+        self.tracker.leave();
     }
 
     /// Makes a move, which shows at once.
@@ -155,8 +159,7 @@ impl Session {
             connection: Connection::new(target),
             name: None,
             restarting: false,
-            activity: Activity::Idle,
-            unanswered: Unanswered::default(),
+            tracker: ActivityTracker::default(),
             lobby: LobbyCopy::new(),
             chat: ChatLog::default(),
             events: VecDeque::new(),
@@ -266,24 +269,21 @@ impl Session {
 
     /// Runs a step of the match in view, and sends the move that comes of it. A match stands still without a link.
     fn change_live_duel(&mut self, step: impl FnOnce(&mut Duel) -> Option<ClientMessage>) -> bool {
-        let duel = self.activity.duel_mut().filter(|_| self.connection.is_up());
+        let duel = self.tracker.duel_mut().filter(|_| self.connection.is_up());
         let message = duel.and_then(step);
         self.show_changes();
         message.is_some_and(|message| self.connection.send(message))
     }
 
     fn show_changes(&mut self) {
-        if let Some(duel) = self.activity.duel_mut() {
+        if let Some(duel) = self.tracker.duel_mut() {
             self.events.extend(duel.take_changes().map(SessionEvent::Shown));
         }
     }
 
-    fn enter_lobby(&mut self, activity: Activity) {
-        if self.duel().is_some() {
-            self.lobby.mark_stale();
-            self.events.push_back(SessionEvent::Left);
-        }
-        self.activity = activity;
+    fn report_left(&mut self) {
+        self.lobby.mark_stale();
+        self.events.push_back(SessionEvent::Left);
     }
 }
 
@@ -317,7 +317,7 @@ impl Session {
     }
 
     fn on_duel_message(&mut self, message: ServerMessage) {
-        let Some(duel) = self.activity.duel_mut() else { return };
+        let Some(duel) = self.tracker.duel_mut() else { return };
         match message {
             ServerMessage::Update(update) => {
                 let agrees = duel.update(update);
@@ -330,7 +330,10 @@ impl Session {
                 self.report_end();
             }
             ServerMessage::Saved { id, ratings } if id == duel.start.id => duel.note_saved(ratings),
-            ServerMessage::Left { side } if duel.start.you == Some(side) => self.enter_lobby(Activity::Idle),
+            ServerMessage::Left { side } if duel.start.you == Some(side) => {
+                self.tracker.on_unseated();
+                self.report_left();
+            }
             ServerMessage::Left { side } => duel.left[side] = true,
             ServerMessage::Rematch { side } => duel.rematch[side] = true,
             ServerMessage::Spectators { count } => duel.start.spectators = count,
@@ -348,7 +351,7 @@ impl Session {
         self.connection.welcomed(welcome.protocol, now);
         self.restarting = false;
         self.lobby.mark_stale();
-        if let Some(duel) = self.activity.duel_mut() {
+        if let Some(duel) = self.tracker.duel_mut() {
             // The last link may have lost moves, so nothing can be built on them.
             duel.stop_predicting();
         }
@@ -359,48 +362,17 @@ impl Session {
             }
         }
         self.name = Some(welcome.name);
-
-        let newest = self.unanswered.take_newest();
-        if welcome.in_match {
-            return;
-        }
-        match newest {
-            Some(request) if matches!(self.activity, Activity::Playing(_)) => {
-                self.lose_activity();
-                self.request(request);
-            }
-            Some(request) => {
-                self.unanswered.standing = Standing::Forgotten;
-                self.request(request);
-            }
-            None => self.resume_activity(),
-        }
+        let follow_up = self.tracker.on_new_link(welcome.in_match);
+        self.follow_up(follow_up);
     }
 
-    /// Asks on a new link for what the player was doing on the last.
-    fn resume_activity(&mut self) {
-        match self.activity.request_to_resume() {
-            Some(request) => {
-                self.unanswered.standing = Standing::AskedAgain;
-                self.request(request);
+    fn follow_up(&mut self, follow_up: Option<FollowUp>) {
+        match follow_up {
+            Some(FollowUp::Request(request)) => self.request(request),
+            Some(FollowUp::FetchResult(id)) => {
+                self.query(Query::Replay { id });
             }
-            None => self.lose_activity(),
-        }
-    }
-
-    fn lose_activity(&mut self) {
-        self.unanswered.standing = Standing::Known;
-        self.activity = std::mem::take(&mut self.activity).lost();
-        if let Some(id) = self.awaited_result() {
-            self.query(Query::Replay { id });
-        }
-    }
-
-    /// The match that ended out of sight, while its replay is still to say how.
-    fn awaited_result(&self) -> Option<MatchId> {
-        match &self.activity {
-            Activity::Detached(duel) if !duel.is_over() => Some(duel.start.id),
-            _ => None,
+            None => {}
         }
     }
 
@@ -419,12 +391,12 @@ impl Session {
             ErrorCode::SeqGap => {
                 self.connection.send(ClientMessage::Resync);
             }
-            _ if about == Some("replay") && self.awaited_result().is_some() => {
-                if let Some(duel) = self.activity.duel_mut() {
+            _ if about == Some("replay") && self.tracker.awaited_result().is_some() => {
+                if let Some(duel) = self.tracker.duel_mut() {
                     duel.missed = true;
                 }
             }
-            _ => match about.and_then(|about| self.unanswered.take_refused(about)) {
+            _ => match about.and_then(|about| self.tracker.take_refused(about)) {
                 Some(request) => self.on_refusal(&request, cause),
                 None => self.events.push_back(SessionEvent::Notice(message)),
             },
@@ -444,69 +416,54 @@ impl Session {
         }
     }
 
-    /// A refusal leaves the player doing what they were doing, provided that the server still knows what that is.
     fn on_refusal(&mut self, request: &Request, cause: Error) {
-        let standing = self.unanswered.standing;
-        // The player did not ask, and the screen will say that the match has ended.
-        let watched_match_ended = standing == Standing::AskedAgain
-            && matches!(request, Request::Watch { id } if self.duel().is_some_and(|duel| duel.start.id == *id));
-        if !watched_match_ended {
+        if !self.tracker.is_resumed_watch(request) {
             self.events.push_back(SessionEvent::Refused(cause));
         }
-        match standing {
-            _ if self.awaits_answer() => {}
-            Standing::Known => {}
-            Standing::Forgotten => self.resume_activity(),
-            Standing::AskedAgain => self.lose_activity(),
-        }
+        let follow_up = self.tracker.after_refusal();
+        self.follow_up(follow_up);
     }
 
     fn on_pong(&mut self, sent: u64, server_ms: u64, now: u64) {
         self.connection.clock.note(sent, server_ms, now);
-        if let (Some(duel), Some(offset)) = (self.activity.duel_mut(), self.connection.clock.offset()) {
+        if let (Some(duel), Some(offset)) = (self.tracker.duel_mut(), self.connection.clock.offset()) {
             duel.offset = offset;
         }
     }
 
     fn on_waiting(&mut self, waiting: Waiting) {
-        let granted = self.unanswered.take_granted(Request::may_wait);
-        let is_late = granted.is_none() && matches!(self.activity, Activity::Playing(_));
-        // It crossed our leaving, or the start of the match that it led to.
-        if !self.unanswered.may_wait() || is_late {
+        let was_in_match = self.duel().is_some();
+        let replaces_code = waiting.invite.is_some() && self.activity().invite_code().is_some();
+        if !self.tracker.on_waiting(waiting) {
             return;
         }
-        if waiting.invite.is_some() && self.activity.invite_code().is_some() {
+        if was_in_match {
+            self.report_left();
+        }
+        if replaces_code {
             self.chat.announce(Text::new("The link was lost, and the invite with it. Give your friend the new code."));
         }
-        self.enter_lobby(Activity::Waiting(waiting));
         self.events.push_back(SessionEvent::Waiting);
     }
 
     fn on_start(&mut self, start: Start, now: u64) {
-        let is_player = start.you.is_some();
-        let granted = self.unanswered.take_granted(|request| request.is_to_watch() != is_player);
-        let tv = match (granted, &self.activity) {
-            _ if is_player => false,
-            (Some(request), _) => matches!(request, Request::Tv { .. }),
-            (None, Activity::Watching { tv, .. }) => *tv,
-            // It crossed our leaving.
-            (None, _) => return,
-        };
-        let mut duel = Duel::new(start, self.connection.clock.offset(), now);
-        let earlier = self.duel().filter(|earlier| earlier.start.id == duel.start.id);
+        let is_rematch = start.tally != Sides::default();
+        let earlier = self.duel().filter(|earlier| earlier.start.id == start.id);
         let is_new = earlier.is_none();
+        let mut duel = Duel::new(start, self.connection.clock.offset(), now);
         duel.corrections = earlier.map_or(0, |earlier| earlier.corrections);
-        let is_rematch = duel.start.tally != Sides::default();
+        if !self.tracker.on_start(duel) {
+            return;
+        }
         if is_new && !is_rematch {
             self.chat.forget_match();
         }
-        self.activity = if is_player { Activity::Playing(duel) } else { Activity::Watching { duel, tv } };
         self.events.push_back(SessionEvent::Started { is_new });
     }
 
     fn on_replay(&mut self, id: MatchId, file: &[u8]) {
-        let gives_result = self.awaited_result() == Some(id);
-        let duel = self.activity.duel_mut().filter(|duel| duel.start.id == id);
+        let gives_result = self.tracker.awaited_result() == Some(id);
+        let duel = self.tracker.duel_mut().filter(|duel| duel.start.id == id);
         let replay = match Replay::from_bytes(file) {
             Ok(replay) => replay,
             Err(cause) => {
