@@ -1,31 +1,9 @@
 //! The host's channel to a running server: a Unix socket in the data directory, which only its owner can open.
 
-use std::path::{Path, PathBuf};
-
-use serde::{Deserialize, Serialize};
-use tileduel_shared::{Name, Text};
+use std::path::Path;
 
 use crate::Error;
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-#[non_exhaustive]
-pub enum Command {
-    Players,
-    Matches,
-    Bans,
-    Kick(Name),
-    /// Bans the name, and the address that it is connected from.
-    Ban(Name),
-    Unban(Name),
-    Mute(Name),
-    Unmute(Name),
-    Announce(Text),
-    /// Lets the next token take a name whose own is lost.
-    Free(Name),
-    /// Copies the SQLite database to a new file.
-    Backup(PathBuf),
-}
+pub use crate::events::Command;
 
 /// Has the server that uses `data` carry out a command, and gives its report.
 pub async fn send(data: &Path, command: &Command) -> Result<String, Error> {
@@ -46,8 +24,8 @@ mod channel {
 
     use super::Command;
     use crate::Error;
-    use crate::net::Mail;
-    use crate::storage::Caretaker;
+    use crate::mail::Mail;
+    use crate::storage::AdminDatabase;
 
     const SOCKET_FILE: &str = "admin.sock";
     const MAX_COMMAND_BYTES: u64 = 16 * 1024;
@@ -70,7 +48,7 @@ mod channel {
     pub fn listen(
         data: &Path,
         mail: mpsc::Sender<Mail>,
-        caretaker: Caretaker,
+        database: AdminDatabase,
     ) -> std::io::Result<impl Future<Output = ()> + use<>> {
         let path = data.join(SOCKET_FILE);
         let _ = std::fs::remove_file(&path);
@@ -82,7 +60,7 @@ mod channel {
                 match listener.accept().await {
                     // The file's mode is set a moment after it appears, so the caller is checked as well.
                     Ok((stream, _)) if stream.peer_cred().is_ok_and(|caller| [0, owner].contains(&caller.uid())) => {
-                        tokio::spawn(serve(stream, mail.clone(), caretaker.clone()));
+                        tokio::spawn(serve(stream, mail.clone(), database.clone()));
                     }
                     _ => tokio::time::sleep(Duration::from_millis(100)).await,
                 }
@@ -90,7 +68,7 @@ mod channel {
         })
     }
 
-    async fn serve(mut stream: UnixStream, mail: mpsc::Sender<Mail>, caretaker: Caretaker) -> std::io::Result<()> {
+    async fn serve(mut stream: UnixStream, mail: mpsc::Sender<Mail>, database: AdminDatabase) -> std::io::Result<()> {
         let mut request = Vec::new();
         (&mut stream).take(MAX_COMMAND_BYTES).read_to_end(&mut request).await?;
         let outcome = async {
@@ -99,11 +77,11 @@ mod channel {
             tracing::info!(?command, "admin");
             let (ask, answer) = oneshot::channel();
             let _ = mail.send(Mail::Admin(command, ask)).await;
-            let (report, chore) = answer.await.map_err(|_| "the server is stopping")??;
-            if let Some(chore) = chore {
-                caretaker.run(chore).await?;
+            let report = answer.await.map_err(|_| "the server is stopping")??;
+            if let Some(job) = report.job {
+                database.run(job).await?;
             }
-            Ok::<_, String>(report)
+            Ok::<_, String>(report.text)
         };
         stream.write_all(&serde_json::to_vec(&outcome.await)?).await
     }
@@ -115,8 +93,8 @@ mod channel {
 
     use super::Command;
     use crate::Error;
-    use crate::net::Mail;
-    use crate::storage::Caretaker;
+    use crate::mail::Mail;
+    use crate::storage::AdminDatabase;
 
     const CAUSE: &str = "the admin channel needs Unix sockets, which this system lacks";
 
@@ -127,7 +105,7 @@ mod channel {
     pub fn listen(
         _: &Path,
         _: tokio::sync::mpsc::Sender<Mail>,
-        _: Caretaker,
+        _: AdminDatabase,
     ) -> std::io::Result<std::future::Ready<()>> {
         Err(std::io::Error::other(CAUSE))
     }

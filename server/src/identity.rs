@@ -5,11 +5,24 @@ use sha2::{Digest, Sha256};
 use tileduel_shared::protocol::Player;
 use tileduel_shared::{Game, Name, Secret};
 
+/// What a player with no rated match counts as, in pairing and on TV.
+pub(crate) const NEWCOMER_RATING: i32 = 1500;
+/// Guests are numbered from here, so a smaller number is free for anyone to take.
+pub(crate) const FIRST_GUEST: u32 = 1000;
+
 /// All that the server keeps of a token. Tokens are long and random, so a fast hash is enough.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TokenHash([u8; 32]);
 
 impl TokenHash {
+    pub(crate) fn from_array(bytes: [u8; 32]) -> TokenHash {
+        TokenHash(bytes)
+    }
+
+    pub(crate) fn to_array(self) -> [u8; 32] {
+        self.0
+    }
+
     pub fn of(token: &Secret) -> TokenHash {
         TokenHash(Sha256::digest(token.reveal()).into())
     }
@@ -52,16 +65,20 @@ impl Identity {
     }
 }
 
-/// A name in the forms that it is compared by.
-#[derive(Clone, Debug)]
-pub(crate) struct Looks(pub [String; 2]);
+pub(crate) fn guest_name(number: u32) -> Name {
+    Name::fitting("guest").numbered(number)
+}
 
-impl Looks {
-    pub fn of(name: &Name) -> Looks {
-        Looks(name.looks())
+/// A name without its case and its look-alike letters, in the two forms that names are compared by.
+#[derive(Clone, Debug)]
+pub(crate) struct NameSkeleton(pub [String; 2]);
+
+impl NameSkeleton {
+    pub fn of(name: &Name) -> NameSkeleton {
+        NameSkeleton(name.looks())
     }
 
-    pub fn like(&self, other: &Looks) -> bool {
+    pub fn is_like(&self, other: &NameSkeleton) -> bool {
         self.0[0] == other.0[0] || self.0[1] == other.0[1]
     }
 }

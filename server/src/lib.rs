@@ -1,22 +1,31 @@
 //! The authoritative game server of tileduel.
 //!
-//! Every decision is made by the hub, a state machine with no socket and no clock. One task, the switchboard, feeds
-//! it from the sockets, and hands its work to the sockets, the database and the bots' thread.
+//! Three parts make every decision, with no socket and no clock: the gateway, the lobby and the rooms. They talk only
+//! by the plain data in `events`, which the router carries. One task, the event loop, feeds the router from the
+//! sockets, and hands its work to the sockets, the database and the bots' thread.
 
-#![cfg_attr(not(unix), expect(dead_code, reason = "only the admin channel, which needs Unix, leads to the chores"))]
+#![cfg_attr(not(unix), expect(dead_code, reason = "only the admin channel, which needs Unix, leads to its jobs"))]
 
 pub mod admin;
+mod bot_thread;
+mod event_loop;
+mod events;
 mod gateway;
-mod hub;
+mod guesses;
 mod identity;
 mod limits;
+mod lobby;
+mod mail;
 mod metrics;
 mod net;
-mod room;
+mod rooms;
+mod router;
+mod secret_rng;
 mod server;
 mod settings;
 mod storage;
-mod thinker;
+#[cfg(test)]
+mod testing;
 
 pub use limits::Limits;
 pub use net::{Door, Pass};
@@ -26,11 +35,13 @@ pub use settings::Settings;
 /// For this project's simulation and benchmarks. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::events::{
+        Answer, BotJob, Effect, Envelope, Job, Journal, Login, MatchResult, PeerId, Query, QueryOutcome, Recipients,
+        Remembered, RoomId, Saved, SocketEvent, StorageHealth,
+    };
     pub use crate::gateway::{Vocabulary, step_down};
-    pub use crate::hub::{Effect, Hub, PeerId, Recipients};
     pub use crate::identity::{Account, Identity, TokenHash};
-    pub use crate::storage::{Answer, Job, Journal, Login, MatchResult, Query, Remembered, Saved};
-    pub use crate::thinker::Thought;
+    pub use crate::router::Router;
 }
 
 /// Why the server cannot start or do what it was asked, in one line that says what to do.

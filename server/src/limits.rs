@@ -1,5 +1,6 @@
 //! Every bound on what a peer can cost, and the bucket that meters rates.
 
+use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
 
@@ -23,7 +24,7 @@ pub struct Limits {
     pub chats_per_minute: NonZeroU32,
     /// For each address. Loopback is exempt.
     pub new_names_per_hour: NonZeroU32,
-    /// Wrong invite codes and passwords, for each address.
+    /// Wrong invite codes, and apart from them wrong passwords, for each address.
     pub guesses_per_minute: NonZeroU32,
     pub bot_matches: NonZeroU32,
 }
@@ -61,7 +62,7 @@ pub(crate) const REFUSALS_IN_PROGRESS: u32 = 256;
 
 /// Something that the server refused, for the counters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Limit {
+pub enum Limit {
     Connections,
     ConnectionsPerAddress,
     Handshake,
@@ -150,6 +151,36 @@ impl Bucket {
 
     pub fn is_full(self, now: u64) -> bool {
         self.0 <= now * 1000
+    }
+}
+
+/// A bucket for each address.
+pub(crate) struct AddressBuckets {
+    rate: Rate,
+    buckets: HashMap<IpAddr, Bucket>,
+    /// When the buckets that are full again are next forgotten.
+    sweep_at: u64,
+}
+
+impl AddressBuckets {
+    pub fn new(rate: Rate) -> AddressBuckets {
+        AddressBuckets { rate, buckets: HashMap::new(), sweep_at: 0 }
+    }
+
+    /// Spends one action if it is within the rate. Otherwise gives the milliseconds until it is.
+    pub fn take(&mut self, network: IpAddr, now: u64) -> Result<(), u64> {
+        if now >= self.sweep_at {
+            self.sweep_at = now + 1_000;
+            self.buckets.retain(|_, bucket| !bucket.is_full(now));
+        }
+        let bucket = self.buckets.entry(network).or_default();
+        if bucket.take(self.rate, now) { Ok(()) } else { Err(bucket.wait_ms(self.rate, now)) }
+    }
+
+    pub fn refund(&mut self, network: IpAddr) {
+        if let Some(bucket) = self.buckets.get_mut(&network) {
+            bucket.refund(self.rate);
+        }
     }
 }
 

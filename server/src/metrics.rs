@@ -1,85 +1,82 @@
-//! Counters and gauges, and their Prometheus text.
+//! Counters and gauges for `/metrics`. No decision depends on them.
 
-use std::fmt::Write;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::registry::Registry;
 
+use crate::events::Counted;
 use crate::limits::Limit;
 
-#[derive(Debug, Default)]
-pub(crate) struct Number(AtomicU64);
+pub(crate) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-impl Number {
-    pub fn get(&self) -> u64 {
-        self.0.load(Relaxed)
-    }
-
-    pub fn set(&self, value: usize) {
-        self.0.store(value as u64, Relaxed);
-    }
-
-    /// Gives the value from before.
-    pub fn add(&self, more: usize) -> u64 {
-        self.0.fetch_add(more as u64, Relaxed)
-    }
-}
-
-#[derive(Debug, Default)]
 pub(crate) struct Metrics {
-    pub connections: Number,
-    pub players: Number,
-    pub rooms: Number,
-    pub unsaved_results: Number,
-    pub moves: Number,
-    pub matches_ended: Number,
-    pub room_faults: Number,
-    pub sent_bytes: Number,
-    storage_failing: AtomicBool,
-    refusals: [Number; Limit::LABELS.len()],
+    registry: Registry,
+    pub connections: Gauge,
+    pub players: Gauge,
+    pub rooms: Gauge,
+    tasks: Gauge,
+    pub storage_up: Gauge,
+    pub unsaved_results: Gauge,
+    moves: Counter,
+    matches: Counter,
+    room_faults: Counter,
+    pub sent_bytes: Counter,
+    refusals: [Counter; Limit::LABELS.len()],
 }
 
 impl Metrics {
+    pub fn new() -> Metrics {
+        let mut registry = Registry::with_prefix("tileduel");
+        let by_limit =
+            add::<Family<[(&str, &str); 1], Counter>>(&mut registry, "refusals", "Times that a limit was reached");
+        let metrics = Metrics {
+            connections: add(&mut registry, "connections", "Open connections, with those still in their handshake"),
+            players: add(&mut registry, "players", "Welcomed players and spectators"),
+            rooms: add(&mut registry, "rooms", "Matches being played or showing their result"),
+            tasks: add(&mut registry, "tasks", "Live tasks"),
+            storage_up: add(&mut registry, "storage_up", "1 unless the database is failing"),
+            unsaved_results: add(&mut registry, "unsaved_results", "Results that wait for the database"),
+            moves: add(&mut registry, "moves", "Moves received"),
+            matches: add(&mut registry, "matches", "Matches ended"),
+            room_faults: add(&mut registry, "room_faults", "Matches ended by a panic"),
+            sent_bytes: add(&mut registry, "sent_bytes", "Bytes of messages sent"),
+            refusals: Limit::LABELS.map(|label| by_limit.get_or_create_owned(&[("limit", label)])),
+            registry,
+        };
+        metrics.storage_up.set(1);
+        metrics
+    }
+
+    pub fn count(&self, counted: Counted) {
+        let counter = match counted {
+            Counted::Move => &self.moves,
+            Counted::MatchEnded => &self.matches,
+            Counted::RoomFault => &self.room_faults,
+            Counted::Refusal(limit) => return self.refuse(limit),
+        };
+        counter.inc();
+    }
+
     /// Counts a refusal. Only the first of each kind is logged, so a flood cannot fill the log.
     pub fn refuse(&self, limit: Limit) {
-        if self.refusals[limit as usize].add(1) == 0 {
+        let before = self.refusals[limit as usize].inc();
+        if before == 0 {
             tracing::warn!(limit = Limit::LABELS[limit as usize], "a limit was reached; /metrics counts each time");
         }
     }
 
-    pub fn storage_failing(&self) -> bool {
-        self.storage_failing.load(Relaxed)
-    }
-
-    /// Says whether that is a change.
-    pub fn set_storage_failing(&self, failing: bool) -> bool {
-        self.storage_failing.swap(failing, Relaxed) != failing
-    }
-
     pub fn render(&self) -> String {
-        let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks() as u64;
-        let series = [
-            ("connections", "Open connections, with those still in their handshake", self.connections.get()),
-            ("players", "Welcomed players and spectators", self.players.get()),
-            ("rooms", "Matches being played or showing their result", self.rooms.get()),
-            ("tasks", "Live tasks", tasks),
-            ("storage_up", "1 unless the database is failing", u64::from(!self.storage_failing())),
-            ("unsaved_results", "Results that wait for the database", self.unsaved_results.get()),
-            ("moves_total", "Moves received", self.moves.get()),
-            ("matches_total", "Matches ended", self.matches_ended.get()),
-            ("room_faults_total", "Matches ended by a panic", self.room_faults.get()),
-            ("sent_bytes_total", "Bytes of messages sent", self.sent_bytes.get()),
-        ];
-        let header = |name: &str, help: &str| {
-            let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-            format!("# HELP tileduel_{name} {help}\n# TYPE tileduel_{name} {kind}\n")
-        };
+        self.tasks.set(tokio::runtime::Handle::current().metrics().num_alive_tasks() as i64);
         let mut text = String::new();
-        for (name, help, value) in series {
-            let _ = writeln!(text, "{}tileduel_{name} {value}", header(name, help));
-        }
-        text += &header("refusals_total", "Times that a limit was reached");
-        for (label, count) in Limit::LABELS.iter().zip(&self.refusals) {
-            let _ = writeln!(text, "tileduel_refusals_total{{limit=\"{label}\"}} {}", count.get());
-        }
+        prometheus_client::encoding::text::encode(&mut text, &self.registry).expect("a String takes it all");
         text
     }
+}
+
+/// The library ends a counter's name with `_total`.
+fn add<M: prometheus_client::registry::Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+    let metric = M::default();
+    registry.register(name, help, metric.clone());
+    metric
 }

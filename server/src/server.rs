@@ -1,4 +1,4 @@
-//! Starting and stopping: the data directory, the database, and the tasks around the switchboard.
+//! Starting and stopping: the data directory, the database, and the tasks around the event loop.
 
 use std::fs::{DirBuilder, File, TryLockError};
 use std::path::Path;
@@ -9,10 +9,13 @@ use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 
-use crate::hub::Hub;
-use crate::net::{Mail, Site, Switchboard, accept_forever};
-use crate::storage::Opened;
-use crate::{Door, Error, Settings, admin, thinker};
+use crate::event_loop::{EventLoop, Inbox, Workers};
+use crate::mail::Mail;
+use crate::metrics::Metrics;
+use crate::net::{Site, accept_forever};
+use crate::router::Router;
+use crate::storage::OpenDatabase;
+use crate::{Door, Error, Settings, admin, bot_thread};
 
 /// Other tasks wait when this much mail is unread.
 const MAILBOX: usize = 1024;
@@ -20,13 +23,14 @@ const MAILBOX: usize = 1024;
 const STOP_WITHIN: Duration = Duration::from_secs(4);
 
 pub struct Server {
-    hub: Hub,
+    router: Router,
+    metrics: Arc<Metrics>,
     site: Site,
     door: Door,
     settings: Settings,
-    database: Option<Opened>,
+    database: Option<OpenDatabase>,
     mail: mpsc::Sender<Mail>,
-    inbox: mpsc::Receiver<Mail>,
+    inbox: Inbox,
     _lock: Option<File>,
 }
 
@@ -36,16 +40,19 @@ impl Server {
         let site = Site::new(&settings)?;
         let lock = settings.data.as_deref().map(lock).transpose()?;
         let (database, remembered) = match &settings.data {
-            Some(data) => Some(Opened::new(data, settings.database.as_ref()).await?).unzip(),
+            Some(data) => Some(OpenDatabase::new(data, settings.database.as_ref()).await?).unzip(),
             None => (None, None),
         };
         let mut key = [0; 32];
         getrandom::fill(&mut key).map_err(|cause| Error(format!("the system gives no random numbers: {cause}")))?;
         let unix_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let hub = Hub::new(settings.clone(), key, unix_time, remembered);
-        let (mail, inbox) = mpsc::channel(MAILBOX);
-        let door = Door::new(settings.limits, hub.metrics().clone(), mail.clone());
-        Ok(Server { hub, site, door, settings, database, mail, inbox, _lock: lock })
+        let router = Router::new(&settings, key, unix_time, remembered);
+        let metrics = Arc::new(Metrics::new());
+        let (mail, mail_inbox) = mpsc::channel(MAILBOX);
+        let (sockets, socket_inbox) = mpsc::channel(MAILBOX);
+        let inbox = Inbox { sockets: socket_inbox, mail: mail_inbox };
+        let door = Door::new(settings.limits, metrics.clone(), sockets);
+        Ok(Server { router, metrics, site, door, settings, database, mail, inbox, _lock: lock })
     }
 
     pub fn door(&self) -> Door {
@@ -56,23 +63,27 @@ impl Server {
     ///
     /// It is quickest on a runtime with one thread.
     pub async fn run(self, listener: Option<TcpListener>, shutdown: impl Future<Output = ()>) {
-        let (mut entrances, mut savers) = (JoinSet::new(), JoinSet::new());
-        let (thoughts, to_think) = mpsc::unbounded_channel();
-        entrances.spawn(thinker::run(to_think, self.mail.clone()));
+        let mut services = JoinSet::new();
+        let (bot_jobs, to_think) = mpsc::unbounded_channel();
+        services.spawn(bot_thread::run(to_think, self.mail.clone()));
         if let Some(listener) = listener {
-            entrances.spawn(accept_forever(listener, self.door, Arc::new(self.site)));
+            services.spawn(accept_forever(listener, self.door.clone(), self.site, self.mail.clone()));
         }
         if let (Some(data), Some(database)) = (&self.settings.data, &self.database) {
-            match admin::listen(data, self.mail.clone(), database.caretaker()) {
-                Ok(serving) => drop(entrances.spawn(serving)),
+            match admin::listen(data, self.mail.clone(), database.for_admin()) {
+                Ok(serving) => {
+                    services.spawn(serving);
+                }
                 Err(cause) => tracing::warn!(%cause, "\"tileduel admin\" cannot reach this server"),
             }
         }
-        let storage = self.database.map(|database| database.start(&self.mail, self.hub.metrics(), &mut savers));
-        let switchboard = Switchboard::new(self.hub, self.settings.limits, storage, thoughts);
-        // The switchboard polls thousands of sockets in one task, and yields by itself.
-        let farewells = tokio::task::unconstrained(switchboard.run(self.inbox, shutdown)).await;
-        entrances.shutdown().await;
+        let mut savers = JoinSet::new();
+        let storage = self.database.map(|database| database.start(&self.mail, &self.metrics, &mut savers));
+        let event_loop =
+            EventLoop::new(self.router, Workers::new(self.settings.limits, storage, bot_jobs, self.metrics));
+        // The event loop polls thousands of sockets in one task, and yields by itself.
+        let farewells = tokio::task::unconstrained(event_loop.run(self.inbox, shutdown)).await;
+        services.shutdown().await;
         let finish = async {
             while savers.join_next().await.is_some() {}
             farewells.join_all().await

@@ -169,3 +169,25 @@ async fn the_first_releases_database_opens_whole() {
     }
     assert!(host.admin(&["bans"]).1.contains("mallory"));
 }
+
+#[tokio::test]
+async fn a_live_match_from_a_newer_release_is_refused_and_kept() {
+    on_each_database("newer_journal", async |mut host, database| {
+        host.stop(Signal::TERM);
+        let mut db = host.connect_to_database(database).await;
+        for (format, rules, cause) in [(99i64, 1i64, "format version 99"), (1, 99, "rules version 99")] {
+            sqlx::query("DELETE FROM journal").execute(&mut db).await.unwrap();
+            let insert = sqlx::query("INSERT INTO journal VALUES (1, $1, $2, $3)");
+            insert.bind(format).bind(rules).bind(vec![0u8]).execute(&mut db).await.unwrap();
+            let mut args = vec!["serve", "--listen", "127.0.0.1:0", "--data", "data"];
+            if let Some(url) = database {
+                args.extend(["--database", url]);
+            }
+            let (status, output) = host.home.run(&args, "");
+            assert!(status == 1 && output.contains(cause) && output.contains("newer tileduel"), "{output}");
+            let rows: i64 = sqlx::query_scalar("SELECT COUNT(*) FROM journal").fetch_one(&mut db).await.unwrap();
+            assert_eq!(rows, 1);
+        }
+    })
+    .await;
+}

@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use tileduel_server::internals::{Account, Answer, Identity, Job, Journal, Login, Query, Remembered, Saved, TokenHash};
+use tileduel_server::internals::{
+    Account, Answer, Identity, Job, Journal, Login, Query, QueryOutcome, Remembered, Saved, TokenHash,
+};
 use tileduel_shared::MatchId;
-use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 use tileduel_shared::replay::{Replay, VersusReplay};
 
 #[derive(Default)]
@@ -18,7 +19,8 @@ pub struct Database {
 pub fn receipt(job: &Job) -> Option<Answer> {
     let Job::Record(result) = job else { return None };
     let (id, game) = (result.replay.id, result.replay.setup.game);
-    Some(Answer::Saved(Saved { id, game, accounts: result.accounts, ratings: None, last_rated_today: false }))
+    let saved = Saved { id, game, accounts: result.accounts, ratings: None, last_rated_today: false };
+    Some(Answer::Saved(result.room, saved))
 }
 
 impl Database {
@@ -39,17 +41,18 @@ impl Database {
                 if replace {
                     self.journal = Journal::default();
                 }
-                entries.into_iter().for_each(|entry| self.journal.add(entry));
+                for entry in entries {
+                    self.journal.add(entry);
+                }
                 None
             }
             Job::Query { peer, query } => {
                 let found = if let Query::Replay(id) = query { self.results.get(&id) } else { None };
-                let missing = query.refusal(ErrorCode::NotFound, "it is not here");
-                let file = |replay: &VersusReplay| ServerMessage::Replay {
-                    id: replay.id,
-                    file: Replay::Versus(replay.clone()).to_bytes(),
+                let outcome = match found {
+                    Some(replay) => QueryOutcome::Replay(replay.id, Replay::Versus(replay.clone()).to_bytes()),
+                    None => QueryOutcome::NotFound,
                 };
-                Some(Answer::Query(peer, Box::new(found.map_or(missing, file))))
+                Some(Answer::Query(peer, query, outcome))
             }
         })
     }
@@ -57,7 +60,9 @@ impl Database {
     pub fn remembered(&self) -> Remembered {
         let mut remembered = Remembered::default();
         remembered.journal = self.journal.clone();
-        self.results.keys().for_each(|&id| remembered.journal.remove(id));
+        for &id in self.results.keys() {
+            remembered.journal.remove(id);
+        }
         remembered
     }
 }

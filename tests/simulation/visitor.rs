@@ -6,7 +6,7 @@ use tileduel_client::internals::{Credentials, Keyring, Request, Session, Session
 use tileduel_client::{Address, Store};
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::End;
-use tileduel_shared::{Board, Cell, Direction, Game, MatchId, Mode, Move, Name, Rng, Sides};
+use tileduel_shared::{Board, Cell, Direction, Game, InviteCode, MatchId, Mode, Move, Name, Rng, Sides, Text};
 
 #[derive(Clone, Copy)]
 pub struct Habits {
@@ -17,8 +17,21 @@ pub struct Habits {
     pub pace_ms: u32,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role {
+    Player,
+    Spectator,
+    /// Sits in the lobby, and only talks.
+    Idler,
+}
+
 pub struct Visitor {
+    pub role: Role,
     pub session: Session,
+    /// The link that they listen to.
+    pub link: Option<usize>,
+    /// The newest protocol version that their client speaks.
+    version: u32,
     store: Store,
     keyring: Keyring,
     credentials: Credentials,
@@ -34,22 +47,23 @@ pub struct Visitor {
     dozes_until: u64,
 }
 
-fn session(credentials: &Credentials) -> Session {
-    let mut session = Session::new(Target::Remote(Address::default()), credentials.clone());
-    session.set_lobby_in_view(false);
-    session
+fn session(credentials: &Credentials, version: u32) -> Session {
+    Session::new(Target::Remote(Address::default()), credentials.clone()).with_newest_protocol(version)
 }
 
 impl Visitor {
-    pub fn new(number: usize, spectator: bool) -> Visitor {
-        let credentials = Credentials { guest: spectator, ..Credentials::new(Name::fitting(&format!("p{number}"))) };
-        let (session, store, seen) = (session(&credentials), Store::in_memory(), BTreeMap::new());
+    pub fn new(number: usize, role: Role, version: u32) -> Visitor {
+        let name = Name::fitting(&format!("p{number}"));
+        let credentials = Credentials { guest: role == Role::Spectator, ..Credentials::new(name) };
         Visitor {
-            session,
-            store,
+            role,
+            session: session(&credentials, version),
+            link: None,
+            version,
+            store: Store::in_memory(),
             keyring: Keyring::default(),
             credentials,
-            seen,
+            seen: BTreeMap::new(),
             told: Vec::new(),
             missed: BTreeSet::new(),
             moves: 0,
@@ -62,11 +76,14 @@ impl Visitor {
 
     /// The program is started again, with the files that it had.
     pub fn restart(&mut self) {
-        (self.session, self.asked_at) = (session(&self.credentials), None);
+        self.session = session(&self.credentials, self.version);
+        self.asked_at = None;
     }
 
     pub fn observe(&mut self) {
-        self.missed.extend(self.session.duel().into_iter().filter(|duel| duel.missed).map(|duel| duel.start.id));
+        if let Some(duel) = self.session.duel().filter(|duel| duel.missed) {
+            self.missed.insert(duel.start.id);
+        }
         while let Some(event) = self.session.next_event() {
             self.keyring.serve(&event, &mut self.session, &mut self.store);
             match (event, self.session.duel()) {
@@ -76,7 +93,9 @@ impl Visitor {
                 }
                 (SessionEvent::Ended, Some(duel)) => {
                     self.corrections += u64::from(duel.corrections);
-                    self.told.extend(duel.end.clone().map(|end| (end, Sides::from_fn(|side| duel.view(side).board))));
+                    if let Some(end) = &duel.end {
+                        self.told.push((end.clone(), Sides::from_fn(|side| duel.view(side).board)));
+                    }
                 }
                 (SessionEvent::Failed(_), _) => self.restart(),
                 _ => {}
@@ -84,17 +103,30 @@ impl Visitor {
         }
     }
 
-    /// Does one thing. Unless `eager`, the visitor starts nothing new.
-    pub fn act(&mut self, habits: Habits, eager: bool, now: u64, rng: &mut Rng) {
+    /// Does one thing. Unless `eager`, the visitor starts nothing new. `codes` are the others' open invites.
+    pub fn act(&mut self, habits: Habits, eager: bool, codes: &[InviteCode], now: u64, rng: &mut Rng) {
+        if let Some(name) = self.session.name()
+            && eager
+            && rng.chance(4)
+        {
+            self.session.chat(Text::new(format!("{name} says {now}")));
+        }
+        if self.role == Role::Idler {
+            return;
+        }
         let whim = habits.whims > 0 && rng.below(habits.whims) == 0;
         match self.session.duel().map(|duel| (duel.is_over(), duel.start.you.map(|you| duel.view(you).board))) {
             _ if now < self.dozes_until => {}
             Some((false, Some(_))) if whim && rng.chance(40) => self.dozes_until = now + u64::from(rng.below(35_000)),
             Some((false, Some(_))) if whim && rng.chance(30) => self.session.leave(),
-            Some((false, Some(_))) if whim => drop(self.session.resign()),
+            Some((false, Some(_))) if whim => {
+                self.session.resign();
+            }
             Some((false, Some(board))) => self.moves += u64::from(self.session.play(some_move(&board, rng), now)),
             Some((false, None)) if !whim && eager => {}
-            Some((true, Some(_))) if eager && rng.chance(60) => drop(self.session.offer_rematch()),
+            Some((true, Some(_))) if eager && rng.chance(60) => {
+                self.session.offer_rematch();
+            }
             Some((true, _)) if rng.chance(70) => {}
             Some(_) => {
                 self.session.leave();
@@ -104,17 +136,23 @@ impl Visitor {
             None if !eager => self.session.leave(),
             None => {
                 self.asked_at = Some(now);
-                self.session.request(self.request(habits, rng));
+                self.session.request(self.request(habits, codes, rng));
             }
         }
     }
 
-    fn request(&self, Habits { game, mode, whims, .. }: Habits, rng: &mut Rng) -> Request {
-        match self.credentials.guest {
-            true if rng.chance(30) => Request::Tv { step: 1 },
-            true => Request::Follow { name: Name::fitting(&format!("p{}", rng.below(3))) },
-            false if whims > 0 && rng.chance(10) => Request::Challenge { game, mode, level: Level::ALL[1] },
-            false => Request::Seek { game, mode },
+    fn request(&self, habits: Habits, codes: &[InviteCode], rng: &mut Rng) -> Request {
+        let Habits { game, mode, whims, .. } = habits;
+        let follow = Request::Follow { name: Name::fitting(&format!("p{}", rng.below(3))) };
+        match (self.role, codes.first()) {
+            (Role::Spectator, _) if rng.chance(30) => Request::Tv { step: 1 },
+            (Role::Spectator, _) => follow,
+            _ if whims == 0 => Request::Seek { game, mode },
+            (_, Some(code)) if rng.chance(80) => Request::Join { code: code.clone() },
+            _ if rng.chance(15) => Request::Invite { game, mode },
+            _ if rng.chance(10) => Request::Challenge { game, mode, level: Level::ALL[1] },
+            _ if rng.chance(5) => follow,
+            _ => Request::Seek { game, mode },
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
-use tileduel_shared::protocol::{ErrorCode, Lobby, LobbyChanges, ServerMessage};
-use tileduel_shared::{Game, Text};
+use tileduel_shared::Game;
+use tileduel_shared::protocol::{Lobby, LobbyChanges, ServerMessage};
+
+use crate::events::Refusal;
 
 /// What a client of one protocol version can decode.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Vocabulary {
     version: u32,
     games: Vec<Game>,
@@ -19,7 +20,14 @@ impl Vocabulary {
         Vocabulary { version, games: games.collect() }
     }
 
-    pub fn games(&self) -> &[Game] {
+    /// A client from before a game was added.
+    #[cfg(test)]
+    pub(super) fn without(mut self, game: Game) -> Vocabulary {
+        self.games.retain(|&known| known != game);
+        self
+    }
+
+    pub(super) fn games(&self) -> &[Game] {
         &self.games
     }
 
@@ -49,9 +57,9 @@ pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<C
             profile.history.retain(|past| known.has(past.game));
             Profile(profile)
         }
-        Start(start) if !known.has(start.game) => unknown_game(start.game),
-        Leaderboard(table) if !known.has(table.game) => unknown_game(table.game),
-        Seeking { game, .. } | Invited { game, .. } if !known.has(*game) => unknown_game(*game),
+        Start(start) if !known.has(start.game) => Refusal::unknown_game(start.game).into(),
+        Leaderboard(table) if !known.has(table.game) => Refusal::unknown_game(table.game).into(),
+        Seeking { game, .. } | Invited { game, .. } if !known.has(*game) => Refusal::unknown_game(*game).into(),
 
         Welcome(_) | Error { .. } | Notice { .. } | Pong { .. } | Restarting => return Some(Cow::Borrowed(message)),
         Matches(_) | LobbyChanged(_) | Seeking { .. } | Invited { .. } => return Some(Cow::Borrowed(message)),
@@ -77,9 +85,4 @@ fn known_changes(mut changes: LobbyChanges, known: &Vocabulary) -> LobbyChanges 
         waiting.retain(|seek| known.has(seek.game));
     }
     changes
-}
-
-fn unknown_game(game: Game) -> ServerMessage {
-    let message = Text::new(format!("your client does not know the game {game}; update it"));
-    ServerMessage::Error { code: ErrorCode::NotFound, message, about: None }
 }

@@ -1,70 +1,154 @@
-//! From a TCP connection to a WebSocket or an HTTP answer.
+//! From a TCP connection to a WebSocket, or to the answer to one HTTP request.
 
+use std::convert::Infallible;
 use std::net::{IpAddr, Ipv4Addr};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use tokio::io::AsyncWriteExt;
+use axum::Router;
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::{HeaderName, HeaderValue, StatusCode, header};
+use axum::response::Response;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::TokioIo;
+use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::{Semaphore, mpsc};
 
-use super::http::{Request, Response};
-use super::line::{Transport, linger};
-use super::{Door, Mail, Pass, Site};
+use super::routes::{Caller, plain, routes};
+use super::stream::{Transport, linger};
+use super::{Door, Pass, Site, upgrade};
 use crate::Error;
-use crate::limits::REFUSALS_IN_PROGRESS;
+use crate::limits::{Limit, REFUSALS_IN_PROGRESS};
+use crate::mail::Mail;
 
-/// A connection is admitted, or holds one of the few places for being told why not.
-type Admitted = Result<Pass, (Error, Option<OwnedSemaphorePermit>)>;
+/// Of a request's line and headers.
+const MAX_HEAD_BYTES: usize = 32 * 1024;
+const MAX_HEADERS: usize = 100;
+/// On every answer but an upgrade.
+const HEADERS: [(HeaderName, &str); 4] = [
+    (header::CONNECTION, "close"),
+    (header::CACHE_CONTROL, "no-store"),
+    (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'"),
+];
 
-pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Arc<Site>) {
+struct Port {
+    door: Door,
+    site: Arc<Site>,
+    routes: TowerToHyperService<Router>,
+}
+
+pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Site, mail: mpsc::Sender<Mail>) {
+    let site = Arc::new(site);
+    let routes = TowerToHyperService::new(routes(site.clone(), door.metrics.clone(), mail));
+    let port = Arc::new(Port { door, site, routes });
     let refusals = Arc::new(Semaphore::new(REFUSALS_IN_PROGRESS as usize));
     loop {
-        let (stream, from) = door.accept(&listener).await;
+        let (stream, from) = port.door.accept(&listener).await;
         // A proxy speaks for many, so it counts only toward the total until it says for whom.
-        let counted_as = if site.is_proxy(from) { Ipv4Addr::LOCALHOST.into() } else { from };
-        let admitted = door.admit(counted_as).map_err(|why| (why, refusals.clone().try_acquire_owned().ok()));
-        if !matches!(admitted, Err((_, None))) {
-            let (door, site) = (door.clone(), site.clone());
-            tokio::spawn(async move { door.in_time(serve(stream, from, admitted, &door, &site)).await });
+        let counted_as = if port.site.is_proxy(from) { Ipv4Addr::LOCALHOST.into() } else { from };
+        let admitted = port.door.admit(counted_as);
+        // A connection that is not admitted takes one of the few places for being told why.
+        let place = if admitted.is_err() { refusals.clone().try_acquire_owned().ok() } else { None };
+        if admitted.is_ok() || place.is_some() {
+            let port = port.clone();
+            tokio::spawn(async move {
+                let _place = place;
+                port.door.in_time(serve(stream, from, admitted, &port)).await
+            });
         }
     }
 }
 
-async fn serve(stream: TcpStream, from: IpAddr, admitted: Admitted, door: &Door, site: &Site) -> std::io::Result<()> {
+async fn serve(stream: TcpStream, from: IpAddr, admitted: Result<Pass, Error>, port: &Port) -> std::io::Result<()> {
     const TLS_HANDSHAKE: u8 = 0x16;
     let mut first = [0];
     stream.peek(&mut first).await?;
-    let (mut stream, secure): (Box<dyn Transport>, _) = match &site.tls {
+    let (mut stream, secure): (Box<dyn Transport>, _) = match &port.site.tls {
         Some(acceptor) if first == [TLS_HANDSHAKE] => (Box::new(Box::pin(acceptor.accept(stream)).await?), true),
         _ => (Box::new(stream), false),
     };
-    let mut held = admitted;
-    let response = match Request::read(&mut stream).await? {
-        Err(response) => response,
-        Ok(_) if site.tls.is_some() && !secure => Response::text(400, "this server speaks TLS; use wss:// or https://"),
-        Ok(request) => {
-            let address = site.client_address(from, &request);
-            if held.as_ref().is_ok_and(|pass| pass.address() != address) {
-                drop(held);
-                held = door.admit(address).map_err(|why| (why, None));
-            }
-            match &held {
-                Err((why, _)) => Response::text(503, &why.to_string()),
-                Ok(_) if !request.is_upgrade() => site.answer(&request, from, address, door).await,
-                Ok(pass) => match site.check_origin(&request, door).and_then(|()| request.accept_upgrade()) {
-                    Err(response) => response,
-                    Ok(switching) => {
-                        stream.write_all(switching.as_bytes()).await?;
-                        stream.flush().await?;
-                        let _ = door.mail.send(Mail::Socket(stream, request.rest, pass.clone())).await;
-                        return Ok(());
-                    }
-                },
-            }
-            .for_method(&request.method)
+    let exchange = Exchange { port, from, secure, admitted: Mutex::new(Some(admitted)), upgraded: OnceLock::new() };
+    let service = service_fn(|request| exchange.answer(request));
+    let served = http1::Builder::new()
+        .max_buf_size(MAX_HEAD_BYTES)
+        .max_headers(MAX_HEADERS)
+        .half_close(true)
+        .title_case_headers(true)
+        .serve_connection(TokioIo::new(&mut stream), service)
+        .without_shutdown()
+        .await;
+    // Only the bytes that came after the request are kept, so that none of hyper's buffers stays with a player.
+    let already_read = served.map(|parts| parts.read_buf.to_vec());
+    match (exchange.upgraded.get(), already_read) {
+        (Some(pass), Ok(already_read)) => pass.hand_over(stream, already_read).await.map_err(std::io::Error::other),
+        _ => {
+            linger(&mut stream).await;
+            Ok(())
         }
-    };
-    stream.write_all(&response.into_bytes()).await?;
-    linger(&mut stream).await;
-    Ok(())
+    }
+}
+
+/// A connection's one request, and what it leads to.
+struct Exchange<'a> {
+    port: &'a Port,
+    from: IpAddr,
+    secure: bool,
+    admitted: Mutex<Option<Result<Pass, Error>>>,
+    upgraded: OnceLock<Pass>,
+}
+
+impl Exchange<'_> {
+    async fn answer(&self, request: Request<Incoming>) -> Result<Response, Infallible> {
+        let mut response = self.route(request.map(Body::new)).await;
+        if response.status() != StatusCode::SWITCHING_PROTOCOLS {
+            for (name, value) in HEADERS {
+                response.headers_mut().insert(name, HeaderValue::from_static(value));
+            }
+        }
+        Ok(response)
+    }
+
+    async fn route(&self, mut request: Request) -> Response {
+        let Port { door, site, routes } = self.port;
+        if site.tls.is_some() && !self.secure {
+            return plain(StatusCode::BAD_REQUEST, "this server speaks TLS; use wss:// or https://");
+        }
+        let address = site.client_address(self.from, request.headers());
+        let pass = match self.admit_as(address) {
+            Ok(pass) => pass,
+            Err(why) => return plain(StatusCode::SERVICE_UNAVAILABLE, &why),
+        };
+        if !upgrade::is_wanted(&request) {
+            request.extensions_mut().insert(Caller { from: self.from, address });
+            let Ok(response) = routes.call(request).await;
+            return response;
+        }
+        if !site.allows_origin(request.headers()) {
+            door.metrics.refuse(Limit::Origin);
+            let why = "pages from that origin may not connect; the host can add it to allowed_origins";
+            return plain(StatusCode::FORBIDDEN, why);
+        }
+        let response = upgrade::answer(&request);
+        if response.status() == StatusCode::SWITCHING_PROTOCOLS {
+            self.upgraded.get_or_init(|| pass);
+        }
+        response
+    }
+
+    /// Counts the connection for the address that a proxy has named, in place of the one that it came from.
+    fn admit_as(&self, address: IpAddr) -> Result<Pass, String> {
+        let mut admitted = self.admitted.lock().unwrap_or_else(PoisonError::into_inner);
+        // The old pass goes first, or the connection would count twice toward the total.
+        if matches!(&*admitted, Some(Ok(pass)) if pass.address() != address) {
+            *admitted = None;
+        }
+        match admitted.get_or_insert_with(|| self.port.door.admit(address)) {
+            Ok(pass) => Ok(pass.clone()),
+            Err(why) => Err(why.to_string()),
+        }
+    }
 }

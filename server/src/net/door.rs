@@ -9,7 +9,7 @@ use tokio::io::DuplexStream;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 
-use super::Mail;
+use super::stream::Transport;
 use crate::limits::{Limit, network_of};
 use crate::metrics::Metrics;
 use crate::{Error, Limits};
@@ -28,14 +28,14 @@ struct Counts {
 #[derive(Clone)]
 pub struct Door {
     counts: Arc<Mutex<Counts>>,
-    pub(super) limits: Limits,
+    limits: Limits,
     pub(super) metrics: Arc<Metrics>,
-    pub(super) mail: mpsc::Sender<Mail>,
+    sockets: mpsc::Sender<NewSocket>,
 }
 
 impl Door {
-    pub(crate) fn new(limits: Limits, metrics: Arc<Metrics>, mail: mpsc::Sender<Mail>) -> Door {
-        Door { counts: Arc::default(), limits, metrics, mail }
+    pub(crate) fn new(limits: Limits, metrics: Arc<Metrics>, sockets: mpsc::Sender<NewSocket>) -> Door {
+        Door { counts: Arc::default(), limits, metrics, sockets }
     }
 
     /// Waits for a connection. Errors, such as running out of file descriptors, are counted and waited out.
@@ -72,7 +72,7 @@ impl Door {
         }
         counts.total += 1;
         counts.by_network.insert(network, from_there + 1);
-        self.metrics.connections.set(counts.total as usize);
+        self.metrics.connections.set(counts.total.into());
         Ok(Pass(Arc::new(Admission { door: self.clone(), address })))
     }
 
@@ -104,8 +104,28 @@ impl Pass {
     /// An in-process link to the server. It carries WebSocket frames at once, with no HTTP handshake.
     pub async fn connect(&self) -> Result<DuplexStream, Error> {
         let (near, far) = tokio::io::duplex(LINK_BYTES);
-        let sent = self.0.door.mail.send(Mail::Socket(Box::new(far), Vec::new(), self.clone())).await;
-        sent.map(|()| near).map_err(|_| Error("the server has stopped".into()))
+        self.hand_over(Box::new(far), Vec::new()).await?;
+        Ok(near)
+    }
+
+    /// Gives a connection to the event loop.
+    pub(super) async fn hand_over(&self, transport: Box<dyn Transport>, already_read: Vec<u8>) -> Result<(), Error> {
+        let socket = NewSocket { transport, already_read, pass: self.clone() };
+        self.0.door.sockets.send(socket).await.map_err(|_| Error("the server has stopped".into()))
+    }
+}
+
+/// A connection that speaks WebSocket from here on.
+pub(crate) struct NewSocket {
+    pub(super) transport: Box<dyn Transport>,
+    /// What came after its handshake.
+    pub(super) already_read: Vec<u8>,
+    pub(super) pass: Pass,
+}
+
+impl NewSocket {
+    pub fn address(&self) -> IpAddr {
+        self.pass.address()
     }
 }
 
@@ -113,7 +133,7 @@ impl Drop for Admission {
     fn drop(&mut self) {
         let (network, mut counts) = (network_of(self.address), self.door.counts());
         counts.total -= 1;
-        self.door.metrics.connections.set(counts.total as usize);
+        self.door.metrics.connections.set(counts.total.into());
         if let Some(more) = counts.by_network.remove(&network).filter(|&count| count > 1) {
             counts.by_network.insert(network, more - 1);
         }

@@ -7,8 +7,9 @@ use sqlx::any::AnyConnectOptions;
 use sqlx::{AnyConnection, ConnectOptions};
 use tileduel_shared::{Secret, Text};
 
-use super::{Remembered, journal, players, schema};
+use super::{journal, players, schema};
 use crate::Error;
+use crate::events::Remembered;
 
 const SQLITE_FILE: &str = "tileduel.db";
 /// A database that takes longer than this over one batch counts as down.
@@ -50,7 +51,7 @@ impl Database {
     }
 
     /// Another way in to the same database.
-    pub fn twin(&self) -> Database {
+    pub fn second_connection(&self) -> Database {
         Database { backend: self.backend, options: self.options.clone(), connection: None }
     }
 
@@ -64,9 +65,15 @@ impl Database {
             Backend::Postgres => Error(format!("cannot use the PostgreSQL database ({cause}); check --database")),
         };
         let found = self.run(async |db| schema::version(db, backend).await).await.map_err(failed)?;
-        if found > schema::VERSION {
-            let cause = format!("the database has schema version {found}, and this tileduel knows {}", schema::VERSION);
-            return Err(Error(format!("{cause}; it is untouched, so run the newer tileduel that wrote it")));
+        let too_new = match found {
+            0 => None,
+            1..=schema::VERSION => self.run(async |db| journal::too_new(db).await).await.map_err(failed)?,
+            _ => Some(format!("schema version {found}, and this tileduel knows {}", schema::VERSION)),
+        };
+        if let Some(what) = too_new {
+            return Err(Error(format!(
+                "the database has {what}; it is untouched, so run the newer tileduel that wrote it"
+            )));
         }
         let prepare = async |db: &mut AnyConnection| {
             if backend == Backend::Sqlite {

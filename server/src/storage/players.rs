@@ -3,7 +3,7 @@
 use sqlx::{AnyConnection, Connection};
 use tileduel_shared::Name;
 
-use super::{Ban, Login};
+use crate::events::{Ban, Login};
 use crate::identity::{Account, Identity, TokenHash};
 
 /// The player who holds a token.

@@ -1,41 +1,38 @@
 //! Reading leaderboards, profiles and replays. Each walks an index, so none slows as matches pile up.
 
 use sqlx::AnyConnection;
-use tileduel_shared::protocol::{
-    ErrorCode, HeadToHead, Leaderboard, PastMatch, Profile, Rating, RatingChange, ServerMessage, Standing,
-};
+use tileduel_shared::protocol::{HeadToHead, Leaderboard, PastMatch, Profile, Rating, RatingChange, Standing};
 use tileduel_shared::{Game, Name};
 
-use super::{Query, from_word, players};
+use super::{from_word, players};
+use crate::events::{Query, QueryOutcome};
 
 const STANDINGS: i64 = 100;
 const HISTORY: i64 = 50;
 const CHART_POINTS: i64 = 100;
 const RIVALS: i64 = 20;
 
-pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<ServerMessage> {
-    let missing = |cause: String| query.refusal(ErrorCode::NotFound, &cause);
-    Ok(match query {
-        &Query::Leaderboard { game, bots } => ServerMessage::Leaderboard(leaderboard(db, game, bots).await?),
-        Query::Profile(name) => match players::by_name(db, name).await? {
-            Some(holder) => ServerMessage::Profile(Box::new(Profile {
-                ratings: ratings(db, holder.id).await?,
-                head_to_head: head_to_head(db, holder.id).await?,
-                history: history(db, holder.id).await?,
-                name: holder.name,
-                bot: holder.bot,
-            })),
-            None => missing(format!("{name} has no profile on this server")),
-        },
+pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<QueryOutcome> {
+    let found = match query {
+        &Query::Leaderboard { game, bots } => Some(QueryOutcome::Leaderboard(leaderboard(db, game, bots).await?)),
+        Query::Profile(name) => profile(db, name).await?.map(QueryOutcome::Profile),
         &Query::Replay(id) => {
             let file = sqlx::query_scalar("SELECT replay FROM matches WHERE id = $1").bind(id.to_string());
-            let file = file.fetch_optional(db).await?;
-            file.map_or_else(
-                || missing(format!("no finished match has the id {id}")),
-                |file| ServerMessage::Replay { id, file },
-            )
+            file.fetch_optional(db).await?.map(|file| QueryOutcome::Replay(id, file))
         }
-    })
+    };
+    Ok(found.unwrap_or(QueryOutcome::NotFound))
+}
+
+async fn profile(db: &mut AnyConnection, name: &Name) -> sqlx::Result<Option<Box<Profile>>> {
+    let Some(holder) = players::by_name(db, name).await? else { return Ok(None) };
+    Ok(Some(Box::new(Profile {
+        ratings: ratings(db, holder.id).await?,
+        head_to_head: head_to_head(db, holder.id).await?,
+        history: history(db, holder.id).await?,
+        name: holder.name,
+        bot: holder.bot,
+    })))
 }
 
 async fn leaderboard(db: &mut AnyConnection, game: Game, bots: bool) -> sqlx::Result<Leaderboard> {

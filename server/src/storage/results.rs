@@ -8,7 +8,8 @@ use tileduel_shared::replay::{Replay, VersusReplay};
 use tileduel_shared::versus::Outcome;
 use tileduel_shared::{MatchId, Side, Sides};
 
-use super::{MatchResult, SECONDS_A_DAY, Saved, to_word};
+use super::to_word;
+use crate::events::{MatchResult, SECONDS_A_DAY, Saved};
 use crate::identity::Account;
 
 const RATED_MATCHES_A_DAY: i64 = 3;

@@ -10,10 +10,11 @@ use tokio::sync::mpsc;
 use tokio::time::Instant;
 
 use super::database::Database;
-use super::{Answer, Job, Login, MatchResult, journal, players, results};
+use super::{journal, players, results};
+use crate::events::{Answer, Job, Login, MatchResult, StorageHealth};
 use crate::limits::{Limit, UNSAVED_RESULTS};
+use crate::mail::Mail;
 use crate::metrics::Metrics;
-use crate::net::Mail;
 
 const JOBS_A_BATCH: usize = 256;
 const RETRY_AFTER: Duration = Duration::from_millis(500);
@@ -27,11 +28,12 @@ pub(super) struct Writer {
     unsaved: VecDeque<MatchResult>,
     /// After a failure, nothing is written before this.
     retry_at: Option<Instant>,
+    failing: bool,
 }
 
 impl Writer {
     pub fn new(database: Database, mail: mpsc::Sender<Mail>, metrics: Arc<Metrics>) -> Writer {
-        Writer { database, mail, metrics, unsaved: VecDeque::new(), retry_at: None }
+        Writer { database, mail, metrics, unsaved: VecDeque::new(), retry_at: None, failing: false }
     }
 
     /// Runs until the jobs end, and then writes what it still can.
@@ -64,7 +66,7 @@ impl Writer {
                 other => writes.push(other),
             }
         }
-        self.metrics.unsaved_results.set(self.unsaved.len());
+        self.metrics.unsaved_results.set(self.unsaved.len() as i64);
         let waiting = self.retry_at.is_some_and(|at| Instant::now() < at);
         let answers = if waiting { None } else { self.write(&writes).await };
         let answers = match answers {
@@ -72,7 +74,7 @@ impl Writer {
             None => self.without_writing(&writes).await,
         };
         for answer in answers {
-            let _ = self.mail.send(Mail::Answer(Box::new(answer))).await;
+            let _ = self.mail.send(Mail::Storage(Box::new(answer))).await;
         }
     }
 
@@ -81,14 +83,14 @@ impl Writer {
         // A checkpoint drops ended matches from the journal, which must wait until their results are in.
         let hold_journal = taken < self.unsaved.len();
         let results = &self.unsaved.make_contiguous()[..taken];
-        let must_prove = self.metrics.storage_failing();
+        let must_prove = self.failing;
         self.database.freshen().await;
         let written =
             self.database.run(async |db| write_batch(db, results, jobs, hold_journal, must_prove).await).await;
-        self.note_health(written.as_ref().err());
+        self.note_health(written.as_ref().err()).await;
         let answers = written.ok()?;
         self.unsaved.drain(..taken);
-        self.metrics.unsaved_results.set(self.unsaved.len());
+        self.metrics.unsaved_results.set(self.unsaved.len() as i64);
         Some(answers)
     }
 
@@ -97,9 +99,10 @@ impl Writer {
         let (mut answers, mut readable) = (Vec::new(), true);
         for job in jobs {
             let mut answer = job.unavailable();
-            if let (&Job::Login { peer, token, .. }, true) = (job, readable) {
+            if readable && let &Job::Login { peer, token, .. } = job {
                 match self.database.run_within(RETRY_AFTER, async |db| players::by_token(db, token).await).await {
-                    Ok(known) => answer = known.map(|known| Answer::Login(peer, Login::Known(known))).or(answer),
+                    Ok(Some(known)) => answer = Some(Answer::Login(peer, Login::Known(known))),
+                    Ok(None) => {}
                     Err(_) => readable = false,
                 }
             }
@@ -108,13 +111,19 @@ impl Writer {
         answers
     }
 
-    fn note_health(&mut self, failure: Option<&Text>) {
+    async fn note_health(&mut self, failure: Option<&Text>) {
         self.retry_at = failure.map(|_| Instant::now() + RETRY_AFTER);
-        match (self.metrics.set_storage_failing(failure.is_some()), failure) {
-            (true, Some(cause)) => tracing::error!(%cause, "the database is failing; play goes on, and results wait"),
-            (true, None) => tracing::info!("the database is back"),
-            (false, _) => {}
+        if self.failing == failure.is_some() {
+            return;
         }
+        self.failing = failure.is_some();
+        self.metrics.storage_up.set((!self.failing).into());
+        match failure {
+            Some(cause) => tracing::error!(%cause, "the database is failing; play goes on, and results wait"),
+            None => tracing::info!("the database is back"),
+        }
+        let health = if self.failing { StorageHealth::Failing } else { StorageHealth::Working };
+        let _ = self.mail.send(Mail::Storage(Box::new(Answer::Health(health)))).await;
     }
 }
 
@@ -132,7 +141,7 @@ async fn write_batch(
         journal::append(&mut transaction, &[]).await?;
     }
     for result in results {
-        answers.push(Answer::Saved(results::record(&mut transaction, result).await?));
+        answers.push(Answer::Saved(result.room, results::record(&mut transaction, result).await?));
     }
     for job in jobs {
         match job {

@@ -1,0 +1,251 @@
+//! The one task that owns every WebSocket and the router, so that a move crosses no channel and takes no lock.
+
+use std::collections::VecDeque;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use tileduel_shared::protocol::ClientMessage;
+use tokio::sync::mpsc;
+use tokio::task::JoinSet;
+use tokio::time::{Instant, Sleep};
+
+use crate::events::{Answer, BotJob, Effect, PeerId, SocketEvent};
+use crate::limits::Limits;
+use crate::mail::Mail;
+use crate::metrics::Metrics;
+use crate::net::{Connections, NewSocket, is_light};
+use crate::router::Router;
+use crate::storage::Storage;
+
+/// Of new sockets, and of other mail.
+const MAIL_A_TURN: usize = 32;
+/// How many frames one peer gets read before the others have their turn.
+const FRAMES_A_TURN: usize = 16;
+/// How many requests to the lobby are handled between looks at the sockets. Moves and pings do not wait for the rest.
+const REQUESTS_A_TURN: usize = 32;
+/// Timers fire on this grid, so that thousands of rooms share a few wake-ups.
+const TIMER_GRID_MS: u64 = 10;
+
+pub(crate) struct Inbox {
+    pub sockets: mpsc::Receiver<NewSocket>,
+    pub mail: mpsc::Receiver<Mail>,
+}
+
+/// What carries out the router's effects.
+pub(crate) struct Workers {
+    connections: Connections,
+    storage: Option<Storage>,
+    bots: mpsc::UnboundedSender<Box<BotJob>>,
+    metrics: Arc<Metrics>,
+}
+
+impl Workers {
+    pub fn new(
+        limits: Limits,
+        storage: Option<Storage>,
+        bots: mpsc::UnboundedSender<Box<BotJob>>,
+        metrics: Arc<Metrics>,
+    ) -> Workers {
+        Workers { connections: Connections::new(limits, metrics.clone()), storage, bots, metrics }
+    }
+
+    /// Gives the answer to a job that storage has no room for.
+    fn perform(&mut self, effect: Effect) -> Option<Answer> {
+        match effect {
+            Effect::Send(to, message) => self.connections.send(&to, &message),
+            Effect::Ping(peer) => self.connections.ping(peer),
+            Effect::Close(peer) => self.connections.close(peer),
+            Effect::Count(counted) => self.metrics.count(counted),
+            Effect::Store(job) => return self.storage.as_ref()?.submit(job),
+            Effect::Think(job) => {
+                // The bots' thread ends only when the server does.
+                let _ = self.bots.send(job);
+            }
+            Effect::Carry(_) => unreachable!("this router makes direct calls"),
+        }
+        None
+    }
+}
+
+pub(crate) struct EventLoop {
+    router: Router,
+    workers: Workers,
+    started: Instant,
+    now: u64,
+    effects: Vec<Effect>,
+    /// At most one for each connection, which is not read while it waits.
+    requests: VecDeque<(PeerId, ClientMessage)>,
+    /// How many more requests this turn takes.
+    requests_left: usize,
+}
+
+impl EventLoop {
+    pub fn new(router: Router, workers: Workers) -> EventLoop {
+        let started = Instant::now();
+        EventLoop { router, workers, started, now: 0, effects: Vec::new(), requests: VecDeque::new(), requests_left: 0 }
+    }
+
+    /// Serves until `shutdown`, then stops the router. Gives the tasks that are saying goodbye to its peers.
+    pub async fn run(mut self, mut inbox: Inbox, shutdown: impl Future<Output = ()>) -> JoinSet<()> {
+        let mut shutdown = pin!(shutdown);
+        let mut alarm = pin!(tokio::time::sleep_until(self.started));
+        let (mut sockets, mut mail, mut ready) = (Vec::new(), Vec::new(), Vec::new());
+        loop {
+            let wait = std::future::poll_fn(|context: &mut Context| {
+                self.workers.connections.wake_when_ready(context.waker());
+                let has_sockets = inbox.sockets.poll_recv_many(context, &mut sockets, MAIL_A_TURN).is_ready();
+                let has_mail = inbox.mail.poll_recv_many(context, &mut mail, MAIL_A_TURN).is_ready();
+                let stop = shutdown.as_mut().poll(context).is_ready();
+                if stop || has_sockets || has_mail || self.has_backlog() || alarm.as_mut().poll(context).is_ready() {
+                    Poll::Ready(stop)
+                } else {
+                    Poll::Pending
+                }
+            });
+            let stop = wait.await;
+            self.now = self.started.elapsed().as_millis() as u64;
+            self.router.set_clock(self.now);
+            self.requests_left = REQUESTS_A_TURN;
+
+            // Sockets come before timers, so that after a stall of ours a move that came in time still counts.
+            self.workers.connections.take_ready(&mut ready);
+            for peer in ready.drain(..) {
+                self.serve(peer);
+            }
+            self.take_waiting_requests();
+            for socket in sockets.drain(..) {
+                let address = socket.address();
+                let peer = self.workers.connections.add(socket).await;
+                self.router.on_socket(peer, SocketEvent::Opened(address));
+                self.serve(peer);
+            }
+            for letter in mail.drain(..) {
+                self.open(letter);
+            }
+            self.router.advance();
+            self.carry_out();
+            if stop {
+                return self.stop();
+            }
+
+            self.workers.connections.tend(self.now);
+            self.carry_out();
+            self.workers.metrics.players.set(self.router.online_count() as i64);
+            self.workers.metrics.rooms.set(self.router.room_count() as i64);
+            self.set_alarm(alarm.as_mut());
+            if self.has_backlog() || !inbox.mail.is_empty() || !inbox.sockets.is_empty() {
+                tokio::task::yield_now().await;
+            }
+        }
+    }
+
+    /// Reads what a socket has, and answers it at once. What that brings for others goes out at the end of the turn.
+    fn serve(&mut self, peer: PeerId) {
+        self.workers.connections.begin_reading(peer);
+        let mut frames = 0;
+        while let Some(read) = self.workers.connections.read(peer, self.now) {
+            if let Some(warning) = read.warning {
+                self.router.on_socket(peer, SocketEvent::Refused(warning));
+            }
+            match read.event {
+                SocketEvent::Message(message) => self.take_message(peer, message),
+                ending @ (SocketEvent::Closed | SocketEvent::Broken(_) | SocketEvent::WrongVersion(_)) => {
+                    self.router.on_socket(peer, ending);
+                    break;
+                }
+                event => self.router.on_socket(peer, event),
+            }
+            frames += 1;
+            if frames == FRAMES_A_TURN {
+                self.workers.connections.read_again(peer);
+                break;
+            }
+        }
+        self.perform_effects();
+        self.workers.connections.flush(peer);
+    }
+
+    fn take_message(&mut self, peer: PeerId, message: ClientMessage) {
+        if !is_light(&message) && !self.router.is_playing(peer) {
+            if self.requests_left == 0 || !self.requests.is_empty() {
+                self.workers.connections.hold(peer);
+                self.requests.push_back((peer, message));
+                return;
+            }
+            self.requests_left -= 1;
+        }
+        self.router.on_socket(peer, SocketEvent::Message(message));
+    }
+
+    fn take_waiting_requests(&mut self) {
+        while self.requests_left > 0
+            && let Some((peer, message)) = self.requests.pop_front()
+        {
+            self.requests_left -= 1;
+            self.workers.connections.release(peer);
+            self.router.on_socket(peer, SocketEvent::Message(message));
+        }
+    }
+
+    fn open(&mut self, letter: Mail) {
+        // Whoever asked may have given up, and then needs no answer.
+        match letter {
+            Mail::Storage(answer) => self.router.on_storage(*answer),
+            Mail::Bot(job) => self.router.on_bot(*job),
+            Mail::Lists(reply) => {
+                let _ = reply.send(self.router.lists());
+            }
+            Mail::Admin(command, reply) => {
+                let _ = reply.send(self.router.on_admin(command));
+            }
+        }
+    }
+
+    /// Does all that the router has asked for, and all that follows from it.
+    fn carry_out(&mut self) {
+        loop {
+            let performed_any = self.perform_effects();
+            self.workers.connections.flush_urgent();
+            let dropped = self.workers.connections.take_dropped();
+            if !performed_any && dropped.is_empty() {
+                return;
+            }
+            for peer in dropped {
+                self.router.on_socket(peer, SocketEvent::Closed);
+            }
+        }
+    }
+
+    /// Says whether there were any.
+    fn perform_effects(&mut self) -> bool {
+        self.router.take_effects(&mut self.effects);
+        let any = !self.effects.is_empty();
+        for effect in self.effects.drain(..) {
+            if let Some(answer) = self.workers.perform(effect) {
+                self.router.on_storage(answer);
+            }
+        }
+        any
+    }
+
+    fn has_backlog(&self) -> bool {
+        !self.requests.is_empty() || self.workers.connections.has_backlog()
+    }
+
+    fn set_alarm(&self, alarm: Pin<&mut Sleep>) {
+        let next = self.router.next_deadline().min(self.workers.connections.next_deadline().unwrap_or(u64::MAX));
+        let at = self.started + Duration::from_millis(next.next_multiple_of(TIMER_GRID_MS));
+        if alarm.deadline() != at {
+            alarm.reset(at);
+        }
+    }
+
+    fn stop(mut self) -> JoinSet<()> {
+        for effect in self.router.stop() {
+            self.workers.perform(effect);
+        }
+        self.workers.connections.into_closing()
+    }
+}

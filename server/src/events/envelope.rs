@@ -1,0 +1,192 @@
+//! The commands and events between the gateway, the lobby and the rooms: one enum for each direction.
+//!
+//! An envelope may take any time to arrive. Only those from one sender to one receiver keep their order.
+
+use std::mem::{Discriminant, discriminant};
+use std::net::IpAddr;
+
+use serde::{Deserialize, Serialize};
+use tileduel_shared::protocol::{ClientMessage, ServerMessage};
+use tileduel_shared::{Game, MatchId, Move, Name, Side, Sides, Text};
+
+use super::{History, MatchInfo, Opening, PeerId, RoomId, Saved};
+use crate::identity::{Identity, TokenHash};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Envelope {
+    GatewayToLobby(PeerId, GatewayToLobby),
+    LobbyToGateway(LobbyToGateway),
+    GatewayToRoom(RoomId, GatewayToRoom),
+    RoomToGateway(RoomId, RoomToGateway),
+    LobbyToRoom(RoomId, LobbyToRoom),
+    RoomToLobby(RoomId, RoomToLobby),
+}
+
+impl Envelope {
+    /// The same for envelopes that have the same sender and the same receiver.
+    pub fn channel(&self) -> (Discriminant<Envelope>, Option<RoomId>) {
+        let room = match self {
+            Envelope::GatewayToLobby(..) | Envelope::LobbyToGateway(_) => None,
+            Envelope::GatewayToRoom(room, _) | Envelope::RoomToGateway(room, _) => Some(*room),
+            Envelope::LobbyToRoom(room, _) | Envelope::RoomToLobby(room, _) => Some(*room),
+        };
+        (discriminant(self), room)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum GatewayToLobby {
+    /// A peer has said a good `hello`. Answered by `Admit`, `Unknown`, `NameTaken` or `Dismiss`.
+    Enter {
+        token: TokenHash,
+        claim: Claim,
+        network: IpAddr,
+        /// Those that its protocol version knows.
+        games: Vec<Game>,
+    },
+    /// A message that is neither for the gateway nor for a room.
+    Request {
+        message: ClientMessage,
+        /// The room in which the peer has a seat with nothing at stake. It may hear that before the lobby does.
+        finished_in: Option<RoomId>,
+    },
+    Disconnected,
+}
+
+/// Who a peer is.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Claim {
+    /// Whoever is online, or has a seat, under this token.
+    Returning { bot: bool },
+    /// The same, or else a new guest.
+    Guest { bot: bool },
+    /// As the database has it.
+    Stored(Identity),
+    /// On a server that stores nothing: a name, if nobody is using it.
+    Unstored(Identity),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LobbyToGateway {
+    Admit {
+        peer: PeerId,
+        name: Name,
+        in_match: bool,
+        route: Route,
+    },
+    /// Nobody here has the token of a `Claim::Returning`.
+    Unknown(PeerId),
+    NameTaken(PeerId),
+    /// The peer has moved. A room is named only once it has opened.
+    Route(PeerId, Route),
+    Send(Addressees, ServerMessage),
+    /// Close the connection with this last word.
+    Dismiss(PeerId, ServerMessage),
+}
+
+/// Where a peer's moves go, and which room it hears.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Route {
+    Lobby,
+    Seat(RoomId, Side),
+    Spectator(RoomId),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Addressees {
+    One(PeerId),
+    Many(Vec<PeerId>),
+    /// Everyone who is in no room.
+    Lobby,
+    Everyone,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum GatewayToRoom {
+    /// From here on, this peer plays that side.
+    Connect(PeerId, Side),
+    /// A player's connection has closed. Their seat waits for them.
+    Disconnect(PeerId),
+    /// A player's link has fallen silent.
+    Away(PeerId),
+    Back(PeerId),
+    Play {
+        peer: PeerId,
+        seq: u32,
+        played: Move,
+        at: Option<u32>,
+    },
+    Resign(PeerId),
+    Abort(PeerId),
+    OfferRematch(PeerId),
+    /// Send a player or a spectator the match as it stands.
+    Introduce(PeerId),
+    /// How many are watching now.
+    Spectators(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RoomToGateway {
+    /// For these players and, with `spectators`, for all who watch. Whoever has left the room is spared it.
+    Show {
+        players: [Option<PeerId>; 2],
+        spectators: bool,
+        message: ServerMessage,
+    },
+    /// For one spectator, who can follow the room from here on.
+    Introduction(PeerId, ServerMessage),
+    /// An answer, wherever the peer is by now.
+    Reply(PeerId, ServerMessage),
+    SeatChanged(PeerId, SeatState),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum SeatState {
+    /// Leaving would give up the match.
+    Playing,
+    /// The player has made their last move, and waits for the result.
+    Finished,
+    /// The player has been sent the result.
+    Told,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum LobbyToRoom {
+    /// With a history, the match stands still until its players are back.
+    Open(Box<Opening>, Option<History>),
+    /// Answers `RematchAgreed`.
+    Rematch(MatchInfo),
+    /// A player has gone for good, and resigns a match that is at stake.
+    ReleaseSeat(Side),
+    Chat {
+        from: Name,
+        text: Text,
+        is_player: bool,
+    },
+    SendReplay(PeerId, MatchId),
+    /// Nobody has a use for the room any more.
+    Close,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum RoomToLobby {
+    Opened,
+    /// Twice a second while the match is on.
+    Standing {
+        scores: Sides<u32>,
+        clock_ms: u32,
+    },
+    /// The result is fixed. In an abort, `aborted_by` marks each side that gave up without a move.
+    Decided {
+        aborted_by: Option<Sides<bool>>,
+    },
+    /// The result has been announced.
+    Ended,
+    RematchAgreed {
+        tally: Sides<u32>,
+    },
+    /// The database has a result, and the room has told these peers.
+    Saved(Saved, [Option<PeerId>; 2]),
+    /// The room has failed beyond repair, and is gone.
+    Failed,
+}

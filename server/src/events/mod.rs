@@ -1,0 +1,26 @@
+//! All that passes between the server's parts, and between them and the world. It is plain data, and imports no part.
+
+mod admin;
+mod effect;
+mod envelope;
+mod ids;
+mod journal;
+mod matches;
+mod outbox;
+mod refusal;
+mod storage;
+
+pub use admin::Command;
+pub use effect::{BotJob, Counted, Effect, Recipients, SocketEvent};
+pub use envelope::{
+    Addressees, Claim, Envelope, GatewayToLobby, GatewayToRoom, LobbyToGateway, LobbyToRoom, RoomToGateway,
+    RoomToLobby, Route, SeatState,
+};
+pub(crate) use ids::IdMap;
+pub use ids::{PeerId, RoomId};
+pub use journal::{History, Journal, JournalEntry, Progress};
+pub use matches::{Contestant, MatchInfo, Occupant, Opening, Policy};
+pub(crate) use outbox::Outbox;
+pub use refusal::Refusal;
+pub(crate) use storage::{AdminJob, AdminReport, Ban, SECONDS_A_DAY};
+pub use storage::{Answer, Job, Login, MatchResult, Query, QueryOutcome, Remembered, Saved, StorageHealth};

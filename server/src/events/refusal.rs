@@ -1,0 +1,31 @@
+//! Why a client's message was not acted on.
+
+use tileduel_shared::protocol::{ErrorCode, ServerMessage};
+use tileduel_shared::{Game, Text};
+
+#[derive(Debug)]
+pub struct Refusal {
+    code: ErrorCode,
+    cause: Text,
+}
+
+impl Refusal {
+    pub(crate) fn new(code: ErrorCode, cause: impl AsRef<str>) -> Refusal {
+        Refusal { code, cause: Text::new(cause) }
+    }
+
+    pub(crate) fn unknown_game(game: Game) -> Refusal {
+        Refusal::new(ErrorCode::NotFound, format!("your client does not know the game {game}; update it"))
+    }
+
+    /// The error that answers the message of this name.
+    pub(crate) fn about(self, name: &str) -> ServerMessage {
+        ServerMessage::Error { code: self.code, message: self.cause, about: Some(Text::new(name)) }
+    }
+}
+
+impl From<Refusal> for ServerMessage {
+    fn from(refusal: Refusal) -> ServerMessage {
+        ServerMessage::Error { code: refusal.code, message: refusal.cause, about: None }
+    }
+}

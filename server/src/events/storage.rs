@@ -1,0 +1,140 @@
+//! What the parts ask of storage, and what they get back.
+
+use std::net::IpAddr;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+use tileduel_shared::protocol::{Leaderboard, Profile, RatingChange};
+use tileduel_shared::replay::VersusReplay;
+use tileduel_shared::{Game, MatchId, Name, Sides};
+
+use super::{Journal, JournalEntry, PeerId, RoomId};
+use crate::identity::{Account, Identity, TokenHash};
+
+pub(crate) const SECONDS_A_DAY: u64 = 86_400;
+
+#[derive(Debug)]
+pub enum Job {
+    Login {
+        peer: PeerId,
+        name: Name,
+        token: TokenHash,
+        bot: bool,
+        may_create: bool,
+    },
+    Record(Box<MatchResult>),
+    /// With `replace`, the entries are all that the journal needs, and what it held is dropped.
+    Journal {
+        entries: Vec<JournalEntry>,
+        replace: bool,
+    },
+    Query {
+        peer: PeerId,
+        query: Query,
+    },
+}
+
+#[derive(Debug)]
+pub struct MatchResult {
+    /// The room that waits for the answer.
+    pub room: RoomId,
+    pub replay: VersusReplay,
+    pub accounts: Sides<Option<Account>>,
+    /// Unless the pair has had its rated matches that day.
+    pub rated: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum Query {
+    Leaderboard { game: Game, bots: bool },
+    Profile(Name),
+    Replay(MatchId),
+}
+
+#[derive(Debug)]
+pub enum Answer {
+    Login(PeerId, Login),
+    Saved(RoomId, Saved),
+    /// Some entries were not written, so the journal needs every match afresh.
+    JournalLost,
+    Query(PeerId, Query, QueryOutcome),
+    /// It comes unasked, at each change.
+    Health(StorageHealth),
+}
+
+#[derive(Debug)]
+pub enum Login {
+    Known(Identity),
+    Created(Identity),
+    Taken,
+    TooManyNames,
+    Unavailable,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Saved {
+    pub id: MatchId,
+    pub game: Game,
+    pub accounts: Sides<Option<Account>>,
+    pub ratings: Option<Sides<RatingChange>>,
+    /// The pair has no rated match left today.
+    pub last_rated_today: bool,
+}
+
+#[derive(Debug)]
+pub enum QueryOutcome {
+    Leaderboard(Leaderboard),
+    Profile(Box<Profile>),
+    /// With the bytes of its file.
+    Replay(MatchId, Vec<u8>),
+    NotFound,
+    Unavailable,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StorageHealth {
+    /// This server stores nothing.
+    Absent,
+    Working,
+    Failing,
+}
+
+/// What a server starts with.
+#[derive(Debug, Default)]
+pub struct Remembered {
+    pub journal: Journal,
+    pub(crate) bans: Vec<Ban>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ban {
+    pub name: Name,
+    pub network: Option<IpAddr>,
+}
+
+/// What to tell the host, once the database has done the job if there is one.
+#[derive(Debug)]
+pub(crate) struct AdminReport {
+    pub text: String,
+    pub job: Option<AdminJob>,
+}
+
+/// Work for the host, who waits for its outcome.
+#[derive(Debug)]
+pub(crate) enum AdminJob {
+    KeepBans(Vec<Ban>),
+    Free(Name),
+    Backup(PathBuf),
+}
+
+impl Job {
+    /// The answer when the job cannot be done. A result has none: it is announced as not saved.
+    pub(crate) fn unavailable(&self) -> Option<Answer> {
+        match self {
+            Job::Login { peer, .. } => Some(Answer::Login(*peer, Login::Unavailable)),
+            Job::Record(_) => None,
+            Job::Journal { .. } => Some(Answer::JournalLost),
+            Job::Query { peer, query } => Some(Answer::Query(*peer, query.clone(), QueryOutcome::Unavailable)),
+        }
+    }
+}

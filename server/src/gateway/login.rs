@@ -1,0 +1,144 @@
+//! From `hello` to a claim that the lobby can admit: the password, the token, the name and the database.
+
+use std::net::IpAddr;
+
+use tileduel_shared::bots::Level;
+use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, Hello};
+use tileduel_shared::{Name, Secret};
+
+use crate::events::{Claim, Job, Login, Outbox, PeerId, Refusal};
+use crate::guesses::Guesses;
+use crate::identity::{FIRST_GUEST, Identity, NameSkeleton, TokenHash, guest_name};
+use crate::limits::{AddressBuckets, Limit, Rate};
+use crate::secret_rng::SecretRng;
+use crate::settings::Settings;
+
+const TOKEN_LENGTHS: std::ops::RangeInclusive<usize> = 32..=256;
+
+/// A `hello` that waits for the lobby or the database.
+pub(super) struct PendingLogin {
+    pub token: Secret,
+    name: String,
+    bot: bool,
+    /// One of the address's new names is set aside for it.
+    reserved: bool,
+    /// It is a guest only because the database is down.
+    pub demoted: bool,
+    /// What the peer has sent since.
+    pub early: Vec<ClientMessage>,
+}
+
+impl PendingLogin {
+    pub fn name_taken(&self) -> Refusal {
+        let cause = format!("the name {} is taken on this server; choose another", self.name);
+        Refusal::new(ErrorCode::NameTaken, cause)
+    }
+}
+
+pub(super) struct Logins {
+    password: Option<TokenHash>,
+    has_storage: bool,
+    rng: SecretRng,
+    guesses: Guesses,
+    new_names: AddressBuckets,
+    bot_names: [NameSkeleton; 5],
+}
+
+impl Logins {
+    pub fn new(settings: &Settings, has_storage: bool, rng: SecretRng) -> Logins {
+        Logins {
+            password: settings.password.as_ref().map(TokenHash::of),
+            has_storage,
+            rng,
+            guesses: Guesses::new(&settings.limits),
+            new_names: AddressBuckets::new(Rate::of(settings.limits.new_names_per_hour, 3_600_000)),
+            bot_names: Level::ALL.map(|level| NameSkeleton::of(&level.name())),
+        }
+    }
+
+    /// The first step. Whoever is here already needs no database, so a dropped player gets back while it is down.
+    pub fn begin(&mut self, hello: Hello, network: IpAddr, out: &mut Outbox) -> Result<(PendingLogin, Claim), Refusal> {
+        self.check_password(hello.password.as_ref(), network, out)?;
+        let token = hello.token.unwrap_or_else(|| self.rng.token());
+        if !TOKEN_LENGTHS.contains(&token.reveal().len()) {
+            return Err(Refusal::new(ErrorCode::BadToken, "a token is 32 to 256 characters; leave it out to get one"));
+        }
+        let bot = hello.bot;
+        let claim = if hello.guest { Claim::Guest { bot } } else { Claim::Returning { bot } };
+        Ok((PendingLogin { token, name: hello.name, bot, reserved: false, demoted: false, early: Vec::new() }, claim))
+    }
+
+    /// The second step, for a token that the lobby does not know. It gives no claim while the database is asked.
+    pub fn claim_name(
+        &mut self,
+        peer: PeerId,
+        login: &mut PendingLogin,
+        network: IpAddr,
+        out: &mut Outbox,
+    ) -> Result<Option<Claim>, Refusal> {
+        let name = login.name.parse::<Name>().map_err(|cause| Refusal::new(ErrorCode::BadName, cause.to_string()))?;
+        if self.is_servers_own(&name) {
+            return Err(Refusal::new(ErrorCode::NameTaken, format!("the name {name} is the server's; choose another")));
+        }
+        login.name = name.to_string();
+        if !self.has_storage {
+            return Ok(Some(Claim::Unstored(Identity::unrecorded(name, login.bot))));
+        }
+        let exempt = network.is_loopback();
+        login.reserved = !exempt && self.new_names.take(network, out.now).is_ok();
+        let token = TokenHash::of(&login.token);
+        out.store(Job::Login { peer, name, token, bot: login.bot, may_create: exempt || login.reserved });
+        Ok(None)
+    }
+
+    /// The third step, with the database's answer.
+    pub fn finish(
+        &mut self,
+        login: &mut PendingLogin,
+        answer: Login,
+        network: IpAddr,
+        out: &mut Outbox,
+    ) -> Result<Claim, Refusal> {
+        if login.reserved && !matches!(answer, Login::Created(_)) {
+            self.new_names.refund(network);
+        }
+        match answer {
+            Login::Known(identity) | Login::Created(identity) => Ok(Claim::Stored(identity)),
+            Login::Unavailable => {
+                login.demoted = true;
+                Ok(Claim::Guest { bot: login.bot })
+            }
+            Login::Taken => Err(login.name_taken()),
+            Login::TooManyNames => {
+                out.count_refusal(Limit::NewNames);
+                let cause = "too many new names have come from your address; try again in a few minutes";
+                Err(Refusal::new(ErrorCode::TooFast, cause))
+            }
+        }
+    }
+
+    fn check_password(&mut self, given: Option<&Secret>, network: IpAddr, out: &mut Outbox) -> Result<(), Refusal> {
+        let Some(password) = self.password else { return Ok(()) };
+        let Some(given) = given else { return Err(Refusal::new(ErrorCode::Password, "this server needs a password")) };
+        // Comparing hashes tells a stopwatch nothing about the password.
+        let right = TokenHash::of(given) == password;
+        self.guesses.note(network, right, out)?;
+        if right { Ok(()) } else { Err(Refusal::new(ErrorCode::Password, "that is not this server's password")) }
+    }
+
+    /// Whether a name would pass for a built-in bot's or a guest's.
+    fn is_servers_own(&self, name: &Name) -> bool {
+        let skeleton = NameSkeleton::of(name);
+        let number = name.rsplit_once('-').and_then(|(_, number)| number.parse().ok());
+        let is_guests = number.is_some_and(|n| n >= FIRST_GUEST && NameSkeleton::of(&guest_name(n)).is_like(&skeleton));
+        is_guests || self.bot_names.iter().any(|bot| bot.is_like(&skeleton))
+    }
+}
+
+pub(super) fn wrong_version(theirs: u64) -> Refusal {
+    let ours = protocol::VERSION;
+    let fix = if theirs > ours.into() { "ask its host to update tileduel" } else { "update your client" };
+    let cause =
+        format!("you speak protocol {theirs} and this server speaks protocol 1 to {ours}; {fix}, or use {ours}");
+    Refusal::new(ErrorCode::Version, cause)
+}

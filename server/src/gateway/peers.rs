@@ -1,0 +1,112 @@
+//! What is known of each connection, and sending it a message in its own protocol version.
+
+use std::borrow::Cow;
+use std::net::IpAddr;
+
+use tileduel_shared::protocol::{self, ServerMessage};
+
+use super::liveness::Liveness;
+use super::login::PendingLogin;
+use super::versions::{Vocabulary, step_down};
+use crate::events::{Effect, IdMap, Outbox, PeerId, Recipients, RoomId, Route, SeatState};
+
+pub(super) enum Stage {
+    /// No `hello` has been accepted yet.
+    Greeting,
+    LoggingIn(Box<PendingLogin>),
+    Welcomed,
+}
+
+pub(super) struct Peer {
+    pub network: IpAddr,
+    /// 1 until its `hello` says otherwise.
+    pub version: u32,
+    pub stage: Stage,
+    /// A copy of where the lobby has put it.
+    pub route: Route,
+    /// A copy of how its seat stands. It means nothing without one.
+    pub seat: SeatState,
+    pub connected_at: u64,
+    pub liveness: Liveness,
+    /// The earliest of the timers that are set for this peer.
+    pub check_at: Option<u64>,
+}
+
+impl Peer {
+    pub fn new(network: IpAddr, now: u64) -> Peer {
+        Peer {
+            network,
+            version: 1,
+            stage: Stage::Greeting,
+            route: Route::Lobby,
+            seat: SeatState::Playing,
+            connected_at: now,
+            liveness: Liveness::new(now),
+            check_at: None,
+        }
+    }
+
+    /// The room in which it has a seat.
+    pub fn seated_in(&self) -> Option<RoomId> {
+        match self.route {
+            Route::Seat(room, _) => Some(room),
+            Route::Lobby | Route::Spectator(_) => None,
+        }
+    }
+
+    pub fn is_playing(&self) -> bool {
+        self.seated_in().is_some() && self.seat == SeatState::Playing
+    }
+}
+
+pub(super) struct Peers {
+    pub by_id: IdMap<PeerId, Peer>,
+    /// One for each version, from 1.
+    vocabularies: Vec<Vocabulary>,
+}
+
+impl Peers {
+    pub fn new() -> Peers {
+        Peers { by_id: IdMap::default(), vocabularies: (1..=protocol::VERSION).map(Vocabulary::of).collect() }
+    }
+
+    /// The welcomed peers that are `wanted`.
+    pub fn welcomed(&self, wanted: impl Fn(&Peer) -> bool) -> Vec<PeerId> {
+        let found = self.by_id.iter().filter(|(_, peer)| matches!(peer.stage, Stage::Welcomed) && wanted(peer));
+        found.map(|(&id, _)| id).collect()
+    }
+
+    pub fn send_one(&self, peer: PeerId, message: ServerMessage, out: &mut Outbox) {
+        self.send(Recipients::Few([Some(peer), None]), message, out);
+    }
+
+    /// Every message to a client goes through here.
+    pub fn send(&self, to: Recipients, message: ServerMessage, out: &mut Outbox) {
+        let is_unchanged = |known| matches!(step_down(&message, known), Some(Cow::Borrowed(_)));
+        if self.vocabularies.iter().all(is_unchanged) {
+            return out.effects.push(Effect::Send(to, message));
+        }
+        for (version, known) in (1..).zip(&self.vocabularies) {
+            if let Some(to) = self.of_version(&to, version)
+                && let Some(stepped) = step_down(&message, known)
+            {
+                out.effects.push(Effect::Send(to, stepped.into_owned()));
+            }
+        }
+    }
+
+    /// Those of the recipients who speak a version, if any do.
+    fn of_version(&self, to: &Recipients, version: u32) -> Option<Recipients> {
+        let speaks = |id: &PeerId| self.by_id.get(id).is_some_and(|peer| peer.version == version);
+        match to {
+            Recipients::Few(ids) => {
+                let few = ids.map(|id| id.filter(speaks));
+                (few != [None; 2]).then_some(Recipients::Few(few))
+            }
+            Recipients::Crowd(ids) => {
+                let crowd: Vec<PeerId> = ids.iter().copied().filter(speaks).collect();
+                (!crowd.is_empty()).then_some(Recipients::Crowd(crowd))
+            }
+        }
+    }
+}

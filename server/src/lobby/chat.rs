@@ -1,0 +1,76 @@
+//! Chat: its limits, and who hears it.
+
+use tileduel_shared::Text;
+use tileduel_shared::protocol::{Audience, ErrorCode, MAX_CHAT_CHARS, ServerMessage};
+
+use super::presence::{PersonId, Place};
+use super::sanctions::Sanctions;
+use super::seating::Seating;
+use crate::events::{Addressees, LobbyToGateway, LobbyToRoom, Outbox, Refusal};
+use crate::limits::{Bucket, CROWD_CHAT, Limit, Limits, Rate};
+
+pub(super) struct Chat {
+    own_rate: Rate,
+    /// What everyone in the lobby shares.
+    lobby_rate: Bucket,
+}
+
+impl Chat {
+    pub fn new(limits: &Limits) -> Chat {
+        let rate = Rate::of(limits.chats_per_minute, 60_000);
+        Chat { own_rate: Rate { burst: rate.per.div_ceil(4), ..rate }, lobby_rate: Bucket::default() }
+    }
+
+    pub fn say(
+        &mut self,
+        id: PersonId,
+        text: Text,
+        seating: &mut Seating,
+        sanctions: &Sanctions,
+        out: &mut Outbox,
+    ) -> Result<(), Refusal> {
+        check_length(&text)?;
+        let Some(person) = seating.people.get_mut(id) else { return Ok(()) };
+        let from = person.identity.name.clone();
+        if sanctions.is_muted(&from) {
+            return Err(Refusal::new(ErrorCode::Muted, "the host has muted you"));
+        }
+        if let Some(link) = &mut person.link {
+            spend(&mut link.chat_rate, self.own_rate, out)?;
+        }
+        match person.place {
+            Place::Seated(room, _) => out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: true }),
+            Place::Watching(room) => {
+                if let Some(entry) = seating.rooms.get_mut(room) {
+                    spend(&mut entry.spectator_chat, CROWD_CHAT, out)?;
+                }
+                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: false });
+            }
+            Place::Lobby | Place::Seeking | Place::Inviting(_) => {
+                spend(&mut self.lobby_rate, CROWD_CHAT, out)?;
+                let message = ServerMessage::Chat { from, text, audience: Audience::Lobby };
+                out.lobby_to_gateway(LobbyToGateway::Send(Addressees::Lobby, message));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn check_length(text: &Text) -> Result<(), Refusal> {
+    if text.is_empty() {
+        return Err(Refusal::new(ErrorCode::Malformed, "a chat message needs some text"));
+    }
+    if text.chars().count() > MAX_CHAT_CHARS {
+        let cause = format!("a chat message is at most {MAX_CHAT_CHARS} characters");
+        return Err(Refusal::new(ErrorCode::TooLarge, cause));
+    }
+    Ok(())
+}
+
+fn spend(bucket: &mut Bucket, rate: Rate, out: &mut Outbox) -> Result<(), Refusal> {
+    if bucket.take(rate, out.now) {
+        return Ok(());
+    }
+    out.count_refusal(Limit::Chat);
+    Err(Refusal::new(ErrorCode::TooFast, "that message was not sent: chat is too fast; wait a moment"))
+}

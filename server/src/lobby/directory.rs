@@ -1,0 +1,293 @@
+//! The lobby's list of rooms, with its indexes: by match, by appeal, and the count of matches against bots.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Bound::{Excluded, Unbounded};
+
+use tileduel_shared::protocol::LiveMatch;
+use tileduel_shared::{Game, MatchId, Sides};
+
+use super::presence::PersonId;
+use crate::events::{IdMap, Opening, RoomId};
+use crate::identity::NEWCOMER_RATING;
+use crate::limits::Bucket;
+
+/// Any real match is better than an exhibition. Then more people, and then higher ratings, make a better match.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Appeal {
+    is_real: bool,
+    people: usize,
+    ratings: i32,
+}
+
+/// The best room sorts first.
+type Rank = (Reverse<Appeal>, RoomId);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum MatchState {
+    Live,
+    /// It has a result, which has not been announced yet.
+    Decided,
+    Ended {
+        at: u64,
+    },
+}
+
+pub(super) struct RoomEntry {
+    /// Of the room's current match. It is indexed, so it changes only through [`Directory::begin_match`].
+    opening: Opening,
+    state: MatchState,
+    /// The room has said that it is open, so peers may be routed to it.
+    pub is_open: bool,
+    pub seats: Sides<Option<PersonId>>,
+    pub spectators: BTreeSet<PersonId>,
+    /// As the room last reported them.
+    pub scores: Sides<u32>,
+    pub clock_ms: u32,
+    /// The rate that its spectators' chat shares.
+    pub spectator_chat: Bucket,
+}
+
+impl RoomEntry {
+    pub fn opening(&self) -> &Opening {
+        &self.opening
+    }
+
+    pub fn state(&self) -> MatchState {
+        self.state
+    }
+
+    pub fn game(&self) -> Game {
+        self.opening.info.setup.game
+    }
+
+    pub fn has_ended(&self) -> bool {
+        matches!(self.state, MatchState::Ended { .. })
+    }
+
+    fn built_in_bots(&self) -> usize {
+        self.opening.contestants.iter().filter(|contestant| contestant.is_built_in()).count()
+    }
+
+    pub fn is_against_bot(&self) -> bool {
+        self.built_in_bots() == 1
+    }
+
+    pub fn is_exhibition(&self) -> bool {
+        self.built_in_bots() == 2
+    }
+
+    /// Its players, and then its spectators.
+    pub fn people(&self) -> Vec<PersonId> {
+        self.seats.iter().flatten().chain(&self.spectators).copied().collect()
+    }
+
+    /// Whether nobody has a use for the room any more. A match that is journaled is played to its end.
+    pub fn is_deserted(&self) -> bool {
+        let is_empty = self.seats == Sides([None; 2]) && self.spectators.is_empty();
+        is_empty && (self.has_ended() || !self.opening.policy.journaled)
+    }
+
+    pub fn listing(&self) -> LiveMatch {
+        let setup = self.opening.info.setup;
+        LiveMatch {
+            id: self.opening.info.id,
+            game: setup.game,
+            mode: setup.mode,
+            players: self.opening.contestants.map(|contestant| contestant.identity.player(Some(setup.game))),
+            scores: self.scores,
+            clock_ms: self.clock_ms,
+            spectators: self.spectators.len() as u32,
+        }
+    }
+
+    fn rank(&self, id: RoomId) -> Rank {
+        let identities = || self.opening.contestants.iter().map(|contestant| &contestant.identity);
+        let appeal = Appeal {
+            is_real: !self.is_exhibition(),
+            people: identities().filter(|identity| !identity.bot).count(),
+            ratings: identities().map(|identity| identity.rating(self.game()).unwrap_or(NEWCOMER_RATING)).sum(),
+        };
+        (Reverse(appeal), id)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Directory {
+    rooms: IdMap<RoomId, Box<RoomEntry>>,
+    last_id: u64,
+    by_match: HashMap<MatchId, RoomId>,
+    /// The listed rooms whose match is live.
+    ranking: BTreeSet<Rank>,
+    against_bots: usize,
+}
+
+impl Directory {
+    pub fn add(&mut self, opening: Opening) -> RoomId {
+        self.last_id += 1;
+        let id = RoomId(self.last_id);
+        let entry = RoomEntry {
+            opening,
+            state: MatchState::Live,
+            is_open: false,
+            seats: Sides::default(),
+            spectators: BTreeSet::new(),
+            scores: Sides::default(),
+            clock_ms: 0,
+            spectator_chat: Bucket::default(),
+        };
+        self.insert(id, Box::new(entry));
+        id
+    }
+
+    fn insert(&mut self, id: RoomId, entry: Box<RoomEntry>) {
+        self.by_match.insert(entry.opening.info.id, id);
+        if entry.opening.policy.listed && entry.state == MatchState::Live {
+            self.ranking.insert(entry.rank(id));
+        }
+        self.against_bots += usize::from(entry.is_against_bot());
+        self.rooms.insert(id, entry);
+    }
+
+    pub fn remove(&mut self, id: RoomId) -> Option<Box<RoomEntry>> {
+        let entry = self.rooms.remove(&id)?;
+        self.by_match.remove(&entry.opening.info.id);
+        self.ranking.remove(&entry.rank(id));
+        self.against_bots -= usize::from(entry.is_against_bot());
+        Some(entry)
+    }
+
+    /// A room goes on to a rematch.
+    pub fn begin_match(&mut self, id: RoomId, opening: Opening) {
+        if let Some(mut entry) = self.remove(id) {
+            entry.opening = opening;
+            entry.state = MatchState::Live;
+            entry.scores = Sides::default();
+            entry.clock_ms = 0;
+            self.insert(id, entry);
+        }
+    }
+
+    pub fn set_state(&mut self, id: RoomId, state: MatchState) {
+        if let Some(mut entry) = self.remove(id) {
+            entry.state = state;
+            self.insert(id, entry);
+        }
+    }
+
+    pub fn get(&self, id: RoomId) -> Option<&RoomEntry> {
+        self.rooms.get(&id).map(Box::as_ref)
+    }
+
+    pub fn get_mut(&mut self, id: RoomId) -> Option<&mut RoomEntry> {
+        self.rooms.get_mut(&id).map(Box::as_mut)
+    }
+
+    pub fn by_match(&self, id: MatchId) -> Option<RoomId> {
+        self.by_match.get(&id).copied()
+    }
+
+    /// How many rooms have a person against a built-in bot.
+    pub fn against_bots(&self) -> usize {
+        self.against_bots
+    }
+
+    /// Every live match, listed or not, in no order.
+    pub fn live(&self) -> impl Iterator<Item = &RoomEntry> {
+        self.rooms.values().map(Box::as_ref).filter(|entry| entry.state == MatchState::Live)
+    }
+
+    pub fn listed_count(&self) -> usize {
+        self.ranking.len()
+    }
+
+    /// The live matches that are listed, best first.
+    pub fn listed(&self) -> impl Iterator<Item = (RoomId, &RoomEntry)> {
+        self.ranking.iter().filter_map(|&(_, id)| Some((id, self.get(id)?)))
+    }
+
+    /// The best listed match of one of these games.
+    pub fn best(&self, games: &[Game]) -> Option<RoomId> {
+        self.listed().find(|(_, entry)| games.contains(&entry.game())).map(|(id, _)| id)
+    }
+
+    /// The listed match that is `steps` after a listed one, or before it, going round at either end.
+    pub fn step_from(&self, from: RoomId, steps: i8, games: &[Game]) -> Option<RoomId> {
+        let rank = *self.ranking.get(&self.get(from)?.rank(from))?;
+        let skipped = usize::from(steps.unsigned_abs()).checked_sub(1)?;
+        let is_known = |(_, id): &&Rank| self.get(*id).is_some_and(|entry| games.contains(&entry.game()));
+        let found = if steps > 0 {
+            let ahead = self.ranking.range((Excluded(rank), Unbounded)).chain(self.ranking.range(..=rank));
+            ahead.filter(is_known).cycle().nth(skipped)
+        } else {
+            let behind = self.ranking.range(..rank).rev().chain(self.ranking.range(rank..).rev());
+            behind.filter(is_known).cycle().nth(skipped)
+        };
+        found.map(|&(_, id)| id)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rooms.is_empty() && self.by_match.is_empty() && self.ranking.is_empty() && self.against_bots == 0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tileduel_shared::bots::Level;
+
+    use super::*;
+    use crate::events::{Contestant, Policy};
+    use crate::testing::{contestant, opening};
+
+    fn rated(number: u8, game: Game, rating: i32) -> Opening {
+        let mut opening = opening(number, game, Policy::PAIRED);
+        opening.contestants.0[0].identity.set_rating(game, rating);
+        opening
+    }
+
+    fn with_bots(number: u8, first: Contestant, policy: Policy) -> Opening {
+        let contestants = Sides([first, Contestant::built_in(Level::ALL[0])]);
+        Opening { contestants, ..opening(number, Game::Classic, policy) }
+    }
+
+    #[test]
+    fn people_rank_above_bots_and_then_by_rating_and_a_private_or_decided_match_not_at_all() {
+        let mut directory = Directory::default();
+        let [exhibition, against_bot, low, high, _private, decided] = [
+            with_bots(1, Contestant::built_in(Level::ALL[4]), Policy::EXHIBITION),
+            with_bots(2, contestant(9), Policy::AGAINST_BOT),
+            rated(3, Game::Classic, 1400),
+            rated(4, Game::Classic, 1900),
+            opening(5, Game::Classic, Policy::INVITED),
+            rated(6, Game::Classic, 2500),
+        ]
+        .map(|opening| directory.add(opening));
+        directory.set_state(decided, MatchState::Decided);
+        assert_eq!(Vec::from_iter(directory.listed().map(|(id, _)| id)), [high, low, against_bot, exhibition]);
+        assert_eq!(directory.against_bots(), 1);
+    }
+
+    #[test]
+    fn stepping_goes_round_both_ways_and_passes_over_games_that_a_client_lacks() {
+        let mut directory = Directory::default();
+        let openings = [rated(1, Game::Match3, 1900), rated(2, Game::Classic, 1800), rated(3, Game::Classic, 1700)];
+        let [best, middle, last] = openings.map(|opening| directory.add(opening));
+        let steps = [1, 2, 3, -1, -128].map(|steps| directory.step_from(middle, steps, Game::ALL).unwrap());
+        assert_eq!(steps, [last, best, middle, best, last]);
+        assert_eq!(directory.step_from(last, 1, &[Game::Classic]), Some(middle));
+        assert_eq!((directory.best(&[Game::Classic]), directory.best(&[Game::Chain])), (Some(middle), None));
+    }
+
+    #[test]
+    fn a_room_keeps_its_id_through_a_rematch_and_is_found_by_the_new_match_alone() {
+        let mut directory = Directory::default();
+        let [first, second] = [1, 2].map(|number| opening(number, Game::Classic, Policy::PAIRED));
+        let room = directory.add(first.clone());
+        directory.set_state(room, MatchState::Ended { at: 0 });
+        directory.begin_match(room, second.clone());
+        assert_eq!([first, second].map(|opening| directory.by_match(opening.info.id)), [None, Some(room)]);
+        assert_eq!(directory.best(Game::ALL), Some(room));
+        directory.remove(room);
+        assert!(directory.is_empty());
+    }
+}

@@ -1,0 +1,41 @@
+//! Who a peer is taken to be, from its token and its claim.
+
+use super::presence::Presence;
+use crate::events::Claim;
+use crate::identity::{FIRST_GUEST, Identity, TokenHash, guest_name};
+use crate::secret_rng::SecretRng;
+
+pub(super) enum Identified {
+    As(Identity),
+    Unknown,
+    NameTaken,
+}
+
+pub(super) struct Identities {
+    last_guest: u32,
+}
+
+impl Identities {
+    /// Guests of the last run may resume their matches, so numbers start somewhere else each time.
+    pub fn new(rng: &mut SecretRng) -> Identities {
+        Identities { last_guest: FIRST_GUEST + rng.stream().below(8000) }
+    }
+
+    pub fn identify(&mut self, token: TokenHash, claim: Claim, people: &Presence) -> Identified {
+        let present = people.by_token(token).and_then(|id| people.get(id)).map(|person| &person.identity);
+        match (claim, present) {
+            // Someone who declares to be a bot only now must be recorded as one first.
+            (Claim::Returning { bot } | Claim::Guest { bot }, Some(known)) if known.bot || !bot => {
+                Identified::As(known.clone())
+            }
+            (Claim::Returning { .. }, _) => Identified::Unknown,
+            (Claim::Guest { bot }, _) => {
+                self.last_guest += 1;
+                Identified::As(Identity::unrecorded(guest_name(self.last_guest), bot))
+            }
+            // Without a database, a name is held while its player is connected or has a seat.
+            (Claim::Unstored(identity), _) if people.by_name(&identity.name).is_some() => Identified::NameTaken,
+            (Claim::Stored(identity) | Claim::Unstored(identity), _) => Identified::As(identity),
+        }
+    }
+}

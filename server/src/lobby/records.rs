@@ -1,0 +1,78 @@
+//! People's dealings with the database: their queries, and their saved results.
+
+use tileduel_shared::Side;
+use tileduel_shared::protocol::{ErrorCode, ServerMessage};
+
+use super::presence::{Link, PersonId, Presence};
+use super::seating::Seating;
+use crate::events::{Job, LobbyToRoom, Outbox, PeerId, Query, QueryOutcome, Refusal, Saved};
+use crate::limits::QUERIES_PER_PEER;
+
+pub(super) fn ask(
+    id: PersonId,
+    query: Query,
+    has_storage: bool,
+    seating: &mut Seating,
+    out: &mut Outbox,
+) -> Result<(), Refusal> {
+    let Some(link) = link_mut(&mut seating.people, id) else { return Ok(()) };
+    // A room has its own match even while the database has not.
+    if let Query::Replay(wanted) = query
+        && let Some(room) = seating.rooms.by_match(wanted)
+    {
+        out.lobby_to_room(room, LobbyToRoom::SendReplay(link.peer, wanted));
+        return Ok(());
+    }
+    if !has_storage {
+        return Err(Refusal::new(ErrorCode::Unavailable, "this server keeps no records"));
+    }
+    if link.open_queries == QUERIES_PER_PEER {
+        return Err(Refusal::new(ErrorCode::TooFast, "wait for the answers that you have asked for"));
+    }
+    link.open_queries += 1;
+    out.store(Job::Query { peer: link.peer, query });
+    Ok(())
+}
+
+pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, people: &mut Presence, out: &mut Outbox) {
+    let Some(link) = people.by_peer(peer).and_then(|id| link_mut(people, id)) else { return };
+    link.open_queries -= 1;
+    let (name, missing) = match query {
+        Query::Leaderboard { game, .. } => ("leaderboard", format!("{game} has no leaderboard")),
+        Query::Profile(name) => ("profile", format!("{name} has no profile on this server")),
+        Query::Replay(id) => ("replay", format!("no finished match has the id {id}")),
+    };
+    let message = match outcome {
+        QueryOutcome::Leaderboard(table) => ServerMessage::Leaderboard(table),
+        QueryOutcome::Profile(profile) => ServerMessage::Profile(profile),
+        QueryOutcome::Replay(id, file) => ServerMessage::Replay { id, file },
+        QueryOutcome::NotFound => Refusal::new(ErrorCode::NotFound, missing).about(name),
+        QueryOutcome::Unavailable => {
+            Refusal::new(ErrorCode::Unavailable, "the server cannot reach its database; try again soon").about(name)
+        }
+    };
+    out.lobby_to_peer(peer, message);
+}
+
+/// Gives both players their new ratings, and tells one who has left the room what the room has `told` the others.
+pub(super) fn note_saved(saved: &Saved, told: [Option<PeerId>; 2], seating: &mut Seating, out: &mut Outbox) {
+    if saved.last_rated_today {
+        seating.dealer.note_spent(saved.accounts);
+    }
+    for side in Side::BOTH {
+        let id = saved.accounts[side].and_then(|account| seating.people.by_account(account));
+        let Some(person) = id.and_then(|id| seating.people.get_mut(id)) else { continue };
+        if let Some(changes) = saved.ratings {
+            person.identity.set_rating(saved.game, changes[side].after);
+        }
+        if let Some(link) = &person.link
+            && !told.contains(&Some(link.peer))
+        {
+            out.lobby_to_peer(link.peer, ServerMessage::Saved { id: saved.id, ratings: saved.ratings });
+        }
+    }
+}
+
+fn link_mut(people: &mut Presence, id: PersonId) -> Option<&mut Link> {
+    people.get_mut(id)?.link.as_mut()
+}

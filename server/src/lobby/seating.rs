@@ -1,0 +1,172 @@
+//! Who is in which room. Only this type opens and closes rooms, or moves a person into one or out of it.
+//!
+//! So a seat that the lobby has promised is always there, however late a room's events arrive.
+
+use tileduel_shared::{Game, Mode, Side, Sides};
+
+use super::dealer::Dealer;
+use super::directory::{Directory, MatchState};
+use super::presence::{PersonId, Place, Presence};
+use crate::events::{
+    Contestant, History, LobbyToGateway, LobbyToRoom, MatchInfo, Occupant, Opening, Outbox, Policy, RoomId, Route,
+};
+
+pub(super) struct Seating {
+    pub people: Presence,
+    pub rooms: Directory,
+    pub dealer: Dealer,
+}
+
+impl Seating {
+    pub fn new(dealer: Dealer) -> Seating {
+        Seating { people: Presence::default(), rooms: Directory::default(), dealer }
+    }
+
+    pub fn contestant(&self, id: PersonId) -> Option<Contestant> {
+        let person = self.people.get(id)?;
+        Some(Contestant { identity: person.identity.clone(), occupant: Occupant::Remote(person.token) })
+    }
+
+    /// Opens a room for a new match. Its players must be in the lobby.
+    pub fn open_room(
+        &mut self,
+        game: Game,
+        mode: Mode,
+        policy: Policy,
+        contestants: Sides<Contestant>,
+        out: &mut Outbox,
+    ) -> RoomId {
+        let info = self.dealer.deal(game, mode, policy, &contestants, out.now);
+        self.open(Opening { policy, info, contestants }, None, out)
+    }
+
+    /// Opens a room for a match from the journal, and keeps its seats for its players. Call it for the newest first.
+    pub fn reopen_room(&mut self, opening: Opening, mut history: History, out: &mut Outbox) {
+        for side in Side::BOTH {
+            let contestant = &opening.contestants[side];
+            let Some(token) = contestant.token() else { continue };
+            // A match whose result the database never took comes back too, and must yield to a newer one.
+            history.progress.left[side] |= self.people.by_token(token).is_some();
+            if !history.progress.left[side] {
+                self.people.add(contestant.identity.clone(), token);
+            }
+        }
+        self.open(opening, Some(history), out);
+    }
+
+    fn open(&mut self, opening: Opening, history: Option<History>, out: &mut Outbox) -> RoomId {
+        let room = self.rooms.add(opening.clone());
+        for side in Side::BOTH {
+            let has_left = history.as_ref().is_some_and(|history| history.progress.left[side]);
+            if !has_left
+                && let Some(id) = opening.contestants[side].token().and_then(|token| self.people.by_token(token))
+                && let Some(entry) = self.rooms.get_mut(room)
+            {
+                entry.seats[side] = Some(id);
+                self.set_place(id, Place::Seated(room, side));
+            }
+        }
+        out.lobby_to_room(room, LobbyToRoom::Open(Box::new(opening), history));
+        room
+    }
+
+    /// Makes someone who is in the lobby, or watches that room already, its spectator. Says whether it is there.
+    pub fn add_spectator(&mut self, id: PersonId, room: RoomId, out: &mut Outbox) -> bool {
+        let Some(entry) = self.rooms.get_mut(room) else { return false };
+        entry.spectators.insert(id);
+        self.set_place(id, Place::Watching(room));
+        self.send_route(id, out);
+        true
+    }
+
+    /// Takes someone out of their room. A player resigns a match that is still on.
+    pub fn leave_room(&mut self, id: PersonId, out: &mut Outbox) {
+        let Some(place) = self.people.place(id).cloned() else { return };
+        let Some(room) = place.room() else { return };
+        if let Some(peer) = self.people.peer(id) {
+            self.set_place(id, Place::Lobby);
+            out.lobby_to_gateway(LobbyToGateway::Route(peer, Route::Lobby));
+        } else {
+            self.people.remove(id);
+        }
+        let Some(entry) = self.rooms.get_mut(room) else { return };
+        if let Place::Seated(_, side) = place {
+            entry.seats[side] = None;
+            out.lobby_to_room(room, LobbyToRoom::ReleaseSeat(side));
+        } else {
+            entry.spectators.remove(&id);
+        }
+        self.close_if_deserted(room, out);
+    }
+
+    pub fn set_place(&mut self, id: PersonId, place: Place) {
+        if let Some(person) = self.people.get_mut(id) {
+            person.place = place;
+        }
+    }
+
+    /// Where the gateway should send someone's moves. Nobody is sent to a room before it has opened.
+    pub fn route(&self, id: PersonId) -> Route {
+        let is_open = |room| self.rooms.get(room).is_some_and(|entry| entry.is_open);
+        match self.people.place(id) {
+            Some(&Place::Seated(room, side)) if is_open(room) => Route::Seat(room, side),
+            Some(&Place::Watching(room)) if is_open(room) => Route::Spectator(room),
+            _ => Route::Lobby,
+        }
+    }
+
+    fn send_route(&self, id: PersonId, out: &mut Outbox) {
+        if let Some(peer) = self.people.peer(id) {
+            out.lobby_to_gateway(LobbyToGateway::Route(peer, self.route(id)));
+        }
+    }
+
+    /// Whether someone has a seat that waits for them if their connection closes.
+    pub fn keeps_seat(&self, id: PersonId) -> bool {
+        let Some(&Place::Seated(room, _)) = self.people.place(id) else { return false };
+        self.rooms.get(room).is_some_and(|entry| !entry.has_ended())
+    }
+
+    pub fn on_opened(&mut self, room: RoomId, out: &mut Outbox) {
+        let Some(entry) = self.rooms.get_mut(room) else { return };
+        entry.is_open = true;
+        for id in entry.people() {
+            self.send_route(id, out);
+        }
+    }
+
+    /// A seat waits for its player no longer than the match lasts.
+    pub fn on_ended(&mut self, room: RoomId, out: &mut Outbox) {
+        self.rooms.set_state(room, MatchState::Ended { at: out.now });
+        let seats = self.rooms.get(room).map(|entry| entry.seats).unwrap_or_default();
+        for &id in seats.iter().flatten() {
+            if self.people.link(id).is_none() {
+                self.leave_room(id, out);
+            }
+        }
+        self.close_if_deserted(room, out);
+    }
+
+    /// Deals a rematch, unless a player has left since agreeing to it.
+    pub fn on_rematch_agreed(&mut self, room: RoomId, tally: Sides<u32>, out: &mut Outbox) {
+        let Some(entry) = self.rooms.get(room) else { return };
+        let Opening { policy, info: last, mut contestants } = entry.opening().clone();
+        for side in Side::BOTH {
+            if !contestants[side].is_built_in() {
+                let Some(with_new_rating) = entry.seats[side].and_then(|id| self.contestant(id)) else { return };
+                contestants[side] = with_new_rating;
+            }
+        }
+        let dealt = self.dealer.deal(last.setup.game, last.setup.mode, policy, &contestants, out.now);
+        let info = MatchInfo { tally, ..dealt };
+        self.rooms.begin_match(room, Opening { policy, info, contestants });
+        out.lobby_to_room(room, LobbyToRoom::Rematch(info));
+    }
+
+    fn close_if_deserted(&mut self, room: RoomId, out: &mut Outbox) {
+        if self.rooms.get(room).is_some_and(|entry| entry.is_deserted()) {
+            self.rooms.remove(room);
+            out.lobby_to_room(room, LobbyToRoom::Close);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+//! The lobby with no gateway and no rooms, so that their events can come in any order.
+
+use std::net::Ipv4Addr;
+
+use super::*;
+use crate::events::{Addressees, Envelope, LobbyToRoom, Route};
+use crate::testing::{identity, token};
+use tileduel_shared::Side;
+
+const ROOM: RoomId = RoomId(1);
+const SEEK: ClientMessage = ClientMessage::Seek { game: Game::Match3, mode: Mode::Race };
+
+struct Desk {
+    lobby: Lobby,
+    out: Outbox,
+}
+
+impl Desk {
+    fn new(limits: Limits) -> Desk {
+        Desk { lobby: Lobby::new(&limits, true, 0, SecretRng::new([0; 32])), out: Outbox::default() }
+    }
+
+    /// The first two people, paired in a room that has not said that it is open.
+    fn with_a_pair() -> Desk {
+        let mut desk = Desk::new(Limits::default());
+        for number in [1, 2] {
+            desk.enter(number, number.into(), Game::ALL);
+            desk.ask(number.into(), SEEK, None);
+        }
+        desk
+    }
+
+    /// Gives all that follows.
+    fn gateway(&mut self, peer: u64, event: GatewayToLobby) -> Vec<Envelope> {
+        self.lobby.on_gateway(PeerId(peer), event, &mut self.out);
+        self.out.envelopes.drain(..).collect()
+    }
+
+    fn room(&mut self, event: RoomToLobby) -> Vec<Envelope> {
+        self.lobby.on_room(ROOM, event, &mut self.out);
+        self.out.envelopes.drain(..).collect()
+    }
+
+    fn enter(&mut self, number: u8, peer: u64, games: &[Game]) -> Vec<Envelope> {
+        let (claim, network) = (Claim::Stored(identity(number)), Ipv4Addr::LOCALHOST.into());
+        self.gateway(peer, GatewayToLobby::Enter { token: token(number), claim, network, games: games.to_vec() })
+    }
+
+    fn ask(&mut self, peer: u64, message: ClientMessage, finished_in: Option<RoomId>) -> Vec<Envelope> {
+        self.gateway(peer, GatewayToLobby::Request { message, finished_in })
+    }
+}
+
+fn route(peer: u64, route: Route) -> Envelope {
+    Envelope::LobbyToGateway(LobbyToGateway::Route(PeerId(peer), route))
+}
+
+fn to_room(command: LobbyToRoom) -> Envelope {
+    Envelope::LobbyToRoom(ROOM, command)
+}
+
+fn refusal(envelopes: &[Envelope]) -> Option<ErrorCode> {
+    envelopes.iter().find_map(|envelope| match envelope {
+        Envelope::LobbyToGateway(LobbyToGateway::Send(Addressees::One(_), ServerMessage::Error { code, .. })) => {
+            Some(*code)
+        }
+        _ => None,
+    })
+}
+
+fn opened_game(envelopes: &[Envelope]) -> Option<Game> {
+    envelopes.iter().find_map(|envelope| match envelope {
+        Envelope::LobbyToRoom(_, LobbyToRoom::Open(opening, _)) => Some(opening.info.setup.game),
+        _ => None,
+    })
+}
+
+#[test]
+fn players_are_routed_once_their_room_has_opened_and_by_their_newest_connection() {
+    let mut desk = Desk::with_a_pair();
+    let admitted = desk.enter(2, 7, Game::ALL).pop();
+    assert!(matches!(
+        admitted,
+        Some(Envelope::LobbyToGateway(LobbyToGateway::Admit { in_match: true, route: Route::Lobby, .. }))
+    ));
+    let routes = [route(1, Route::Seat(ROOM, Side::First)), route(7, Route::Seat(ROOM, Side::Second))];
+    assert_eq!(desk.room(RoomToLobby::Opened), routes);
+}
+
+#[test]
+fn a_player_may_move_on_as_soon_as_the_gateway_knows_that_they_have_finished() {
+    let mut desk = Desk::with_a_pair();
+    assert_eq!(refusal(&desk.ask(1, SEEK, None)), Some(ErrorCode::OutOfPlace));
+    assert_eq!(refusal(&desk.ask(1, SEEK, Some(RoomId(9)))), Some(ErrorCode::OutOfPlace));
+    assert!(desk.ask(1, SEEK, Some(ROOM)).contains(&to_room(LobbyToRoom::ReleaseSeat(Side::First))));
+}
+
+#[test]
+fn seats_wait_for_dropped_players_until_the_match_ends_and_then_nothing_is_left() {
+    let mut desk = Desk::with_a_pair();
+    for peer in [1, 2] {
+        assert_eq!(desk.gateway(peer, GatewayToLobby::Disconnected), []);
+    }
+    let closing = [LobbyToRoom::ReleaseSeat(Side::First), LobbyToRoom::ReleaseSeat(Side::Second), LobbyToRoom::Close];
+    assert_eq!(desk.room(RoomToLobby::Ended), closing.map(to_room));
+    assert!(desk.lobby.is_empty());
+}
+
+#[test]
+fn no_rematch_is_dealt_to_a_player_who_has_left_since_agreeing() {
+    for (leaves, dealt) in [(false, 1), (true, 0)] {
+        let mut desk = Desk::with_a_pair();
+        desk.room(RoomToLobby::Ended);
+        if leaves {
+            desk.ask(2, ClientMessage::Leave, Some(ROOM));
+        }
+        assert_eq!(desk.room(RoomToLobby::RematchAgreed { tally: Sides([1, 0]) }).len(), dealt);
+    }
+}
+
+#[test]
+fn a_refused_request_leaves_a_seek_standing() {
+    let mut desk = Desk::new(Limits::default());
+    desk.enter(1, 1, Game::ALL);
+    desk.ask(1, SEEK, None);
+    assert_eq!(
+        refusal(&desk.ask(1, ClientMessage::Follow { name: Name::fitting("nobody") }, None)),
+        Some(ErrorCode::NotFound)
+    );
+    assert_eq!(desk.lobby.lists(0).waiting.len(), 1);
+}
+
+#[test]
+fn a_client_is_kept_out_of_every_match_of_a_game_that_it_lacks() {
+    let mut desk = Desk::with_a_pair();
+    desk.enter(3, 3, &[Game::Chain]);
+    let id = desk.lobby.lists(0).live[0].id;
+    for message in [SEEK, ClientMessage::Watch { id }, ClientMessage::Follow { name: identity(1).name }] {
+        assert_eq!(refusal(&desk.ask(3, message, None)), Some(ErrorCode::NotFound));
+    }
+    assert_eq!(opened_game(&desk.ask(3, ClientMessage::Tv { step: 0 }, None)), Some(Game::Chain));
+}
+
+#[test]
+fn a_player_who_has_the_last_bot_can_swap_it_for_another() {
+    let mut desk = Desk::new(Limits { bot_matches: 1.try_into().unwrap(), ..Limits::default() });
+    let challenge = ClientMessage::Challenge { game: Game::Chain, mode: Mode::Race, level: Level::ALL[0] };
+    for number in [1, 2] {
+        desk.enter(number, number.into(), Game::ALL);
+    }
+    desk.ask(1, challenge.clone(), None);
+    assert_eq!(refusal(&desk.ask(2, challenge.clone(), None)), Some(ErrorCode::Full));
+    desk.room(RoomToLobby::Ended);
+    assert_eq!(opened_game(&desk.ask(1, challenge, Some(ROOM))), Some(Game::Chain));
+}
+
+#[test]
+fn a_failed_room_takes_its_people_with_it_and_leaves_nothing() {
+    let mut desk = Desk::with_a_pair();
+    desk.enter(3, 3, Game::ALL);
+    desk.ask(3, ClientMessage::Tv { step: 0 }, None);
+    desk.gateway(2, GatewayToLobby::Disconnected);
+    let envelopes = desk.room(RoomToLobby::Failed);
+    use {Envelope::LobbyToGateway as To, LobbyToGateway::Dismiss};
+    assert!(matches!(envelopes[..], [To(Dismiss(PeerId(1), _)), To(Dismiss(PeerId(3), _))]));
+    assert!(desk.lobby.is_empty());
+}
+
+#[test]
+fn a_crowd_of_tv_viewers_moves_on_in_parts() {
+    let mut desk = Desk::new(Limits::default());
+    for peer in 10..610 {
+        let token = TokenHash::of(&tileduel_shared::Secret::new(peer.to_string()));
+        let (claim, network) = (Claim::Guest { bot: false }, Ipv4Addr::LOCALHOST.into());
+        desk.gateway(peer, GatewayToLobby::Enter { token, claim, network, games: Game::ALL.to_vec() });
+        desk.ask(peer, ClientMessage::Tv { step: 0 }, None);
+    }
+    for number in [1, 2] {
+        desk.enter(number, number.into(), Game::ALL);
+        desk.ask(number.into(), SEEK, None);
+    }
+    let watching = [500, 510, 520].map(|now| {
+        desk.out.now = now;
+        desk.lobby.advance(&mut desk.out);
+        desk.lobby.seating.rooms.listed().next().unwrap().1.spectators.len()
+    });
+    assert_eq!(watching, [250, 500, 600]);
+}

@@ -1,0 +1,210 @@
+//! One WebSocket as the event loop holds it, polled by hand.
+//!
+//! tungstenite reads it, answers pings and closes it. Our own frames go straight to the stream, which spares each update
+//! two allocations and a queue.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use futures::{SinkExt, StreamExt};
+use tileduel_shared::protocol::Encoding;
+use tileduel_shared::{Side, Sides};
+use tokio::io::AsyncWrite;
+use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::{Error, Message};
+
+use super::stream::{BufferedStream, LINGER, linger};
+use super::waker::PeerWaker;
+use super::{NewSocket, Pass};
+use crate::limits::{Bucket, Limits};
+
+/// Larger buffers cost memory, and time: the read buffer is zeroed before each read.
+const READ_BUFFER_BYTES: usize = 512;
+/// What tungstenite holds of pongs for a peer that never reads. Beyond it, only the latest ping is answered.
+const PONG_BYTES: usize = 4096;
+
+pub(super) struct Connection {
+    socket: WebSocketStream<BufferedStream>,
+    pub peer_waker: Arc<PeerWaker>,
+    waker: Waker,
+    /// Picked by the first frame.
+    pub encoding: Option<Encoding>,
+    pub rate: Bucket,
+    /// The peer has been told that it sends too fast, and has not slowed down since.
+    pub warned: bool,
+    /// It is over its rate, and is not read for a while.
+    pub slowed: bool,
+    /// Its last request waits for its turn, and nothing more is read until then.
+    pub held: bool,
+    /// It is on the list of connections to flush when there is time.
+    pub flush_later: bool,
+    /// The socket has not taken all that it was given.
+    blocked: bool,
+    /// The newest update of each side, for a spectator whose socket is blocked.
+    newest: Option<Box<Sides<Option<Vec<u8>>>>>,
+    _pass: Pass,
+}
+
+impl Connection {
+    pub async fn new(socket: NewSocket, limits: Limits, peer_waker: Arc<PeerWaker>) -> Connection {
+        let NewSocket { transport, already_read, pass } = socket;
+        let largest = Some(limits.message_bytes.get() as usize);
+        let config = WebSocketConfig::default()
+            .read_buffer_size(READ_BUFFER_BYTES)
+            .write_buffer_size(0)
+            .max_write_buffer_size(PONG_BYTES)
+            .max_message_size(largest)
+            .max_frame_size(largest);
+        let stream = BufferedStream::new(transport);
+        Connection {
+            socket: WebSocketStream::from_partially_read(stream, already_read, Role::Server, Some(config)).await,
+            waker: Waker::from(peer_waker.clone()),
+            peer_waker,
+            encoding: None,
+            rate: Bucket::default(),
+            warned: false,
+            slowed: false,
+            held: false,
+            flush_later: false,
+            blocked: false,
+            newest: None,
+            _pass: pass,
+        }
+    }
+
+    pub fn read(&mut self) -> Poll<Option<Result<Message, Error>>> {
+        self.socket.poll_next_unpin(&mut Context::from_waker(&self.waker))
+    }
+
+    /// The bytes that wait to be sent.
+    pub fn backlog(&self) -> usize {
+        self.socket.get_ref().unsent.len()
+    }
+
+    /// Queues a message that is in this connection's encoding.
+    pub fn push(&mut self, message: &[u8]) {
+        self.release_newest();
+        let data = if self.encoding == Some(Encoding::Binary) { Data::Binary } else { Data::Text };
+        self.push_frame(OpCode::Data(data), message);
+    }
+
+    /// Queues an update that, while the socket is blocked, a newer one for its side may replace.
+    pub fn push_newest(&mut self, side: Side, update: &[u8]) {
+        if self.blocked {
+            self.newest.get_or_insert_default()[side] = Some(update.to_vec());
+        } else {
+            self.push(update);
+        }
+    }
+
+    pub fn push_ping(&mut self) {
+        self.push_frame(OpCode::Control(Control::Ping), &[]);
+    }
+
+    fn push_frame(&mut self, opcode: OpCode, payload: &[u8]) {
+        let unsent = &mut self.socket.get_mut().unsent;
+        FrameHeader { opcode, ..FrameHeader::default() }
+            .format(payload.len() as u64, unsent)
+            .expect("a Vec takes it all");
+        unsent.extend_from_slice(payload);
+    }
+
+    fn release_newest(&mut self) {
+        if let Some(newest) = self.newest.take() {
+            for update in newest.iter().flatten() {
+                self.push(update);
+            }
+        }
+    }
+
+    /// Writes as much as the socket takes. The peer is listed as ready when it can take more.
+    pub fn flush(&mut self) -> std::io::Result<()> {
+        while self.blocked || self.backlog() > 0 {
+            let flushed = Pin::new(self.socket.get_mut()).poll_flush(&mut Context::from_waker(&self.waker))?;
+            self.blocked = flushed.is_pending();
+            if self.blocked {
+                break;
+            }
+            self.release_newest();
+        }
+        Ok(())
+    }
+
+    /// Sends what is queued and a close frame, as far as the peer takes them in time.
+    pub async fn close(mut self) {
+        self.release_newest();
+        // Unlike the stream's own `close`, the sink's also answers a close that the peer began.
+        let _ = tokio::time::timeout(LINGER, SinkExt::close(&mut self.socket)).await;
+        linger(self.socket.get_mut()).await;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::FutureExt;
+    use tokio::io::DuplexStream;
+
+    use super::*;
+    use crate::events::PeerId;
+    use crate::metrics::Metrics;
+    use crate::net::Door;
+    use crate::net::waker::ReadyList;
+
+    /// A connection whose socket holds 16 bytes, and its far end.
+    async fn narrow() -> (Connection, WebSocketStream<DuplexStream>) {
+        let (near, far) = tokio::io::duplex(16);
+        let door = Door::new(Limits::default(), Arc::new(Metrics::new()), tokio::sync::mpsc::channel(1).0);
+        let pass = door.admit([127, 0, 0, 1].into()).unwrap();
+        let socket = NewSocket { transport: Box::new(near), already_read: Vec::new(), pass };
+        let waker = Arc::new(ReadyList::default()).waker(PeerId(1));
+        let connection = Connection::new(socket, Limits::default(), waker).await;
+        (connection, WebSocketStream::from_raw_socket(far, Role::Client, None).await)
+    }
+
+    async fn all_that_comes(connection: &mut Connection, far: &mut WebSocketStream<DuplexStream>) -> Vec<Message> {
+        let mut heard = Vec::new();
+        for _ in 0..100 {
+            tokio::task::yield_now().await;
+            let _ = connection.read();
+            connection.flush().unwrap();
+            heard.extend(far.next().now_or_never().flatten().map(Result::unwrap));
+        }
+        heard
+    }
+
+    #[tokio::test]
+    async fn a_pong_never_lands_inside_a_frame_that_is_half_sent() {
+        let ((mut connection, mut far), long) = (narrow().await, "x".repeat(300));
+        connection.push(long.as_bytes());
+        connection.flush().unwrap();
+        far.send(Message::Ping("hi".into())).await.unwrap();
+        assert_eq!(all_that_comes(&mut connection, &mut far).await, [Message::text(long), Message::Pong("hi".into())]);
+    }
+
+    #[tokio::test]
+    async fn a_blocked_spectator_skips_to_the_newest_update_and_keeps_the_order_of_the_rest() {
+        let (mut connection, mut far) = narrow().await;
+        connection.push(b"a start that fills the socket");
+        connection.flush().unwrap();
+        for (side, update) in [(Side::First, "a1"), (Side::Second, "b1"), (Side::First, "a2")] {
+            connection.push_newest(side, update.as_bytes());
+        }
+        connection.push(b"end");
+        connection.push_newest(Side::First, b"a3");
+        let expected = ["a start that fills the socket", "a2", "b1", "end", "a3"].map(Message::text);
+        assert_eq!(all_that_comes(&mut connection, &mut far).await, expected);
+    }
+
+    #[tokio::test]
+    async fn a_close_is_answered() {
+        let (mut connection, mut far) = narrow().await;
+        far.close(None).await.unwrap();
+        assert!(matches!(connection.read(), Poll::Ready(Some(Ok(Message::Close(_))))));
+        tokio::spawn(connection.close());
+        assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(None));
+    }
+}

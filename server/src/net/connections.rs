@@ -1,0 +1,298 @@
+//! Every open WebSocket: frames in, within each peer's rate, and messages out, to players first and then to crowds.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
+use std::sync::Arc;
+use std::task::{Poll, Waker};
+
+use tileduel_shared::protocol::{self, ClientMessage, Encoding, ErrorCode, ServerMessage};
+use tokio::task::JoinSet;
+use tokio_tungstenite::tungstenite::{Error, Message};
+
+use super::NewSocket;
+use super::connection::Connection;
+use super::waker::ReadyList;
+use crate::events::{IdMap, PeerId, Recipients, Refusal, SocketEvent};
+use crate::limits::{Limit, Limits, Rate};
+use crate::metrics::Metrics;
+
+/// Anything but a move or a ping is more work, and counts as this many messages.
+const REQUEST_COST: u64 = 4;
+/// How many spectators are written to between looks at the players' sockets.
+const CROWD_A_TURN: usize = 32;
+
+pub(crate) fn is_light(message: &ClientMessage) -> bool {
+    matches!(message, ClientMessage::Play { .. } | ClientMessage::Ping { .. })
+}
+
+pub(crate) struct Read {
+    pub event: SocketEvent,
+    /// This frame took its sender over the rate.
+    pub warning: Option<Refusal>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Urgency {
+    ThisTurn,
+    WhenThereIsTime,
+}
+
+pub(crate) struct Connections {
+    open: IdMap<PeerId, Box<Connection>>,
+    last_id: u64,
+    limits: Limits,
+    metrics: Arc<Metrics>,
+    ready: Arc<ReadyList>,
+    flush_now: Vec<PeerId>,
+    flush_later: VecDeque<PeerId>,
+    /// When each connection that is over its rate is read again.
+    slowed: BinaryHeap<Reverse<(u64, PeerId)>>,
+    /// Those that failed in writing, of which the gateway has not been told.
+    dropped: Vec<PeerId>,
+    closing: JoinSet<()>,
+}
+
+impl Connections {
+    pub fn new(limits: Limits, metrics: Arc<Metrics>) -> Connections {
+        Connections {
+            open: IdMap::default(),
+            last_id: 0,
+            limits,
+            metrics,
+            ready: Arc::default(),
+            flush_now: Vec::new(),
+            flush_later: VecDeque::new(),
+            slowed: BinaryHeap::new(),
+            dropped: Vec::new(),
+            closing: JoinSet::new(),
+        }
+    }
+
+    pub async fn add(&mut self, socket: NewSocket) -> PeerId {
+        self.last_id += 1;
+        let peer = PeerId(self.last_id);
+        let connection = Connection::new(socket, self.limits, self.ready.waker(peer)).await;
+        self.open.insert(peer, Box::new(connection));
+        peer
+    }
+
+    pub fn wake_when_ready(&self, waker: &Waker) {
+        self.ready.event_loop.register(waker);
+    }
+
+    /// Moves the peers that have something to do into `peers`, which must be empty.
+    pub fn take_ready(&self, peers: &mut Vec<PeerId>) {
+        std::mem::swap(peers, &mut *self.ready.peers());
+    }
+
+    pub fn has_backlog(&self) -> bool {
+        !self.flush_later.is_empty() || !self.ready.peers().is_empty()
+    }
+
+    pub fn next_deadline(&self) -> Option<u64> {
+        self.slowed.peek().map(|&Reverse((at, _))| at)
+    }
+
+    /// The work that can wait for the end of a turn: some of the crowd, and reading on from those who were too fast.
+    pub fn tend(&mut self, now: u64) {
+        for _ in 0..CROWD_A_TURN {
+            let Some(peer) = self.flush_later.pop_front() else { break };
+            if let Some(connection) = self.open.get_mut(&peer) {
+                connection.flush_later = false;
+                self.flush(peer);
+            }
+        }
+        while let Some(&Reverse((at, peer))) = self.slowed.peek()
+            && at <= now
+        {
+            self.slowed.pop();
+            if let Some(connection) = self.open.get_mut(&peer) {
+                connection.slowed = false;
+                connection.peer_waker.mark_ready();
+            }
+        }
+        while self.closing.try_join_next().is_some() {}
+    }
+
+    // Reading.
+
+    pub fn begin_reading(&self, peer: PeerId) {
+        if let Some(connection) = self.open.get(&peer) {
+            connection.peer_waker.reset();
+        }
+    }
+
+    /// Puts a peer that may have more on the list for the next turn.
+    pub fn read_again(&self, peer: PeerId) {
+        if let Some(connection) = self.open.get(&peer) {
+            connection.peer_waker.mark_ready();
+        }
+    }
+
+    /// Reads no more from a peer until [`Connections::release`].
+    pub fn hold(&mut self, peer: PeerId) {
+        if let Some(connection) = self.open.get_mut(&peer) {
+            connection.held = true;
+        }
+    }
+
+    pub fn release(&mut self, peer: PeerId) {
+        if let Some(connection) = self.open.get_mut(&peer) {
+            connection.held = false;
+            connection.peer_waker.mark_ready();
+        }
+    }
+
+    /// A peer's next frame, if it has one and may be read.
+    pub fn read(&mut self, peer: PeerId, now: u64) -> Option<Read> {
+        let connection = self.open.get_mut(&peer).filter(|connection| !connection.slowed && !connection.held)?;
+        let frame = match connection.read() {
+            Poll::Pending => return None,
+            Poll::Ready(Some(Ok(frame))) if !frame.is_close() => frame,
+            Poll::Ready(ending) => {
+                return Some(Read { event: self.end(peer, ending.and_then(Result::err)), warning: None });
+            }
+        };
+        let (event, cost) = match &frame {
+            Message::Text(text) => decode(text.as_bytes(), Encoding::Json, connection),
+            Message::Binary(bytes) => decode(bytes, Encoding::Binary, connection),
+            _ => (SocketEvent::Alive, 1),
+        };
+
+        // One who is over the rate is not read for a while, so nothing is dropped.
+        let per = self.limits.messages_per_second.get();
+        let rate = Rate { burst: per.saturating_mul(2), per, period_ms: 1000 };
+        if connection.rate.is_full(now) {
+            connection.warned = false;
+        }
+        connection.rate.spend(rate, now, cost);
+        let wait = connection.rate.wait_ms(rate, now);
+        let mut warning = None;
+        if wait > 0 {
+            connection.slowed = true;
+            self.slowed.push(Reverse((now + wait, peer)));
+            if !connection.warned {
+                connection.warned = true;
+                self.metrics.refuse(Limit::MessageRate);
+                let cause = format!("over {per} messages a second; the rest are delayed, and none is lost");
+                warning = Some(Refusal::new(ErrorCode::TooFast, cause));
+            }
+        }
+        Some(Read { event, warning })
+    }
+
+    fn end(&mut self, peer: PeerId, error: Option<Error>) -> SocketEvent {
+        match error {
+            Some(Error::Capacity(_)) => {
+                self.metrics.refuse(Limit::MessageBytes);
+                let cause = format!("that message is too large: the limit is {} bytes", self.limits.message_bytes);
+                SocketEvent::Broken(Refusal::new(ErrorCode::TooLarge, cause))
+            }
+            Some(error @ (Error::Protocol(_) | Error::Utf8(_))) => {
+                SocketEvent::Broken(Refusal::new(ErrorCode::Malformed, error.to_string()))
+            }
+            _ => {
+                self.close(peer);
+                SocketEvent::Closed
+            }
+        }
+    }
+
+    // Writing.
+
+    pub fn send(&mut self, to: &Recipients, message: &ServerMessage) {
+        match to {
+            Recipients::Few(peers) => self.send_each(peers.iter().flatten(), message, Urgency::ThisTurn),
+            Recipients::Crowd(peers) => self.send_each(peers.iter(), message, Urgency::WhenThereIsTime),
+        }
+    }
+
+    /// Encodes a message at most once in each encoding, however many get it.
+    fn send_each<'a>(&mut self, peers: impl Iterator<Item = &'a PeerId>, message: &ServerMessage, urgency: Urgency) {
+        let mut encoded = [None, None];
+        let mut bytes = 0;
+        for &peer in peers {
+            let Some(connection) = self.writable(peer, urgency) else { continue };
+            let encoding = connection.encoding.unwrap_or(Encoding::Json);
+            let payload = encoded[encoding as usize].get_or_insert_with(|| protocol::encode(message, encoding));
+            bytes += payload.len() as u64;
+            match (message, urgency) {
+                (ServerMessage::Update(update), Urgency::WhenThereIsTime) => {
+                    connection.push_newest(update.side, payload)
+                }
+                _ => connection.push(payload),
+            }
+        }
+        self.metrics.sent_bytes.inc_by(bytes);
+    }
+
+    pub fn ping(&mut self, peer: PeerId) {
+        if let Some(connection) = self.writable(peer, Urgency::WhenThereIsTime) {
+            connection.push_ping();
+        }
+    }
+
+    /// Gives a connection to write to, and lists it for flushing. One that has left too much unread is dropped.
+    fn writable(&mut self, peer: PeerId, urgency: Urgency) -> Option<&mut Connection> {
+        if self.open.get(&peer)?.backlog() > self.limits.backlog_bytes.get() as usize {
+            self.metrics.refuse(Limit::Backlog);
+            self.drop_connection(peer);
+        }
+        let connection = self.open.get_mut(&peer)?;
+        if urgency == Urgency::ThisTurn {
+            self.flush_now.push(peer);
+        } else if !connection.flush_later {
+            connection.flush_later = true;
+            self.flush_later.push_back(peer);
+        }
+        Some(connection)
+    }
+
+    pub fn flush(&mut self, peer: PeerId) {
+        if self.open.get_mut(&peer).is_some_and(|connection| connection.flush().is_err()) {
+            self.drop_connection(peer);
+        }
+    }
+
+    pub fn flush_urgent(&mut self) {
+        for index in 0..self.flush_now.len() {
+            self.flush(self.flush_now[index]);
+        }
+        self.flush_now.clear();
+    }
+
+    fn drop_connection(&mut self, peer: PeerId) {
+        self.open.remove(&peer);
+        self.dropped.push(peer);
+    }
+
+    pub fn take_dropped(&mut self) -> Vec<PeerId> {
+        std::mem::take(&mut self.dropped)
+    }
+
+    /// Sends what is queued, then closes.
+    pub fn close(&mut self, peer: PeerId) {
+        if let Some(connection) = self.open.remove(&peer) {
+            self.closing.spawn(connection.close());
+        }
+    }
+
+    /// The tasks that are saying goodbye.
+    pub fn into_closing(self) -> JoinSet<()> {
+        self.closing
+    }
+}
+
+/// Gives what a frame holds, and what it costs its sender. The first frame picks the connection's encoding.
+fn decode(bytes: &[u8], encoding: Encoding, connection: &mut Connection) -> (SocketEvent, u64) {
+    connection.encoding.get_or_insert(encoding);
+    let event = match protocol::decode(bytes, encoding) {
+        Ok(message) if is_light(&message) => return (SocketEvent::Message(message), 1),
+        Ok(message) => SocketEvent::Message(message),
+        Err(cause) => match protocol::hello_version(bytes, encoding) {
+            Some(version) if !(1..=protocol::VERSION.into()).contains(&version) => SocketEvent::WrongVersion(version),
+            _ => SocketEvent::Refused(Refusal::new(ErrorCode::Malformed, format!("that is no message: {cause}"))),
+        },
+    };
+    (event, REQUEST_COST)
+}

@@ -1,0 +1,78 @@
+//! A room's match with its players, in each form that others take it in: a `start`, a replay and a journal entry.
+
+use tileduel_shared::protocol::{Seat, Start};
+use tileduel_shared::replay::VersusReplay;
+use tileduel_shared::versus::{Lane, Outcome};
+use tileduel_shared::{Side, Sides};
+
+use super::timed_match::TimedMatch;
+use crate::events::{Contestant, History, JournalEntry, MatchInfo, Opening, Policy, Progress};
+
+pub(super) struct CurrentMatch {
+    pub info: MatchInfo,
+    pub contestants: Sides<Contestant>,
+    pub timed: TimedMatch,
+    /// How much of the log the journal has, or `None` before it has heard of this match.
+    journaled: Option<usize>,
+}
+
+impl CurrentMatch {
+    pub fn new(info: MatchInfo, contestants: Sides<Contestant>, history: Option<&History>) -> CurrentMatch {
+        CurrentMatch { info, contestants, timed: TimedMatch::new(info.setup, history), journaled: None }
+    }
+
+    pub fn lanes(&self) -> &Sides<Lane> {
+        self.timed.game().lanes()
+    }
+
+    pub fn scores(&self) -> Sides<u32> {
+        self.lanes().map(Lane::score)
+    }
+
+    /// The match as it stands, for one of its players or else for a spectator.
+    pub fn start(&self, you: Option<Side>, paused_ms: Option<u32>, spectators: u32, now: u64) -> Start {
+        let setup = self.info.setup;
+        let seat = |side: Side| {
+            let player = self.contestants[side].identity.player(Some(setup.game));
+            Seat::new(player, self.lanes()[side].view())
+        };
+        Start {
+            id: self.info.id,
+            game: setup.game,
+            mode: setup.mode,
+            you,
+            starts_in_ms: self.timed.countdown_ms(now),
+            sides: Sides::from_fn(seat),
+            clock_ms: self.timed.time(now),
+            server_ms: now,
+            paused_ms,
+            rated: self.info.rated,
+            tally: self.info.tally,
+            spectators,
+            seed: you.map(|_| setup.seed),
+            snapshot: you.map(|side| self.lanes()[side].clone()),
+        }
+    }
+
+    pub fn replay(&self, outcome: Outcome) -> VersusReplay {
+        let names = self.contestants.map(|contestant| contestant.identity.name.clone());
+        VersusReplay::new(self.info.id, self.info.played_at, names, self.timed.game(), outcome)
+    }
+
+    /// What has happened since the last entry or, with `whole`, since the match began.
+    pub fn journal_entry(&mut self, whole: bool, policy: Policy, left: Sides<bool>) -> JournalEntry {
+        let log = self.timed.game().log().bytes();
+        let (opening, offset) = match self.journaled {
+            Some(offset) if !whole => (None, offset),
+            _ => (Some(Box::new(Opening { policy, info: self.info, contestants: self.contestants.clone() })), 0),
+        };
+        self.journaled = Some(log.len());
+        JournalEntry {
+            id: self.info.id,
+            opening,
+            offset: offset as u32,
+            inputs: log[offset..].to_vec(),
+            progress: Progress { reached: self.lanes().map(Lane::clock), left },
+        }
+    }
+}

@@ -1,0 +1,189 @@
+//! The rooms of this process: their timers, their journal, and the guard that keeps a panic inside one of them.
+
+mod audience;
+mod current_match;
+mod journaling;
+mod room;
+mod seats;
+#[cfg(test)]
+mod tests;
+mod timed_match;
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use tileduel_shared::Update;
+
+use crate::events::{
+    BotJob, Counted, GatewayToRoom, IdMap, LobbyToRoom, Outbox, RoomId, RoomToLobby, Saved, StorageHealth,
+};
+use journaling::Journaling;
+use room::{Context, Room};
+
+/// How often the journal and the lobby hear how the live matches stand.
+const REPORT_EVERY_MS: u64 = 500;
+
+struct Slot {
+    room: Box<Room>,
+    /// The earliest of the timers that are set for this room.
+    wake_at: Option<u64>,
+}
+
+pub(crate) struct Rooms {
+    rooms: IdMap<RoomId, Slot>,
+    /// A timer is never removed. One that is not a room's `wake_at` is passed over.
+    timers: BinaryHeap<Reverse<(u64, RoomId)>>,
+    report_at: u64,
+    journaling: Journaling,
+    storage: StorageHealth,
+    /// Lent to each room in turn, so that a move allocates no list of updates.
+    updates: Vec<Update>,
+}
+
+impl Rooms {
+    pub fn new(storage: StorageHealth) -> Rooms {
+        Rooms {
+            rooms: IdMap::default(),
+            timers: BinaryHeap::new(),
+            report_at: REPORT_EVERY_MS,
+            journaling: Journaling::new(),
+            storage,
+            updates: Vec::new(),
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.rooms.len()
+    }
+
+    pub fn on_gateway(&mut self, id: RoomId, command: GatewayToRoom, out: &mut Outbox) {
+        self.guarded(id, out, |room, context| room.on_gateway(command, context));
+    }
+
+    pub fn on_lobby(&mut self, id: RoomId, command: LobbyToRoom, out: &mut Outbox) {
+        match command {
+            LobbyToRoom::Open(opening, history) => {
+                let room = Box::new(Room::new(id, *opening, history.as_ref(), out.now));
+                self.rooms.insert(id, Slot { room, wake_at: None });
+                out.room_to_lobby(id, RoomToLobby::Opened);
+                match history {
+                    Some(_) => self.guarded(id, out, Room::resume),
+                    None => self.guarded(id, out, Room::start),
+                }
+            }
+            LobbyToRoom::Rematch(info) => self.guarded(id, out, |room, context| room.rematch(info, context)),
+            LobbyToRoom::ReleaseSeat(side) => self.guarded(id, out, |room, context| room.release_seat(side, context)),
+            LobbyToRoom::Chat { from, text, is_player } => {
+                self.guarded(id, out, |room, context| room.chat(from, text, is_player, context));
+            }
+            LobbyToRoom::SendReplay(peer, wanted) => {
+                self.guarded(id, out, |room, context| room.send_replay(peer, wanted, context));
+            }
+            LobbyToRoom::Close => {
+                self.rooms.remove(&id);
+            }
+        }
+    }
+
+    /// A bot has chosen its move.
+    pub fn on_bot(&mut self, job: BotJob, out: &mut Outbox) {
+        self.guarded(job.room, out, |room, context| room.on_bot(job, context));
+    }
+
+    /// The database has a result. The lobby hears of it even if its room has closed or moved on.
+    pub fn on_saved(&mut self, id: RoomId, saved: Saved, out: &mut Outbox) {
+        if self.rooms.get(&id).is_some_and(|slot| slot.room.match_id() == saved.id) {
+            self.guarded(id, out, |room, context| room.on_saved(saved, context));
+        } else {
+            out.room_to_lobby(id, RoomToLobby::Saved(saved, [None; 2]));
+        }
+    }
+
+    pub fn on_storage_health(&mut self, health: StorageHealth) {
+        self.storage = health;
+    }
+
+    pub fn on_journal_lost(&mut self) {
+        self.journaling = Journaling::new();
+    }
+
+    pub fn next_deadline(&self) -> u64 {
+        match self.timers.peek() {
+            Some(&Reverse((at, _))) => at.min(self.report_at),
+            None => self.report_at,
+        }
+    }
+
+    /// Does all that is due.
+    pub fn advance(&mut self, out: &mut Outbox) {
+        while let Some(&Reverse((at, id))) = self.timers.peek()
+            && at <= out.now
+        {
+            self.timers.pop();
+            if let Some(slot) = self.rooms.get_mut(&id)
+                && slot.wake_at == Some(at)
+            {
+                slot.wake_at = None;
+                self.guarded(id, out, Room::tick);
+            }
+        }
+        if self.report_at <= out.now {
+            self.report_at = out.now + REPORT_EVERY_MS;
+            for slot in self.rooms.values() {
+                slot.room.report_standing(out);
+            }
+            self.write_journal(out);
+        }
+    }
+
+    /// Saves every live match whole.
+    pub fn stop(&mut self, out: &mut Outbox) {
+        self.journaling.ask_for_checkpoint();
+        self.write_journal(out);
+    }
+
+    fn write_journal(&mut self, out: &mut Outbox) {
+        if self.storage != StorageHealth::Absent {
+            self.journaling.write(self.rooms.values_mut().map(|slot| &mut *slot.room), out);
+        }
+    }
+
+    /// Runs one step of a room, and sets its next timer. A panic ends its match, unrated, and nothing else.
+    fn guarded(&mut self, id: RoomId, out: &mut Outbox, step: impl FnOnce(&mut Room, &mut Context)) {
+        let Some(slot) = self.rooms.get_mut(&id) else { return };
+        let mut context = Context { out, storage: self.storage, updates: &mut self.updates };
+        let mut outcome = attempt(&mut slot.room, &mut context, step);
+        if outcome.is_err() {
+            tracing::error!(id = %slot.room.match_id(), "a room panicked; its match ends unrated");
+            context.out.count(Counted::RoomFault);
+            context.updates.clear();
+            if slot.room.is_live() {
+                outcome = attempt(&mut slot.room, &mut context, Room::end_by_fault);
+            }
+        }
+        match outcome {
+            Ok(Some(due)) if slot.wake_at.is_none_or(|at| due < at) => {
+                slot.wake_at = Some(due);
+                self.timers.push(Reverse((due, id)));
+            }
+            Ok(_) => {}
+            Err(_) => {
+                self.rooms.remove(&id);
+                out.room_to_lobby(id, RoomToLobby::Failed);
+            }
+        }
+    }
+}
+
+/// Gives the room's next deadline, unless it panics.
+fn attempt(
+    room: &mut Room,
+    context: &mut Context,
+    step: impl FnOnce(&mut Room, &mut Context),
+) -> std::thread::Result<Option<u64>> {
+    catch_unwind(AssertUnwindSafe(|| {
+        step(room, context);
+        room.deadline()
+    }))
+}

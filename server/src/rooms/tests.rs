@@ -1,0 +1,266 @@
+//! Rooms with no lobby and no gateway: commands in, events out.
+
+use tileduel_shared::protocol::{End, ErrorCode, RatingChange, ServerMessage};
+use tileduel_shared::versus::Reason;
+use tileduel_shared::{Direction, Game, Move, Name, Side, Sides, Text};
+
+use super::*;
+use crate::events::{Effect, Envelope, Job, JournalEntry, PeerId, Policy, RoomToGateway, SeatState};
+use crate::testing::opening;
+
+const ROOM: RoomId = RoomId(1);
+const ANA: PeerId = PeerId(1);
+const BO: PeerId = PeerId(2);
+
+struct Table {
+    rooms: Rooms,
+    out: Outbox,
+}
+
+impl Table {
+    /// A room whose countdown is over, with both players connected and nothing in the outbox.
+    fn new(policy: Policy, storage: StorageHealth) -> Table {
+        let mut table = Table { rooms: Rooms::new(storage), out: Outbox::default() };
+        table.lobby(LobbyToRoom::Open(Box::new(opening(1, Game::Classic, policy)), None));
+        table.gateway(GatewayToRoom::Connect(ANA, Side::First));
+        table.gateway(GatewayToRoom::Connect(BO, Side::Second));
+        table.advance(3_000);
+        table.clear();
+        table
+    }
+
+    fn lobby(&mut self, command: LobbyToRoom) {
+        self.rooms.on_lobby(ROOM, command, &mut self.out);
+    }
+
+    fn gateway(&mut self, command: GatewayToRoom) {
+        self.rooms.on_gateway(ROOM, command, &mut self.out);
+    }
+
+    fn advance(&mut self, ms: u64) {
+        self.out.now += ms;
+        self.rooms.advance(&mut self.out);
+    }
+
+    fn clear(&mut self) {
+        self.out = Outbox { now: self.out.now, ..Outbox::default() };
+    }
+
+    fn slide_every_way(&mut self, peer: PeerId) {
+        for (seq, direction) in (1..).zip(Direction::ALL) {
+            self.gateway(GatewayToRoom::Play { peer, seq, played: Move::Slide(direction), at: None });
+        }
+    }
+
+    fn bo_resigns(&mut self) {
+        self.slide_every_way(ANA);
+        self.slide_every_way(BO);
+        self.gateway(GatewayToRoom::Resign(BO));
+        self.advance(10);
+    }
+
+    fn save(&mut self) {
+        let change = RatingChange { before: 1500, after: 1662 };
+        let (id, accounts) = ("m1".parse().unwrap(), Sides::default());
+        let saved =
+            Saved { id, game: Game::Classic, accounts, ratings: Some(Sides([change; 2])), last_rated_today: false };
+        self.rooms.on_saved(ROOM, saved, &mut self.out);
+    }
+
+    fn sent_to(&self, wanted: PeerId) -> Vec<&ServerMessage> {
+        let messages = self.out.envelopes.iter().filter_map(|envelope| match envelope {
+            Envelope::RoomToGateway(_, RoomToGateway::Show { players, message, .. })
+                if players.contains(&Some(wanted)) =>
+            {
+                Some(message)
+            }
+            Envelope::RoomToGateway(_, RoomToGateway::Reply(peer, message)) if *peer == wanted => Some(message),
+            _ => None,
+        });
+        messages.collect()
+    }
+
+    fn end(&self) -> Option<&End> {
+        self.sent_to(ANA).into_iter().find_map(|message| match message {
+            ServerMessage::End(end) => Some(end),
+            _ => None,
+        })
+    }
+
+    fn lobby_heard(&self) -> Vec<&RoomToLobby> {
+        let events = self.out.envelopes.iter().filter_map(|envelope| match envelope {
+            Envelope::RoomToLobby(_, RoomToLobby::Standing { .. }) => None,
+            Envelope::RoomToLobby(_, event) => Some(event),
+            _ => None,
+        });
+        events.collect()
+    }
+
+    fn journaled(&self) -> Vec<&JournalEntry> {
+        let rows = self.out.effects.iter().filter_map(|effect| match effect {
+            Effect::Store(Job::Journal { entries, .. }) => Some(entries),
+            _ => None,
+        });
+        rows.flatten().collect()
+    }
+}
+
+#[test]
+fn a_result_is_announced_once_it_is_saved_and_the_lobby_is_told_each_step() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    table.bo_resigns();
+    assert_eq!((table.end(), table.lobby_heard()), (None, vec![&RoomToLobby::Decided { aborted_by: None }]));
+    table.clear();
+    table.save();
+    let end = table.end().unwrap();
+    assert_eq!((end.winner, end.unsaved, end.ratings.is_some()), (Some(Side::First), false, true));
+    assert!(matches!(table.lobby_heard()[..], [RoomToLobby::Saved(_, [Some(ANA), Some(BO)]), RoomToLobby::Ended]));
+}
+
+#[test]
+fn a_result_that_the_database_is_slow_to_take_is_announced_as_unsaved_and_then_as_saved() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    table.bo_resigns();
+    table.advance(2_999);
+    assert_eq!(table.end(), None);
+    table.advance(1);
+    assert!(table.end().unwrap().unsaved);
+    table.clear();
+    table.save();
+    assert!(matches!(table.sent_to(ANA)[..], [ServerMessage::Saved { ratings: Some(_), .. }]));
+}
+
+#[test]
+fn a_room_that_is_told_of_a_failing_database_does_not_wait_for_it() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    table.rooms.on_storage_health(StorageHealth::Failing);
+    table.bo_resigns();
+    assert!(table.end().unwrap().unsaved);
+}
+
+#[test]
+fn a_room_that_is_not_journaled_stores_nothing_and_one_without_rematches_refuses_them() {
+    let mut table = Table::new(Policy::EXHIBITION, StorageHealth::Working);
+    table.advance(500);
+    table.bo_resigns();
+    assert!(!table.end().unwrap().unsaved);
+    assert!(!table.out.effects.iter().any(|effect| matches!(effect, Effect::Store(_))));
+    table.clear();
+    table.gateway(GatewayToRoom::OfferRematch(ANA));
+    assert!(matches!(table.sent_to(ANA)[..], [ServerMessage::Error { code: ErrorCode::OutOfPlace, .. }]));
+}
+
+#[test]
+fn a_rematch_is_agreed_once_and_played_in_the_same_room() {
+    let mut table = Table::new(Policy::INVITED, StorageHealth::Absent);
+    table.bo_resigns();
+    table.clear();
+    for peer in [ANA, ANA, BO, BO] {
+        table.gateway(GatewayToRoom::OfferRematch(peer));
+    }
+    assert_eq!(table.sent_to(BO), [&ServerMessage::Rematch { side: Side::First }]);
+    assert_eq!(table.lobby_heard(), [&RoomToLobby::RematchAgreed { tally: Sides([1, 0]) }]);
+    table.clear();
+    let info = opening(2, Game::Classic, Policy::INVITED).info;
+    table.lobby(LobbyToRoom::Rematch(info));
+    assert!(
+        matches!(table.sent_to(BO)[..], [ServerMessage::Start(start)] if (start.id, start.starts_in_ms) == (info.id, 3_000))
+    );
+    assert!(
+        table
+            .out
+            .envelopes
+            .contains(&Envelope::RoomToGateway(ROOM, RoomToGateway::SeatChanged(BO, SeatState::Playing)))
+    );
+}
+
+#[test]
+fn leaving_before_a_move_aborts_and_the_lobby_learns_who_did() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Absent);
+    table.lobby(LobbyToRoom::ReleaseSeat(Side::Second));
+    assert_eq!(table.end().unwrap().reason, Reason::Aborted);
+    assert_eq!(table.sent_to(ANA).last(), Some(&&ServerMessage::Left { side: Side::Second }));
+    assert_eq!(
+        table.lobby_heard(),
+        [&RoomToLobby::Decided { aborted_by: Some(Sides([false, true])) }, &RoomToLobby::Ended]
+    );
+}
+
+#[test]
+fn what_arrives_late_from_a_peer_that_has_lost_its_seat_changes_nothing() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Absent);
+    let newer = PeerId(3);
+    table.gateway(GatewayToRoom::Connect(newer, Side::Second));
+    table.clear();
+    table.slide_every_way(BO);
+    for command in [GatewayToRoom::Away(BO), GatewayToRoom::Resign(BO), GatewayToRoom::Disconnect(BO)] {
+        table.gateway(command);
+    }
+    assert!(table.out.envelopes.is_empty());
+    table.lobby(LobbyToRoom::ReleaseSeat(Side::Second));
+    table.gateway(GatewayToRoom::Connect(newer, Side::Second));
+    assert!(table.sent_to(newer).is_empty());
+}
+
+#[test]
+fn the_journal_gets_only_what_is_new_until_a_row_is_lost() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    table.slide_every_way(ANA);
+    table.advance(500);
+    table.advance(500);
+    table.rooms.on_journal_lost();
+    table.advance(500);
+    let [moves, nothing, whole] = table.journaled()[..] else { panic!("three entries") };
+    assert!(moves.opening.is_none() && !moves.inputs.is_empty());
+    assert_eq!((nothing.offset as usize, nothing.inputs.len()), (moves.inputs.len(), 0));
+    assert!(whole.opening.is_some() && whole.inputs == moves.inputs);
+}
+
+#[test]
+fn players_get_the_last_fifty_lines_of_the_spectators_at_the_end() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Absent);
+    for number in 0..60 {
+        table.lobby(LobbyToRoom::Chat {
+            from: Name::fitting("cy"),
+            text: Text::new(number.to_string()),
+            is_player: false,
+        });
+    }
+    assert!(table.sent_to(ANA).is_empty());
+    table.bo_resigns();
+    let lines = table.sent_to(ANA).into_iter().filter_map(|message| match message {
+        ServerMessage::Chat { text, .. } => text.parse::<u32>().ok(),
+        _ => None,
+    });
+    assert!(lines.eq(10..60));
+}
+
+#[test]
+fn a_panic_in_one_room_ends_that_match_alone_and_unrated() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    let spared = RoomId(2);
+    let other = opening(2, Game::Classic, Policy::PAIRED);
+    assert!(other.info.rated);
+    table.rooms.on_lobby(spared, LobbyToRoom::Open(Box::new(other), None), &mut table.out);
+    table.clear();
+    table.rooms.guarded(ROOM, &mut table.out, |_, _| panic!("a planted fault"));
+    let [Effect::Count(Counted::RoomFault), Effect::Count(Counted::MatchEnded), Effect::Store(Job::Record(result))] =
+        &table.out.effects[..]
+    else {
+        panic!("one result and its counts, and nothing else")
+    };
+    assert_eq!(
+        (result.replay.outcome.reason, result.replay.outcome.winner, result.rated),
+        (Reason::Fault, None, false)
+    );
+    assert!(table.rooms.rooms[&spared].room.is_live() && !table.rooms.rooms[&ROOM].room.is_live());
+}
+
+#[test]
+fn a_panic_with_no_match_left_to_end_closes_the_room() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Absent);
+    table.bo_resigns();
+    table.clear();
+    table.rooms.guarded(ROOM, &mut table.out, |_, _| panic!("a planted fault"));
+    assert_eq!((table.lobby_heard(), table.rooms.count()), (vec![&RoomToLobby::Failed], 0));
+}

@@ -1,0 +1,164 @@
+//! The router: it holds the gateway, the lobby and the rooms, and carries each event to the part that it is for.
+//!
+//! Together they make every decision of the server, with no socket and no clock. Callers set the time and say what
+//! happened, then take the [`Effect`]s and ask for the next deadline.
+
+use tileduel_shared::protocol;
+
+use crate::events::{
+    AdminReport, Answer, BotJob, Command, Effect, Envelope, Outbox, PeerId, Remembered, SocketEvent, StorageHealth,
+};
+use crate::gateway::Gateway;
+use crate::lobby::Lobby;
+use crate::rooms::Rooms;
+use crate::secret_rng::SecretRng;
+use crate::settings::Settings;
+
+pub struct Router {
+    gateway: Gateway,
+    lobby: Lobby,
+    rooms: Rooms,
+    out: Outbox,
+    /// Envelopes go out as [`Effect::Carry`], in place of a direct call.
+    carried_by_caller: bool,
+}
+
+impl Router {
+    /// A server at time 0. With `remembered` it has storage, and must be given an answer to each job.
+    pub fn new(settings: &Settings, key: [u8; 32], started_at: u64, remembered: Option<Remembered>) -> Router {
+        let mut rng = SecretRng::new(key);
+        let has_storage = remembered.is_some();
+        let mut router = Router {
+            gateway: Gateway::new(settings, has_storage, rng.fork()),
+            lobby: Lobby::new(&settings.limits, has_storage, started_at, rng.fork()),
+            rooms: Rooms::new(if has_storage { StorageHealth::Working } else { StorageHealth::Absent }),
+            out: Outbox::default(),
+            carried_by_caller: false,
+        };
+        router.lobby.restore(remembered.unwrap_or_default(), &mut router.out);
+        router.settle();
+        router
+    }
+
+    /// From here on the caller carries what passes between the parts, and may take its time over it.
+    pub fn let_caller_carry(&mut self) {
+        self.carried_by_caller = true;
+    }
+
+    /// Takes back an envelope that the caller has carried.
+    pub fn on_carried(&mut self, envelope: Envelope) {
+        self.deliver(envelope);
+        self.settle();
+    }
+
+    /// Sets the clock, in milliseconds since the start.
+    pub fn set_clock(&mut self, now: u64) {
+        self.out.now = now;
+    }
+
+    pub fn on_socket(&mut self, peer: PeerId, event: SocketEvent) {
+        self.gateway.on_socket(peer, event, &mut self.out);
+        self.settle();
+    }
+
+    /// Storage has done a job, or failed to.
+    pub fn on_storage(&mut self, answer: Answer) {
+        let out = &mut self.out;
+        match answer {
+            Answer::Login(peer, login) => self.gateway.on_login(peer, login, out),
+            Answer::Query(peer, query, outcome) => self.lobby.on_query(peer, &query, outcome, out),
+            Answer::Saved(room, saved) => self.rooms.on_saved(room, saved, out),
+            Answer::JournalLost => self.rooms.on_journal_lost(),
+            Answer::Health(health) => self.rooms.on_storage_health(health),
+        }
+        self.settle();
+    }
+
+    pub fn on_bot(&mut self, job: BotJob) {
+        self.rooms.on_bot(job, &mut self.out);
+        self.settle();
+    }
+
+    pub(crate) fn on_admin(&mut self, command: Command) -> Result<AdminReport, String> {
+        let report = self.lobby.on_admin(command, &mut self.out);
+        self.settle();
+        report
+    }
+
+    pub fn next_deadline(&self) -> u64 {
+        let soonest = self.rooms.next_deadline().min(self.lobby.next_deadline());
+        self.gateway.next_deadline().map_or(soonest, |at| at.min(soonest))
+    }
+
+    /// Does all that is due by the clock.
+    pub fn advance(&mut self) {
+        while self.next_deadline() <= self.out.now {
+            self.rooms.advance(&mut self.out);
+            self.settle();
+            self.gateway.advance(&mut self.out);
+            self.settle();
+            self.lobby.advance(&mut self.out);
+            self.settle();
+        }
+    }
+
+    /// Moves the effects that have gathered into `effects`, which must be empty.
+    pub fn take_effects(&mut self, effects: &mut Vec<Effect>) {
+        std::mem::swap(&mut self.out.effects, effects);
+    }
+
+    /// Saves every live match and tells everyone, and gives the effects of that.
+    pub fn stop(mut self) -> Vec<Effect> {
+        self.rooms.stop(&mut self.out);
+        self.gateway.stop(&mut self.out);
+        self.out.effects
+    }
+
+    pub fn lists(&mut self) -> protocol::Lobby {
+        self.lobby.lists(self.out.now)
+    }
+
+    pub(crate) fn is_playing(&self, peer: PeerId) -> bool {
+        self.gateway.is_playing(peer)
+    }
+
+    pub(crate) fn online_count(&self) -> usize {
+        self.lobby.online_count()
+    }
+
+    pub(crate) fn room_count(&self) -> usize {
+        self.rooms.count()
+    }
+
+    /// Whether nothing of any peer or match is left.
+    pub fn is_empty(&self) -> bool {
+        self.gateway.is_empty() && self.lobby.is_empty() && self.rooms.count() == 0
+    }
+
+    /// Passes on what the parts have to say to each other, and all that follows from it.
+    fn settle(&mut self) {
+        loop {
+            match self.out.envelopes.pop_front() {
+                Some(envelope) if self.carried_by_caller => self.out.effects.push(Effect::Carry(Box::new(envelope))),
+                Some(envelope) => self.deliver(envelope),
+                None if self.gateway.take_released(&mut self.out) => {}
+                None => return,
+            }
+        }
+    }
+
+    fn deliver(&mut self, envelope: Envelope) {
+        let out = &mut self.out;
+        match envelope {
+            Envelope::GatewayToLobby(peer, event) => self.lobby.on_gateway(peer, event, out),
+            Envelope::LobbyToGateway(command) => self.gateway.on_lobby(command, out),
+            Envelope::GatewayToRoom(room, command) => self.rooms.on_gateway(room, command, out),
+            Envelope::RoomToGateway(room, event) => self.gateway.on_room(room, event, out),
+            Envelope::LobbyToRoom(room, command) => self.rooms.on_lobby(room, command, out),
+            Envelope::RoomToLobby(room, event) => self.lobby.on_room(room, event, out),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

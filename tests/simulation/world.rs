@@ -1,0 +1,219 @@
+//! One run: visitors who come and play, the faults that befall them, and the wait until all is quiet.
+
+use tileduel_client::Error;
+use tileduel_client::internals::{LinkCommand, LinkEvent};
+use tileduel_server::internals::SocketEvent;
+use tileduel_shared::protocol::{self, ClientMessage};
+use tileduel_shared::{Game, InviteCode, Mode, Rng};
+
+use crate::agenda::{Agenda, Step};
+use crate::checks::{self, Tally};
+use crate::network::Network;
+use crate::server::Server;
+use crate::visitor::{Habits, Role, Visitor};
+
+/// How long after the last fault everything must have ended: a whole match, and the wait after a restart.
+const DRAIN_MS: u64 = 420_000;
+/// How long the lobby's last change may take to reach someone, over a link that a fault has stalled.
+const NEWS_WITHIN_MS: u64 = 12_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Conditions {
+    Hostile,
+    /// Hostile, with a bug planted: a result is confirmed before it is written.
+    HastyDatabase,
+    /// Hostile, with a bug planted: envelopes overtake each other.
+    Disordered,
+    /// Whole Battles at 300 ms round trip with 30 ms of jitter, and no fault.
+    Distant,
+}
+
+pub struct World {
+    agenda: Agenda,
+    network: Network,
+    server: Server,
+    visitors: Vec<Visitor>,
+    habits: Habits,
+    /// From here on there is no fault, and nobody starts anything.
+    calm_at: u64,
+    /// Since when the idler has had the server to themselves.
+    alone_since: Option<u64>,
+}
+
+impl World {
+    pub fn new(seed: u64, conditions: Conditions) -> World {
+        let mut rng = Rng::new(seed);
+        let game = Game::ALL[seed as usize % 3];
+        let pace_ms = if game == Game::Match3 { 1_200 } else { 150 + rng.below(400) };
+        let calm_at = 15_000 + u64::from(rng.below(25_000));
+        let (habits, network, delay_ms, roles) = if conditions == Conditions::Distant {
+            (Habits { game, mode: Mode::Battle, whims: 0, pace_ms }, Network::new(135, 31), 0, vec![Role::Player; 2])
+        } else {
+            let habits = Habits { game, mode: Mode::ALL[rng.below(2) as usize], whims: 30 << rng.below(4), pace_ms };
+            let network = Network::new(rng.below(300).into(), 1 + rng.below(150));
+            let roles = [vec![Role::Player; 4], vec![Role::Spectator, Role::Idler]].concat();
+            (habits, network, [0, 3, 40, 150][rng.below(4) as usize], roles)
+        };
+        let mut visitors = Vec::new();
+        for (number, role) in roles.into_iter().enumerate() {
+            let version = if role == Role::Idler { protocol::VERSION } else { 1 + rng.below(protocol::VERSION) };
+            visitors.push(Visitor::new(number, role, version));
+        }
+        let mut agenda = Agenda::new(rng);
+        agenda.plan(0, Step::StartServer);
+        for number in 0..visitors.len() {
+            agenda.plan(1, Step::Act(number));
+        }
+        if conditions != Conditions::Distant {
+            agenda.plan(2_000, Step::Fault);
+        }
+        let server = Server::new(conditions, delay_ms);
+        World { agenda, network, server, visitors, habits, calm_at, alone_since: None }
+    }
+
+    pub fn run(mut self) -> Result<Tally, String> {
+        while self.agenda.next_at().is_some() || !self.server.is_empty() {
+            let next = [self.agenda.next_at(), self.server.next_deadline()].into_iter().flatten().min();
+            self.agenda.now = self.agenda.now.max(next.unwrap_or(0));
+            if self.agenda.now > self.calm_at + DRAIN_MS {
+                return Err("a match never ended, or the server holds on to something".into());
+            }
+            self.server.advance(self.agenda.now);
+            self.server.carry_out(&mut self.network, &mut self.agenda)?;
+            if let Some(step) = self.agenda.take_due() {
+                self.take(step)?;
+                self.server.carry_out(&mut self.network, &mut self.agenda)?;
+            }
+        }
+        checks::check(&self.server, &self.visitors)
+    }
+
+    fn take(&mut self, step: Step) -> Result<(), String> {
+        match step {
+            Step::ToServer(_, SocketEvent::Message(ClientMessage::Resync)) => {
+                return Err("a client's copy of its side came apart".into());
+            }
+            Step::ToServer(link, event) => self.server.on_link(link, event, &mut self.network, &mut self.agenda),
+            Step::ToClient(link, event) => self.reach_client(link, event),
+            Step::InServer(step) => self.server.take(step)?,
+            Step::Act(number) => self.act(number)?,
+            Step::Fault => self.cause_fault()?,
+            Step::StartServer => self.server.start(&mut self.agenda),
+        }
+        Ok(())
+    }
+
+    fn reach_client(&mut self, link: usize, event: Option<LinkEvent>) {
+        let number = self.network.links[link].visitor;
+        match event {
+            _ if self.visitors[number].link != Some(link) => {}
+            Some(event) => {
+                self.visitors[number].session.on_link(event, self.agenda.now);
+                self.attend(number);
+            }
+            None => self.network.send_up(link, SocketEvent::Alive, &mut self.agenda),
+        }
+    }
+
+    fn act(&mut self, number: usize) -> Result<(), String> {
+        let eager = self.agenda.now < self.calm_at;
+        if !eager && self.may_go_home(number)? {
+            self.close_link(number);
+            return Ok(());
+        }
+        let others = self.visitors.iter().enumerate().filter(|&(other, _)| other != number);
+        let codes: Vec<InviteCode> =
+            others.filter_map(|(_, other)| other.session.activity().invite_code().cloned()).collect();
+        let visitor = &mut self.visitors[number];
+        visitor.session.tick(self.agenda.now);
+        visitor.act(self.habits, eager, &codes, self.agenda.now, &mut self.agenda.rng);
+        self.attend(number);
+        let next = self.agenda.within(self.habits.pace_ms) + u64::from(self.habits.pace_ms / 2);
+        self.agenda.plan(next, Step::Act(number));
+        Ok(())
+    }
+
+    /// The idler goes last, and by then must know how the lobby stands without having asked again.
+    fn may_go_home(&mut self, number: usize) -> Result<bool, String> {
+        let visitor = &self.visitors[number];
+        let Some(link) = visitor.link.filter(|_| visitor.session.is_up() && visitor.session.duel().is_none()) else {
+            return Ok(false);
+        };
+        if visitor.role != Role::Idler {
+            return Ok(true);
+        }
+        let is_alone = |lists: &protocol::Lobby| lists.online_count == 1 && lists.live_count == 0;
+        let Some(lists) = self.server.lists().filter(is_alone) else {
+            self.alone_since = None;
+            return Ok(false);
+        };
+        if self.agenda.now < *self.alone_since.get_or_insert(self.agenda.now) + NEWS_WITHIN_MS {
+            return Ok(false);
+        }
+        if *visitor.session.lobby() != lists || self.server.traffic.lists_asked(link) > 1 {
+            return Err(format!("the idler polled, or sees {:?} where there is {lists:?}", visitor.session.lobby()));
+        }
+        Ok(true)
+    }
+
+    /// Carries out what a visitor's session asks for.
+    fn attend(&mut self, number: usize) {
+        self.visitors[number].observe();
+        for command in self.visitors[number].session.take_commands() {
+            match (command, self.visitors[number].link) {
+                (LinkCommand::Send(message), Some(link)) => {
+                    self.network.send_up(link, SocketEvent::Message(message), &mut self.agenda);
+                }
+                (LinkCommand::Send(_), None) => {}
+                (LinkCommand::Close, _) => self.close_link(number),
+                (LinkCommand::Connect(_), _) => {
+                    self.close_link(number);
+                    self.visitors[number].link = Some(self.network.open(number, &mut self.agenda));
+                }
+            }
+        }
+    }
+
+    fn close_link(&mut self, number: usize) {
+        if let Some(link) = self.visitors[number].link.take() {
+            self.network.send_up(link, SocketEvent::Closed, &mut self.agenda);
+        }
+    }
+
+    /// A link stalls, falls silent or closes, or the program at one of its ends stops.
+    fn cause_fault(&mut self) -> Result<(), String> {
+        let number = self.agenda.rng.below(self.visitors.len() as u32) as usize;
+        match (self.agenda.rng.below(12), self.visitors[number].link) {
+            (0..4, Some(link)) => {
+                let until = self.agenda.within(7_000);
+                let clear_at = &mut self.network.links[link].clear_at[self.agenda.rng.below(2) as usize];
+                *clear_at = until.max(*clear_at);
+            }
+            // While a link is being made, the real one has a timeout that this world lacks.
+            (4..6, Some(link)) if self.visitors[number].session.is_up() => self.network.links[link].cut = true,
+            (6..8, Some(link)) => {
+                self.network.send_up(link, SocketEvent::Closed, &mut self.agenda);
+                self.network.send_down(link, Some(LinkEvent::Closed(Error::new("reset"))), &mut self.agenda);
+            }
+            (8..10, _) => {
+                self.visitors[number].restart();
+                self.attend(number);
+            }
+            (fault @ 10.., _) if self.server.is_running() => {
+                if fault == 10 {
+                    self.server.stop(&mut self.network, &mut self.agenda)?;
+                } else {
+                    self.server.kill(&mut self.network, &mut self.agenda);
+                }
+                let back_at = self.agenda.within(3_000) + 1;
+                self.agenda.plan(back_at, Step::StartServer);
+            }
+            _ => {}
+        }
+        let next = self.agenda.within(4_000);
+        if next < self.calm_at {
+            self.agenda.plan(next, Step::Fault);
+        }
+        Ok(())
+    }
+}
