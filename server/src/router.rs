@@ -156,6 +156,7 @@ impl Router {
             Envelope::RoomToGateway(room, event) => self.gateway.on_room(room, event, out),
             Envelope::LobbyToRoom(room, command) => self.rooms.on_lobby(room, command, out),
             Envelope::RoomToLobby(room, event) => self.lobby.on_room(room, event, out),
+            Envelope::Standings(standings) => self.lobby.on_standings(&standings),
         }
     }
 }

@@ -20,13 +20,15 @@ pub enum Envelope {
     RoomToGateway(RoomId, RoomToGateway),
     LobbyToRoom(RoomId, LobbyToRoom),
     RoomToLobby(RoomId, RoomToLobby),
+    /// From all of a process's rooms together to the lobby, twice a second.
+    Standings(Vec<Standing>),
 }
 
 impl Envelope {
     /// The same for envelopes that have the same sender and the same receiver.
     pub fn channel(&self) -> (Discriminant<Envelope>, Option<RoomId>) {
         let room = match self {
-            Envelope::GatewayToLobby(..) | Envelope::LobbyToGateway(_) => None,
+            Envelope::GatewayToLobby(..) | Envelope::LobbyToGateway(_) | Envelope::Standings(_) => None,
             Envelope::GatewayToRoom(room, _) | Envelope::RoomToGateway(room, _) => Some(*room),
             Envelope::LobbyToRoom(room, _) | Envelope::RoomToLobby(room, _) => Some(*room),
         };
@@ -171,11 +173,6 @@ pub enum LobbyToRoom {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RoomToLobby {
     Opened,
-    /// Twice a second while the match is on.
-    Standing {
-        scores: Sides<u32>,
-        clock_ms: u32,
-    },
     /// The result is fixed. In an abort, `aborted_by` marks each side that gave up without a move.
     Decided {
         aborted_by: Option<Sides<bool>>,
@@ -189,4 +186,12 @@ pub enum RoomToLobby {
     Saved(Saved, [Option<PeerId>; 2]),
     /// The room has failed beyond repair, and is gone.
     Failed,
+}
+
+/// How a live match stands.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub id: MatchId,
+    pub scores: Sides<u32>,
+    pub clock_ms: u32,
 }

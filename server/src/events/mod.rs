@@ -14,7 +14,7 @@ pub use admin::Command;
 pub use effect::{BotJob, Counted, Effect, Recipients, SocketEvent};
 pub use envelope::{
     Addressees, Claim, Envelope, GatewayToLobby, GatewayToRoom, LobbyToGateway, LobbyToRoom, RoomToGateway,
-    RoomToLobby, Route, SeatState,
+    RoomToLobby, Route, SeatState, Standing,
 };
 pub(crate) use ids::IdMap;
 pub use ids::{PeerId, RoomId};

@@ -8,7 +8,7 @@ use tileduel_shared::protocol::LiveMatch;
 use tileduel_shared::{Game, MatchId, Sides};
 
 use super::presence::PersonId;
-use crate::events::{IdMap, Opening, RoomId};
+use crate::events::{IdMap, Opening, RoomId, Standing};
 use crate::identity::NEWCOMER_RATING;
 use crate::limits::Bucket;
 
@@ -42,8 +42,8 @@ pub(super) struct RoomEntry {
     pub seats: Sides<Option<PersonId>>,
     pub spectators: BTreeSet<PersonId>,
     /// As the room last reported them.
-    pub scores: Sides<u32>,
-    pub clock_ms: u32,
+    scores: Sides<u32>,
+    clock_ms: u32,
     /// The rate that its spectators' chat shares.
     pub spectator_chat: Bucket,
 }
@@ -172,6 +172,13 @@ impl Directory {
         if let Some(mut entry) = self.remove(id) {
             entry.state = state;
             self.insert(id, entry);
+        }
+    }
+
+    pub fn note_standing(&mut self, standing: &Standing) {
+        if let Some(entry) = self.by_match(standing.id).and_then(|id| self.get_mut(id)) {
+            entry.scores = standing.scores;
+            entry.clock_ms = standing.clock_ms;
         }
     }
 

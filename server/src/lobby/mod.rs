@@ -24,7 +24,7 @@ use tileduel_shared::{Game, InviteCode, Mode, Name, Sides};
 
 use crate::events::{
     AdminReport, Claim, Command, Contestant, GatewayToLobby, LobbyToGateway, Outbox, PeerId, Policy, Query,
-    QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby,
+    QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
 };
 use crate::identity::{NEWCOMER_RATING, TokenHash};
 use crate::limits::{Limit, Limits};
@@ -374,12 +374,6 @@ impl Lobby {
     pub fn on_room(&mut self, room: RoomId, event: RoomToLobby, out: &mut Outbox) {
         match event {
             RoomToLobby::Opened => self.seating.on_opened(room, out),
-            RoomToLobby::Standing { scores, clock_ms } => {
-                if let Some(entry) = self.seating.rooms.get_mut(room) {
-                    entry.scores = scores;
-                    entry.clock_ms = clock_ms;
-                }
-            }
             RoomToLobby::Decided { aborted_by } => {
                 self.seating.rooms.set_state(room, MatchState::Decided);
                 if let Some(entry) = self.seating.rooms.get(room) {
@@ -396,6 +390,12 @@ impl Lobby {
                     self.seating.people.remove(id);
                 }
             }
+        }
+    }
+
+    pub fn on_standings(&mut self, standings: &[Standing]) {
+        for standing in standings {
+            self.seating.rooms.note_standing(standing);
         }
     }
 

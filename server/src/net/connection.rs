@@ -23,7 +23,7 @@ use super::{NewSocket, Pass};
 use crate::limits::{Bucket, Limits};
 
 /// Larger buffers cost memory, and time: the read buffer is zeroed before each read.
-const READ_BUFFER_BYTES: usize = 512;
+const READ_BUFFER_BYTES: usize = 256;
 /// What tungstenite holds of pongs for a peer that never reads. Beyond it, only the latest ping is answered.
 const PONG_BYTES: usize = 4096;
 

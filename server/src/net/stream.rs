@@ -9,8 +9,8 @@ use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt, ReadBuf};
 
 /// How long a closing connection gets to take its last words.
 pub(super) const LINGER: Duration = Duration::from_secs(1);
-/// The room that is kept for the next frames once a large one is out.
-const KEPT_BYTES: usize = 512;
+/// The room that is kept for the next frames once a large one is out: enough for a few binary updates.
+const KEPT_BYTES: usize = 128;
 
 pub(crate) trait Transport: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
 

@@ -16,7 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use tileduel_shared::Update;
 
 use crate::events::{
-    BotJob, Counted, GatewayToRoom, IdMap, LobbyToRoom, Outbox, RoomId, RoomToLobby, Saved, StorageHealth,
+    BotJob, Counted, Envelope, GatewayToRoom, IdMap, LobbyToRoom, Outbox, RoomId, RoomToLobby, Saved, StorageHealth,
 };
 use journaling::Journaling;
 use room::{Context, Room};
@@ -130,8 +130,9 @@ impl Rooms {
         }
         if self.report_at <= out.now {
             self.report_at = out.now + REPORT_EVERY_MS;
-            for slot in self.rooms.values() {
-                slot.room.report_standing(out);
+            let standings: Vec<_> = self.rooms.values().filter_map(|slot| slot.room.standing(out.now)).collect();
+            if !standings.is_empty() {
+                out.envelopes.push_back(Envelope::Standings(standings));
             }
             self.write_journal(out);
         }

@@ -11,7 +11,7 @@ use super::seats::{RematchOffer, Seats};
 use super::timed_match::Played;
 use crate::events::{
     BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, MatchInfo, MatchResult, Opening,
-    Outbox, PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, StorageHealth,
+    Outbox, PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
 };
 
 /// How long a match waits for its players after a restart.
@@ -389,11 +389,13 @@ impl Room {
         }
     }
 
-    pub fn report_standing(&self, out: &mut Outbox) {
-        if self.is_live() {
-            let scores = self.current.scores();
-            out.room_to_lobby(self.id, RoomToLobby::Standing { scores, clock_ms: self.current.timed.time(out.now) });
-        }
+    pub fn standing(&self, now: u64) -> Option<Standing> {
+        let current = &self.current;
+        self.is_live().then(|| Standing {
+            id: current.info.id,
+            scores: current.scores(),
+            clock_ms: current.timed.time(now),
+        })
     }
 
     fn introduce(&self, peer: PeerId, out: &mut Outbox) {

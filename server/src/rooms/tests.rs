@@ -5,7 +5,7 @@ use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Game, Move, Name, Side, Sides, Text};
 
 use super::*;
-use crate::events::{Effect, Envelope, Job, JournalEntry, PeerId, Policy, RoomToGateway, SeatState};
+use crate::events::{Effect, Job, JournalEntry, PeerId, Policy, RoomToGateway, SeatState};
 use crate::testing::opening;
 
 const ROOM: RoomId = RoomId(1);
@@ -89,7 +89,6 @@ impl Table {
 
     fn lobby_heard(&self) -> Vec<&RoomToLobby> {
         let events = self.out.envelopes.iter().filter_map(|envelope| match envelope {
-            Envelope::RoomToLobby(_, RoomToLobby::Standing { .. }) => None,
             Envelope::RoomToLobby(_, event) => Some(event),
             _ => None,
         });

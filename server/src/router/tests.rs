@@ -81,6 +81,24 @@ fn pairing_prefers_near_ratings_and_widens_with_the_wait() {
 }
 
 #[test]
+fn the_lists_give_a_matchs_scores_and_clock_of_the_last_half_second() {
+    let router = &mut with_a_match();
+    advance(router, 3_000);
+    for (seq, direction) in (1..).zip(Direction::ALL.into_iter().cycle().take(20)) {
+        advance(router, 3_000 + u64::from(seq) * 100);
+        send(router, 1, ClientMessage::Play { seq, played: Move::Slide(direction), at: None });
+    }
+    let last_score = sent_to(&effects(router), 1).into_iter().rev().find_map(|message| match message {
+        ServerMessage::Update(update) => Some(update.score),
+        _ => None,
+    });
+    advance(router, 5_500);
+    let live = &router.lists().live[0];
+    assert!(last_score > Some(0));
+    assert_eq!((Some(live.scores.0[0]), live.scores.0[1], live.clock_ms), (last_score, 0, 2_500));
+}
+
+#[test]
 fn what_came_before_the_welcome_is_answered_in_order() {
     let router = &mut router(Remembered::default());
     say_hello(router, 1);
