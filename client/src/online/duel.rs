@@ -100,6 +100,10 @@ impl Duel {
         self.held
     }
 
+    pub(super) fn has_unanswered_moves(&self) -> bool {
+        self.prediction.as_ref().is_some_and(Prediction::has_unanswered_moves)
+    }
+
     pub(super) fn take_changes(&mut self) -> impl Iterator<Item = Update> {
         self.changes.drain(..)
     }

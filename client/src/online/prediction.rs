@@ -27,6 +27,10 @@ impl Prediction {
         Prediction { confirmed: snapshot.clone(), unanswered: VecDeque::new(), shown: snapshot }
     }
 
+    pub fn has_unanswered_moves(&self) -> bool {
+        !self.unanswered.is_empty()
+    }
+
     /// Plays a move at once, and gives the message for it. A move that would be ignored is not worth sending.
     pub fn play(&mut self, at: u32, played: Move, changes: &mut Vec<Update>) -> Option<ClientMessage> {
         self.shown.advance(at, changes);

@@ -388,9 +388,11 @@ impl Session {
             ErrorCode::NameTaken => self.on_name_taken(&message, now),
             ErrorCode::Timeout => self.lose_link(cause, now),
             _ if !self.is_up() => self.lose_link(cause, now),
-            ErrorCode::SeqGap => {
+            ErrorCode::SeqGap if self.duel().is_some_and(Duel::has_unanswered_moves) => {
                 self.connection.send(ClientMessage::Resync);
             }
+            // A move of the last match has crossed the start of this one.
+            ErrorCode::SeqGap => {}
             _ if about == Some("replay") && self.tracker.awaited_result().is_some() => {
                 if let Some(duel) = self.tracker.duel_mut() {
                     duel.missed = true;

@@ -73,6 +73,17 @@ fn a_held_swap_does_not_outlast_its_snapshot() {
 }
 
 #[test]
+fn a_gap_in_the_moves_asks_for_a_snapshot_only_if_it_can_be_in_this_match() {
+    let mut rig = Rig::playing(&new_match(Game::Chain));
+    rig.refuse("seq_gap", "play");
+    assert_eq!((rig.sent(), rig.events()), (vec![], vec![]));
+    rig.session.play(next_move(&rig), 0);
+    rig.clear();
+    rig.refuse("seq_gap", "play");
+    assert_eq!(rig.sent(), [ClientMessage::Resync]);
+}
+
+#[test]
 fn a_board_that_disagrees_with_the_servers_asks_for_a_snapshot() {
     let game = new_match(Game::Chain);
     let mut rig = Rig::playing(&game);
