@@ -7,7 +7,7 @@ use tileduel_shared::Direction;
 use crate::context::{Context, Toast};
 use crate::input::Action;
 use crate::screens::{Areas, Screen};
-use crate::widgets::{Canvas, centred, row};
+use crate::widgets::{Canvas, centred, draw_prompt, row};
 
 const SMALLEST: Size = Size::new(80, 24);
 
@@ -34,7 +34,7 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     canvas.text(rest, &screen.title(context), theme.accent);
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
     if let Some(prompt) = &context.prompt {
-        prompt.draw(canvas, status);
+        draw_prompt(canvas, status, prompt.label, &prompt.shown());
         match &context.toast {
             Some(toast) => canvas.text(footer, &toast.text, theme.warning),
             None => canvas.text(footer, "enter sends   esc cancels", theme.dim),

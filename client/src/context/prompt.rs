@@ -1,13 +1,10 @@
 //! A line being typed, at the foot of any screen.
 
-use ratatui::layout::Rect;
 use tileduel_shared::Text;
 use tileduel_shared::protocol::MAX_CHAT_CHARS;
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
 use crate::input::Key;
-use crate::widgets::Canvas;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Purpose {
@@ -17,7 +14,7 @@ pub(crate) enum Purpose {
 }
 
 pub(crate) struct Prompt {
-    label: &'static str,
+    pub label: &'static str,
     pub purpose: Purpose,
     pub typed: String,
 }
@@ -53,17 +50,11 @@ impl Prompt {
         self.typed.extend(text.chars().take(free));
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, line: Rect) {
-        let theme = canvas.theme;
-        canvas.fill(line, " ", theme.text);
-        let rest = canvas.text(line, &format!("{}: ", self.label), theme.accent);
-        let shown = match self.purpose {
+    /// What was typed, as it may be shown.
+    pub fn shown(&self) -> String {
+        match self.purpose {
             Purpose::Password => "*".repeat(self.typed.chars().count()),
             _ => self.typed.clone(),
-        };
-        let fits = |&(start, _): &(usize, &str)| shown[start..].width() < usize::from(rest.width);
-        let tail = shown.grapheme_indices(true).find(fits).map_or("", |(start, _)| &shown[start..]);
-        let rest = canvas.text(rest, tail, theme.text);
-        canvas.text(rest, " ", theme.bright);
+        }
     }
 }
