@@ -38,7 +38,7 @@ struct StoredOpening {
 }
 
 /// The only policies that this format can hold.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 enum StoredPolicy {
     Paired,
     Invited,
@@ -104,11 +104,7 @@ impl From<StoredEntry> for JournalEntry {
 impl From<&Opening> for StoredOpening {
     fn from(opening: &Opening) -> StoredOpening {
         let MatchInfo { id, setup: Setup { game, mode, seed }, rated, played_at, tally } = opening.info;
-        let policy = match opening.policy {
-            Policy { listed: false, .. } => StoredPolicy::Invited,
-            Policy { rated: true, .. } => StoredPolicy::Paired,
-            Policy { rated: false, .. } => StoredPolicy::AgainstBot,
-        };
+        let policy = opening.policy.into();
         let contestants = opening.contestants.map(|contestant| contestant.into()).0;
         StoredOpening { id, policy, rated, played_at, tally: tally.0, game, mode, seed, contestants }
     }
@@ -118,13 +114,31 @@ impl From<StoredOpening> for Opening {
     fn from(stored: StoredOpening) -> Opening {
         let StoredOpening { id, policy, rated, played_at, tally, game, mode, seed, contestants } = stored;
         Opening {
-            policy: match policy {
-                StoredPolicy::Paired => Policy::PAIRED,
-                StoredPolicy::Invited => Policy::INVITED,
-                StoredPolicy::AgainstBot => Policy::AGAINST_BOT,
-            },
+            policy: policy.into(),
             info: MatchInfo { id, setup: Setup { game, mode, seed }, rated, played_at, tally: Sides(tally) },
             contestants: Sides(contestants.map(Contestant::from)),
+        }
+    }
+}
+
+impl From<Policy> for StoredPolicy {
+    fn from(policy: Policy) -> StoredPolicy {
+        let stored = match policy {
+            Policy { listed: false, .. } => StoredPolicy::Invited,
+            Policy { rated: true, .. } => StoredPolicy::Paired,
+            Policy { rated: false, .. } => StoredPolicy::AgainstBot,
+        };
+        debug_assert_eq!(Policy::from(stored), policy, "journal format 1 cannot hold this policy");
+        stored
+    }
+}
+
+impl From<StoredPolicy> for Policy {
+    fn from(stored: StoredPolicy) -> Policy {
+        match stored {
+            StoredPolicy::Paired => Policy::PAIRED,
+            StoredPolicy::Invited => Policy::INVITED,
+            StoredPolicy::AgainstBot => Policy::AGAINST_BOT,
         }
     }
 }
