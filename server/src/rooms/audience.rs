@@ -14,6 +14,8 @@ const CROWD_EVERY_MS: u64 = 250;
 const COUNT_EVERY_MS: u64 = 1_000;
 /// The latest chat messages of the spectators, which the players get at the end.
 const HELD_CHAT: usize = 50;
+/// The requests for the replay that may wait for the result.
+const REPLAY_REQUESTS: usize = 50;
 
 pub(super) struct Audience {
     room: RoomId,
@@ -26,6 +28,7 @@ pub(super) struct Audience {
     count_at: Option<u64>,
     counted_at: u64,
     held_chat: VecDeque<ServerMessage>,
+    replay_requests: Vec<PeerId>,
 }
 
 impl Audience {
@@ -39,6 +42,7 @@ impl Audience {
             count_at: None,
             counted_at: 0,
             held_chat: VecDeque::new(),
+            replay_requests: Vec::new(),
         }
     }
 
@@ -110,6 +114,19 @@ impl Audience {
         for message in std::mem::take(&mut self.held_chat) {
             self.tell_players(message, out);
         }
+    }
+
+    /// Says whether there was room for it.
+    pub fn hold_replay_request(&mut self, peer: PeerId) -> bool {
+        let has_room = self.replay_requests.len() < REPLAY_REQUESTS;
+        if has_room {
+            self.replay_requests.push(peer);
+        }
+        has_room
+    }
+
+    pub fn take_replay_requests(&mut self) -> Vec<PeerId> {
+        std::mem::take(&mut self.replay_requests)
     }
 
     pub fn deadline(&self) -> Option<u64> {

@@ -78,7 +78,7 @@ impl Rooms {
                 self.guarded(id, out, |room, context| room.chat(from, text, is_player, context));
             }
             LobbyToRoom::SendReplay(peer, wanted) => {
-                self.guarded(id, out, |room, context| room.send_replay(peer, wanted, context));
+                self.guarded(id, out, |room, context| room.ask_for_replay(peer, wanted, context.out));
             }
             LobbyToRoom::Close => {
                 self.rooms.remove(&id);

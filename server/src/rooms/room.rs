@@ -349,6 +349,9 @@ impl Room {
                 self.audience.tell_all(ServerMessage::Left { side }, out);
             }
         }
+        for peer in self.audience.take_replay_requests() {
+            self.send_replay(peer, self.match_id(), out);
+        }
         out.room_to_lobby(self.id, RoomToLobby::Ended);
     }
 
@@ -432,14 +435,27 @@ impl Room {
         ServerMessage::Start(Box::new(self.current.start(you, paused_ms, self.audience.spectators(), now)))
     }
 
-    pub fn send_replay(&mut self, peer: PeerId, id: MatchId, context: &mut Context) {
+    /// A player who has left, and lost their link, learns the result from the replay. They may ask before there is one.
+    pub fn ask_for_replay(&mut self, peer: PeerId, id: MatchId, out: &mut Outbox) {
+        let is_ending = match self.phase {
+            Phase::Paused { .. } | Phase::Playing => self.seats.left.0.contains(&true),
+            Phase::Saving { .. } => true,
+            Phase::Over(_) => false,
+        };
+        if is_ending && id == self.match_id() && self.audience.hold_replay_request(peer) {
+            return;
+        }
+        self.send_replay(peer, id, out);
+    }
+
+    fn send_replay(&self, peer: PeerId, id: MatchId, out: &mut Outbox) {
         let message = match &self.phase {
             Phase::Over(end) if end.id == id => {
                 ServerMessage::Replay { id, file: Replay::Versus(self.current.replay(end.outcome())).to_bytes() }
             }
             _ => Refusal::new(ErrorCode::NotFound, format!("no finished match has the id {id}")).about("replay"),
         };
-        context.out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
+        out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
     }
 
     /// What has happened since the journal last heard of this match or, with `whole`, since it began.

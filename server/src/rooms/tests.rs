@@ -130,6 +130,32 @@ fn a_result_that_the_database_is_slow_to_take_is_announced_as_unsaved_and_then_a
 }
 
 #[test]
+fn a_replay_that_is_asked_for_while_the_match_is_ending_comes_with_the_result() {
+    let (early, leaver, late) = (PeerId(7), PeerId(8), PeerId(9));
+    let id = "m1".parse().unwrap();
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    table.slide_every_way(ANA);
+    table.slide_every_way(BO);
+    table.advance(100);
+    table.lobby(LobbyToRoom::SendReplay(early, id));
+    table.lobby(LobbyToRoom::ReleaseSeat(Side::Second));
+    assert!(table.rooms.rooms[&ROOM].room.is_live());
+    table.lobby(LobbyToRoom::SendReplay(leaver, id));
+    table.advance(1_000);
+    assert!(!table.rooms.rooms[&ROOM].room.is_live());
+    for _ in 0..50 {
+        table.lobby(LobbyToRoom::SendReplay(late, id));
+    }
+    assert!(matches!(table.sent_to(early)[..], [ServerMessage::Error { code: ErrorCode::NotFound, .. }]));
+    assert!(table.sent_to(leaver).is_empty());
+    assert!(matches!(table.sent_to(late)[..], [ServerMessage::Error { .. }]), "only 50 may wait");
+    table.clear();
+    table.save();
+    assert!(matches!(table.sent_to(leaver)[..], [ServerMessage::Replay { .. }]));
+    assert_eq!(table.sent_to(late).len(), 49);
+}
+
+#[test]
 fn a_room_that_is_told_of_a_failing_database_does_not_wait_for_it() {
     let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
     table.rooms.on_storage_health(StorageHealth::Failing);
