@@ -1,5 +1,7 @@
 //! Counters and gauges for `/metrics`. No decision depends on them.
 
+use std::panic::AssertUnwindSafe;
+
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -11,7 +13,8 @@ use crate::limits::Limit;
 pub(crate) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub(crate) struct Metrics {
-    registry: Registry,
+    /// It is only read once it is built. The public `Door` holds it, and was released as unwind safe.
+    registry: AssertUnwindSafe<Registry>,
     pub connections: Gauge,
     pub players: Gauge,
     pub rooms: Gauge,
@@ -42,7 +45,7 @@ impl Metrics {
             room_faults: add(&mut registry, "room_faults", "Matches ended by a panic"),
             sent_bytes: add(&mut registry, "sent_bytes", "Bytes of messages sent"),
             refusals: Limit::LABELS.map(|label| by_limit.get_or_create_owned(&[("limit", label)])),
-            registry,
+            registry: AssertUnwindSafe(registry),
         };
         metrics.storage_up.set(1);
         metrics

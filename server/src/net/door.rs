@@ -139,3 +139,22 @@ impl Drop for Admission {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::panic::catch_unwind;
+
+    use super::*;
+
+    #[test]
+    fn a_panic_can_be_caught_around_a_door_and_gives_its_passes_back() {
+        let door = Door::new(Limits::default(), Arc::new(Metrics::new()), mpsc::channel(1).0);
+        let pass = door.admit(IpAddr::from([127, 0, 0, 1])).unwrap();
+        let caught = catch_unwind(|| {
+            let _passes = [pass, door.admit(IpAddr::from([127, 0, 0, 2])).unwrap()];
+            panic!("on purpose");
+        });
+        assert!(caught.is_err());
+        assert_eq!(door.counts().total, 0);
+    }
+}
