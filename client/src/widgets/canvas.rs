@@ -47,7 +47,7 @@ pub(crate) fn centred(area: Rect, width: u16, height: u16) -> Rect {
     Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height)
 }
 
-fn columns(text: &str) -> u16 {
+pub(super) fn columns(text: &str) -> u16 {
     text.graphemes(true).map(UnicodeWidthStr::width).sum::<usize>().min(u16::MAX.into()) as u16
 }
 
