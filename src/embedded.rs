@@ -4,7 +4,7 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::sync::Arc;
 
 use tileduel_client::{Error, Hosted, Network};
-use tileduel_server::{Door, Server, Settings};
+use tileduel_server::{Door, Server, Settings, Stop};
 use tileduel_shared::protocol::DEFAULT_PORT;
 use tokio::sync::{OnceCell, oneshot, watch};
 
@@ -18,6 +18,8 @@ pub struct Embedded {
     offline: Arc<OnceCell<Door>>,
     /// Turns true to stop the servers. Each holds a receiver until it has stopped.
     stop: watch::Sender<bool>,
+    /// What a server could not save as it stopped.
+    unsaved: Arc<OnceCell<Error>>,
 }
 
 fn client_error(cause: impl ToString) -> Error {
@@ -69,6 +71,7 @@ impl Embedded {
     async fn start(&self, settings: Settings, listener: Option<TcpListener>) -> Result<Door, Error> {
         let (report, opened) = oneshot::channel();
         let mut stop = self.stop.subscribe();
+        let unsaved = self.unsaved.clone();
         std::thread::spawn(move || {
             block_on(async {
                 let listener = listener.map(into_async).transpose()?;
@@ -77,8 +80,11 @@ impl Embedded {
                 let _ = report.send(door);
                 let stopping = async {
                     let _ = stop.wait_for(|&stop| stop).await;
+                    Stop::Close
                 };
-                server?.run(listener, stopping).await;
+                if let Err(cause) = server?.run_until(listener, stopping).await {
+                    let _ = unsaved.set(client_error(cause));
+                }
                 Ok::<(), Failure>(())
             })
         });
@@ -86,8 +92,9 @@ impl Embedded {
     }
 
     /// Returns once every server has saved its matches.
-    pub async fn stop(&self) {
+    pub async fn stop(&self) -> Result<(), Error> {
         self.stop.send_replace(true);
         self.stop.closed().await;
+        self.unsaved.get().cloned().map_or(Ok(()), Err)
     }
 }

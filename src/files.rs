@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use etcetera::BaseStrategy;
 use serde::de::DeserializeOwned;
 
-use crate::{Failure, Result};
+use crate::{Failure, Result, mistakes};
 
 const MAX_CONFIG_BYTES: u64 = 1 << 20;
 
@@ -35,6 +35,11 @@ pub fn read_at_most(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Whether a folder on the way to a file cannot be entered, so that nobody can tell if the file is there.
+pub fn is_out_of_reach(path: &Path) -> bool {
+    path.metadata().is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+}
+
 /// Reads a TOML file as any editor saves it. A mistake is reported with its line.
 pub fn read_toml<T: DeserializeOwned + Default>(path: &Path, must_exist: bool) -> Result<T> {
     let failed = |cause: &dyn std::fmt::Display| Failure::Failed(format!("{}{cause}", path.display()));
@@ -53,7 +58,10 @@ pub fn read_toml<T: DeserializeOwned + Default>(path: &Path, must_exist: bool) -
     toml::from_str(&text).map_err(|error| {
         // The line itself is not repeated: it may hold a password.
         let line = line_at(text.as_bytes(), error.span().map_or(0, |span| span.start));
-        failed(&format!(", line {line}: {}", error.message()))
+        let key = text.lines().nth(line - 1).and_then(|line| line.split_once('=')).map(|(key, _)| key.trim());
+        let is_name = |key: &&str| key.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
+        let cause = mistakes::in_plain_words(error.message(), key.filter(is_name).unwrap_or("that"));
+        failed(&format!(", line {line}: {cause}"))
     })
 }
 

@@ -3,6 +3,7 @@
 mod cli;
 mod embedded;
 mod files;
+mod mistakes;
 mod play;
 mod replay;
 mod serve;

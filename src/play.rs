@@ -17,7 +17,13 @@ pub fn config(display: DisplayArgs) -> Result<Config> {
         Some(path) => path.clone(),
         None => files::paths()?.config,
     };
-    let mut config: Config = files::read_toml(&path, display.config.is_some())?;
+    let mut config = Config::default();
+    if display.config.is_none() && files::is_out_of_reach(&path) {
+        config.warning =
+            Some(format!("Playing with the usual settings: a folder above {} cannot be entered.", path.display()));
+    } else {
+        config = files::read_toml(&path, display.config.is_some())?;
+    }
     config.ca = config.ca.map(|ca| files::relative_to(&path, ca));
     config.theme = display.theme.or(config.theme);
     if display.ascii {
@@ -57,7 +63,7 @@ pub fn open(launch: Launch, config: Config, access: AccessArgs) -> Result {
     let store = store()?;
     let last_words = block_on(async {
         let last_words = tileduel_client::run_local(options, network, store).await;
-        embedded.stop().await;
+        embedded.stop().await?;
         Ok(last_words?)
     })?;
     if let Some(words) = last_words {

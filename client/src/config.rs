@@ -22,4 +22,8 @@ pub struct Config {
     pub bell: Option<bool>,
     pub(crate) mouse: Option<bool>,
     pub(crate) keys: Keymap,
+    /// Why the file was passed over, which the player is told.
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub warning: Option<String>,
 }

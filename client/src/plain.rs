@@ -6,6 +6,8 @@ use tileduel_shared::gems::{self, Step};
 use tileduel_shared::solo::{Settings, Solo};
 use tileduel_shared::{Board, Cell, Direction, Event, Move, Rng, Text, bots};
 
+use crate::input::Key;
+
 /// A longer line is no move.
 const MAX_LINE: u64 = 1024;
 /// The time that a replay would show between moves.
@@ -23,17 +25,19 @@ pub fn play(settings: Settings, seed: u64, mut input: impl BufRead, mut out: imp
         Some(_) => "Type w, a, s, d or up, left, down, right",
         None => "Type two neighbouring cells to swap, such as c4 d4",
     };
-    writeln!(out, "{}, seed {seed}. {how}; or undo, hint, quit.", settings.game)?;
+    writeln!(out, "{}, seed {seed}. {how}; or undo, hint, help, quit.", settings.game)?;
     show(&solo, &mut out)?;
     while !solo.is_over() {
         out.flush()?;
         let Some(line) = read_line(&mut input)? else { break };
         let had_won = solo.has_won();
-        match (line.as_str(), parse_move(&line, settings)) {
+        let keys: String = line.chars().map(Key::latin).collect();
+        match (keys.as_str(), parse_move(&keys, settings)) {
             ("", _) => {}
             ("q" | "quit" | "exit", _) => break,
             ("u" | "undo", _) if solo.undo() => show(&solo, &mut out)?,
             ("u" | "undo", _) => writeln!(out, "There is no move to undo.")?,
+            ("?" | "help", _) => writeln!(out, "{} {how}; or undo, hint, help, quit.", explain(settings))?,
             ("hint", _) => {
                 if let Some(best) = bots::best_move(settings.game, &solo.latest().board) {
                     writeln!(out, "Hint: {best}.")?;
@@ -59,6 +63,13 @@ pub fn play(settings: Settings, seed: u64, mut input: impl BufRead, mut out: imp
     };
     writeln!(out, "{ending}Final score: {}", solo.latest().score)?;
     out.flush()
+}
+
+fn explain(settings: Settings) -> &'static str {
+    match settings.game.merging() {
+        Some(_) => crate::screens::explain_game(settings.game),
+        None => "Swap neighbouring gems to line up three or more.",
+    }
 }
 
 /// Shows a wholly random match-3 board settling by itself.
@@ -90,10 +101,10 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
 
 fn parse_move(line: &str, settings: Settings) -> Option<Move> {
     if settings.game.merging().is_some() {
-        let named = |(direction, key): &(Direction, &str)| line == *key || line == direction.to_string();
+        let named = |(direction, keys): &(Direction, [&str; 2])| keys.contains(&line) || line == direction.to_string();
         return Direction::ALL
             .into_iter()
-            .zip(["a", "d", "w", "s"])
+            .zip([["a", "h"], ["d", "l"], ["w", "k"], ["s", "j"]])
             .find(named)
             .map(|(direction, _)| Move::Slide(direction));
     }

@@ -47,7 +47,7 @@ const DERIVED: [(&str, &str); 5] = [
         "results",
         "INSERT INTO results
          SELECT player, number, sides.id, game, name, verdict,
-             1100 + player * 7919 % 800 + (number - 1) * 37 % 60, 1100 + player * 7919 % 800 + number * 37 % 60
+             1100 + player * 7919 % 800 + (number - 1) * 37 % 60, 1100 + player * 7919 % 800 + number * 37 % 60, 0
          FROM sides JOIN players ON players.id = opponent",
     ),
     (

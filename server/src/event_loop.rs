@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll};
-use std::time::Duration;
 
 use tileduel_shared::protocol::ClientMessage;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, Sleep};
+use tokio::time::Sleep;
 
-use crate::events::{Answer, BotJob, Effect, PeerId, SocketEvent};
+use crate::Error;
+use crate::clock::Clock;
+use crate::events::{Answer, BotJob, Effect, PeerId, SocketEvent, Stop};
 use crate::limits::Limits;
 use crate::mail::Mail;
 use crate::metrics::Metrics;
@@ -56,7 +57,7 @@ impl Workers {
         match effect {
             Effect::Send(to, message) => self.connections.send(&to, &message),
             Effect::Ping(peer) => self.connections.ping(peer),
-            Effect::Close(peer) => self.connections.close(peer),
+            Effect::Close(peer, code, reason) => self.connections.close(peer, Some((code, reason))),
             Effect::Count(counted) => self.metrics.count(counted),
             Effect::Store(job) => return self.storage.as_ref()?.submit(job),
             Effect::Think(job) => {
@@ -72,7 +73,7 @@ impl Workers {
 pub(crate) struct EventLoop {
     router: Router,
     workers: Workers,
-    started: Instant,
+    clock: Clock,
     now: u64,
     effects: Vec<Effect>,
     /// At most one for each connection, which is not read while it waits.
@@ -83,29 +84,45 @@ pub(crate) struct EventLoop {
 
 impl EventLoop {
     pub fn new(router: Router, workers: Workers) -> EventLoop {
-        let started = Instant::now();
-        EventLoop { router, workers, started, now: 0, effects: Vec::new(), requests: VecDeque::new(), requests_left: 0 }
+        EventLoop {
+            router,
+            workers,
+            clock: Clock::new(),
+            now: 0,
+            effects: Vec::new(),
+            requests: VecDeque::new(),
+            requests_left: 0,
+        }
     }
 
-    /// Serves until `shutdown`, then stops the router. Gives the tasks that are saying goodbye to its peers.
-    pub async fn run(mut self, mut inbox: Inbox, shutdown: impl Future<Output = ()>) -> JoinSet<()> {
+    /// Serves until `shutdown`, then stops the router. Gives whether all was saved, and the tasks that are saying goodbye.
+    pub async fn run(
+        mut self,
+        mut inbox: Inbox,
+        shutdown: impl Future<Output = Stop>,
+    ) -> (Result<(), Error>, JoinSet<()>) {
         let mut shutdown = pin!(shutdown);
-        let mut alarm = pin!(tokio::time::sleep_until(self.started));
+        let mut alarm = pin!(tokio::time::sleep_until(self.clock.instant_of(0)));
         let (mut sockets, mut mail, mut ready) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             let wait = std::future::poll_fn(|context: &mut Context| {
                 self.workers.connections.wake_when_ready(context.waker());
                 let has_sockets = inbox.sockets.poll_recv_many(context, &mut sockets, MAIL_A_TURN).is_ready();
                 let has_mail = inbox.mail.poll_recv_many(context, &mut mail, MAIL_A_TURN).is_ready();
-                let stop = shutdown.as_mut().poll(context).is_ready();
-                if stop || has_sockets || has_mail || self.has_backlog() || alarm.as_mut().poll(context).is_ready() {
+                let stop = shutdown.as_mut().poll(context);
+                if stop.is_ready()
+                    || has_sockets
+                    || has_mail
+                    || self.has_backlog()
+                    || alarm.as_mut().poll(context).is_ready()
+                {
                     Poll::Ready(stop)
                 } else {
                     Poll::Pending
                 }
             });
             let stop = wait.await;
-            self.now = self.started.elapsed().as_millis() as u64;
+            self.now = self.clock.now();
             self.router.set_clock(self.now);
             self.requests_left = REQUESTS_A_TURN;
 
@@ -126,8 +143,8 @@ impl EventLoop {
             }
             self.router.advance();
             self.carry_out();
-            if stop {
-                return self.stop();
+            if let Poll::Ready(stop) = stop {
+                return self.stop(stop, inbox.mail).await;
             }
 
             self.workers.connections.tend(self.now);
@@ -151,7 +168,10 @@ impl EventLoop {
             }
             match read.event {
                 SocketEvent::Message(message) => self.take_message(peer, message),
-                ending @ (SocketEvent::Closed | SocketEvent::Broken(_) | SocketEvent::WrongVersion(_)) => {
+                ending @ (SocketEvent::Closed
+                | SocketEvent::SaidGoodbye
+                | SocketEvent::Broken(..)
+                | SocketEvent::WrongVersion(_)) => {
                     self.router.on_socket(peer, ending);
                     break;
                 }
@@ -168,7 +188,8 @@ impl EventLoop {
     }
 
     fn take_message(&mut self, peer: PeerId, message: ClientMessage) {
-        if !is_light(&message) && !self.router.is_playing(peer) {
+        let is_request = !is_light(&message);
+        if is_request && !self.router.is_playing(peer) {
             if self.requests_left == 0 || !self.requests.is_empty() {
                 self.workers.connections.hold(peer);
                 self.requests.push_back((peer, message));
@@ -177,6 +198,10 @@ impl EventLoop {
             self.requests_left -= 1;
         }
         self.router.on_socket(peer, SocketEvent::Message(message));
+        if is_request {
+            // The answer is queued before more is read, so that a peer who takes no answers is found out.
+            self.perform_effects();
+        }
     }
 
     fn take_waiting_requests(&mut self) {
@@ -196,6 +221,11 @@ impl EventLoop {
             Mail::Bot(job) => self.router.on_bot(*job),
             Mail::Lists(reply) => {
                 let _ = reply.send(self.router.lists());
+            }
+            Mail::Name(question) => {
+                if let Some(storage) = &self.workers.storage {
+                    storage.ask(question);
+                }
             }
             Mail::Admin(command, reply) => {
                 let _ = reply.send(self.router.on_admin(command));
@@ -236,16 +266,34 @@ impl EventLoop {
 
     fn set_alarm(&self, alarm: Pin<&mut Sleep>) {
         let next = self.router.next_deadline().min(self.workers.connections.next_deadline().unwrap_or(u64::MAX));
-        let at = self.started + Duration::from_millis(next.next_multiple_of(TIMER_GRID_MS));
+        let at = self.clock.instant_of(next.next_multiple_of(TIMER_GRID_MS));
         if alarm.deadline() != at {
             alarm.reset(at);
         }
     }
 
-    fn stop(mut self) -> JoinSet<()> {
-        for effect in self.router.stop() {
+    /// Nobody is told that their match is saved until it is.
+    async fn stop(mut self, stop: Stop, mut mail: mpsc::Receiver<Mail>) -> (Result<(), Error>, JoinSet<()>) {
+        self.router.save();
+        self.carry_out();
+        let mut saved = Ok(());
+        if let Some(storage) = self.workers.storage.take() {
+            let mut finishing = pin!(storage.finish());
+            saved = loop {
+                tokio::select! {
+                    biased;
+                    Some(letter) = mail.recv() => {
+                        if let Mail::Storage(answer) = letter && matches!(*answer, Answer::Saved(..)) {
+                            self.router.on_storage(*answer);
+                        }
+                    }
+                    outcome = &mut finishing => break outcome,
+                }
+            };
+        }
+        for effect in self.router.stop(stop, saved.is_ok()) {
             self.workers.perform(effect);
         }
-        self.workers.connections.into_closing()
+        (saved, self.workers.connections.into_closing())
     }
 }

@@ -8,6 +8,7 @@
 
 pub mod admin;
 mod bot_thread;
+mod clock;
 mod event_loop;
 mod events;
 mod gateway;
@@ -27,20 +28,23 @@ mod storage;
 #[cfg(test)]
 mod testing;
 
+pub use events::Stop;
 pub use limits::Limits;
 pub use net::{Door, Pass};
 pub use server::Server;
 pub use settings::Settings;
 
-/// For this project's simulation and benchmarks. It is not promised, and changes in any release.
+/// For this project's SSH server, simulation and benchmarks. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod internals {
     pub use crate::events::{
-        Answer, BotJob, Effect, Envelope, Job, Journal, Login, MatchResult, PeerId, Query, QueryOutcome, Recipients,
-        Remembered, RoomId, Saved, SocketEvent, StorageHealth,
+        Answer, BotJob, Effect, Envelope, Job, Journal, Login, MatchResult, NameStanding, PeerId, Query, QueryOutcome,
+        Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth,
     };
     pub use crate::gateway::{Vocabulary, step_down};
     pub use crate::identity::{Account, Identity, TokenHash};
+    pub use crate::limits::{Bucket, Limit, Rate};
+    pub use crate::net::SideDoor;
     pub use crate::router::Router;
 }
 

@@ -17,8 +17,10 @@ pub struct Limits {
     /// The time to finish the TLS and HTTP handshake, and then the time to be welcomed.
     pub handshake_seconds: NonZeroU32,
     pub message_bytes: NonZeroU32,
-    /// A faster peer is read more slowly, and loses nothing.
+    /// A faster peer is read more slowly, and loses nothing. Each frame counts as a message.
     pub messages_per_second: NonZeroU32,
+    /// The same for bytes, over SSH too.
+    pub bytes_per_second: NonZeroU32,
     /// What may wait for a peer that does not read.
     pub backlog_bytes: NonZeroU32,
     pub chats_per_minute: NonZeroU32,
@@ -27,6 +29,10 @@ pub struct Limits {
     /// Wrong invite codes, and apart from them wrong passwords, for each address.
     pub guesses_per_minute: NonZeroU32,
     pub bot_matches: NonZeroU32,
+    /// SSH connections that have not reached the game yet.
+    pub ssh_logins: NonZeroU32,
+    /// The time for whatever an SSH login asks of its user.
+    pub ssh_login_seconds: NonZeroU32,
 }
 
 impl Default for Limits {
@@ -38,11 +44,14 @@ impl Default for Limits {
             handshake_seconds: limit(10),
             message_bytes: limit(4_096),
             messages_per_second: limit(250),
+            bytes_per_second: limit(64 * 1024),
             backlog_bytes: limit(256 * 1024),
             chats_per_minute: limit(40),
             new_names_per_hour: limit(60),
             guesses_per_minute: limit(10),
             bot_matches: limit(200),
+            ssh_logins: limit(256),
+            ssh_login_seconds: limit(120),
         }
     }
 }
@@ -57,7 +66,7 @@ pub(crate) const QUERIES_PER_PEER: u8 = 8;
 pub(crate) const EARLY_MESSAGES: usize = 32;
 /// Chat in the lobby, or among one match's spectators, from everyone together. This keeps its traffic linear.
 pub(crate) const CROWD_CHAT: Rate = Rate { burst: 40, per: 10, period_ms: 1_000 };
-/// Connections over a limit that are being told so. Any more are closed without a word.
+/// Connections over a limit that are being told so. Any more get no time to make their request.
 pub(crate) const REFUSALS_IN_PROGRESS: u32 = 256;
 
 /// Something that the server refused, for the counters.
@@ -76,11 +85,14 @@ pub enum Limit {
     Origin,
     Descriptors,
     UnsavedResults,
+    ByteRate,
+    SshLogins,
+    SshLoginTime,
 }
 
 impl Limit {
     /// The counters' labels, in the order of the variants.
-    pub const LABELS: [&str; 13] = [
+    pub const LABELS: [&str; 16] = [
         "connections",
         "connections_per_address",
         "handshake_seconds",
@@ -94,6 +106,9 @@ impl Limit {
         "allowed_origins",
         "file_descriptors",
         "unsaved_results",
+        "bytes_per_second",
+        "ssh_logins",
+        "ssh_login_seconds",
     ];
 }
 
@@ -107,7 +122,7 @@ pub(crate) fn network_of(address: IpAddr) -> IpAddr {
 
 /// `per` actions in each period, and `burst` of them at once.
 #[derive(Clone, Copy)]
-pub(crate) struct Rate {
+pub struct Rate {
     pub burst: u32,
     pub per: u32,
     pub period_ms: u64,
@@ -119,6 +134,11 @@ impl Rate {
         Rate { burst: per.get(), per: per.get(), period_ms }
     }
 
+    /// A rate of which two seconds' worth may be spent at once.
+    pub fn each_second(per: NonZeroU32) -> Rate {
+        Rate { burst: per.get().saturating_mul(2), per: per.get(), period_ms: 1000 }
+    }
+
     fn micros_each(self) -> u64 {
         self.period_ms * 1000 / u64::from(self.per)
     }
@@ -126,7 +146,7 @@ impl Rate {
 
 /// A token bucket, kept as the time in microseconds at which it is full again.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Bucket(u64);
+pub struct Bucket(u64);
 
 impl Bucket {
     /// How many milliseconds until one more action is within the rate.
@@ -136,6 +156,12 @@ impl Bucket {
 
     pub fn spend(&mut self, rate: Rate, now: u64, actions: u64) {
         self.0 = self.0.max(now * 1000) + rate.micros_each() * actions;
+    }
+
+    /// Spends actions that have happened already, and gives the milliseconds to wait before the next.
+    pub fn charge(&mut self, rate: Rate, now: u64, actions: u64) -> u64 {
+        self.spend(rate, now, actions);
+        self.wait_ms(rate, now)
     }
 
     /// Spends one action if it is within the rate.

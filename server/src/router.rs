@@ -6,13 +6,17 @@
 use tileduel_shared::protocol;
 
 use crate::events::{
-    AdminReport, Answer, BotJob, Command, Effect, Envelope, Outbox, PeerId, Remembered, SocketEvent, StorageHealth,
+    AdminReport, Answer, BotJob, Command, Effect, Envelope, Outbox, PeerId, Remembered, SocketEvent, Stop,
+    StorageHealth,
 };
 use crate::gateway::Gateway;
 use crate::lobby::Lobby;
 use crate::rooms::Rooms;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
+
+/// Something is due at least twice a second. So a clock that moves this far at once means that the server has stalled.
+const STALL_MS: u64 = 1_500;
 
 pub struct Router {
     gateway: Gateway,
@@ -53,7 +57,13 @@ impl Router {
 
     /// Sets the clock, in milliseconds since the start.
     pub fn set_clock(&mut self, now: u64) {
-        self.out.now = now;
+        let before = std::mem::replace(&mut self.out.now, now);
+        if now >= before + STALL_MS {
+            tracing::warn!(ms = now - before, "the server stood still; its matches resume after a countdown");
+            self.gateway.on_stall(now - before, now);
+            self.rooms.on_stall(before, &mut self.out);
+            self.settle();
+        }
     }
 
     pub fn on_socket(&mut self, peer: PeerId, event: SocketEvent) {
@@ -107,10 +117,16 @@ impl Router {
         std::mem::swap(&mut self.out.effects, effects);
     }
 
-    /// Saves every live match and tells everyone, and gives the effects of that.
-    pub fn stop(mut self) -> Vec<Effect> {
-        self.rooms.stop(&mut self.out);
-        self.gateway.stop(&mut self.out);
+    /// The first half of stopping: every live match goes to storage, whole.
+    pub fn save(&mut self) {
+        self.rooms.save(&mut self.out);
+    }
+
+    /// The second half, once it is known whether all was `saved`. Everyone is told, by the effects that this gives.
+    pub fn stop(mut self, stop: Stop, saved: bool) -> Vec<Effect> {
+        self.rooms.announce_unsaved(&mut self.out);
+        self.settle();
+        self.gateway.stop(stop, saved, &mut self.out);
         self.out.effects
     }
 

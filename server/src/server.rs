@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
+use futures::FutureExt;
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -12,15 +13,15 @@ use tokio::task::JoinSet;
 use crate::event_loop::{EventLoop, Inbox, Workers};
 use crate::mail::Mail;
 use crate::metrics::Metrics;
-use crate::net::{Site, accept_forever};
+use crate::net::{Site, accept_forever, descriptors};
 use crate::router::Router;
 use crate::storage::OpenDatabase;
-use crate::{Door, Error, Settings, admin, bot_thread};
+use crate::{Door, Error, Settings, Stop, admin, bot_thread};
 
 /// Other tasks wait when this much mail is unread.
 const MAILBOX: usize = 1024;
-/// How long a stopping server waits for the database and for its peers.
-const STOP_WITHIN: Duration = Duration::from_secs(4);
+/// How long a stopping server waits for its peers.
+const FAREWELLS_WITHIN: Duration = Duration::from_millis(1_500);
 
 pub struct Server {
     router: Router,
@@ -51,7 +52,7 @@ impl Server {
         let (mail, mail_inbox) = mpsc::channel(MAILBOX);
         let (sockets, socket_inbox) = mpsc::channel(MAILBOX);
         let inbox = Inbox { sockets: socket_inbox, mail: mail_inbox };
-        let door = Door::new(settings.limits, metrics.clone(), sockets);
+        let door = Door::new(settings.limits, metrics.clone(), sockets, mail.clone());
         Ok(Server { router, metrics, site, door, settings, database, mail, inbox, _lock: lock })
     }
 
@@ -63,10 +64,22 @@ impl Server {
     ///
     /// It is quickest on a runtime with one thread.
     pub async fn run(self, listener: Option<TcpListener>, shutdown: impl Future<Output = ()>) {
+        if let Err(cause) = self.run_until(listener, shutdown.map(|()| Stop::Restart)).await {
+            tracing::error!("{cause}");
+        }
+    }
+
+    /// The same, for a caller that says why the server stops. It fails if a match or a result could not be saved.
+    pub async fn run_until(
+        self,
+        listener: Option<TcpListener>,
+        shutdown: impl Future<Output = Stop>,
+    ) -> Result<(), Error> {
         let mut services = JoinSet::new();
         let (bot_jobs, to_think) = mpsc::unbounded_channel();
         services.spawn(bot_thread::run(to_think, self.mail.clone()));
         if let Some(listener) = listener {
+            descriptors::warn_if_too_few(self.settings.limits.connections.get());
             services.spawn(accept_forever(listener, self.door.clone(), self.site, self.mail.clone()));
         }
         if let (Some(data), Some(database)) = (&self.settings.data, &self.database) {
@@ -77,20 +90,15 @@ impl Server {
                 Err(cause) => tracing::warn!(%cause, "\"tileduel admin\" cannot reach this server"),
             }
         }
-        let mut savers = JoinSet::new();
-        let storage = self.database.map(|database| database.start(&self.mail, &self.metrics, &mut savers));
+
+        let storage = self.database.map(|database| database.start(&self.mail, &self.metrics));
         let event_loop =
             EventLoop::new(self.router, Workers::new(self.settings.limits, storage, bot_jobs, self.metrics));
         // The event loop polls thousands of sockets in one task, and yields by itself.
-        let farewells = tokio::task::unconstrained(event_loop.run(self.inbox, shutdown)).await;
+        let (saved, farewells) = tokio::task::unconstrained(event_loop.run(self.inbox, shutdown)).await;
         services.shutdown().await;
-        let finish = async {
-            while savers.join_next().await.is_some() {}
-            farewells.join_all().await
-        };
-        if tokio::time::timeout(STOP_WITHIN, finish).await.is_err() && !savers.is_empty() {
-            tracing::error!("the database did not answer in time; live matches resume from their last saved move");
-        }
+        let _ = tokio::time::timeout(FAREWELLS_WITHIN, farewells.join_all()).await;
+        saved
     }
 }
 

@@ -18,7 +18,7 @@ pub struct Settings {
     pub tls: Option<(PathBuf, PathBuf)>,
     pub password: Option<Secret>,
     pub motd: Option<Text>,
-    /// The addresses or networks whose `X-Forwarded-For` is believed.
+    /// The addresses or networks whose `X-Forwarded-For`, `Forwarded` or `X-Real-IP` is believed.
     pub trusted_proxies: Vec<String>,
     /// The origins of other sites whose pages may connect, or `*`.
     pub allowed_origins: Vec<String>,

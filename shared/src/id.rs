@@ -16,6 +16,9 @@ pub struct MatchId([u8; MatchId::LENGTH]);
 impl MatchId {
     const LENGTH: usize = 10;
 
+    /// Stands in a profile for the id of a private match, unless one of its players is reading. No match has it.
+    pub const PRIVATE: MatchId = MatchId(*b"private\0\0\0");
+
     pub fn random(rng: &mut Rng) -> Self {
         const UNMISTAKABLE: &[u8] = b"23456789abcdefghjkmnpqrstuvwxyz";
         Self(std::array::from_fn(|_| UNMISTAKABLE[rng.below(UNMISTAKABLE.len() as u32) as usize]))

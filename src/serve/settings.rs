@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::BoolishValueParser;
 use serde::Deserialize;
+use tileduel_client::Address;
 use tileduel_server::{Limits, Settings};
 use tileduel_shared::{Secret, Text};
 
-use crate::{Failure, Result, files};
+use crate::{Failure, Result, files, mistakes};
 
 const LIMIT_PREFIX: &str = "TILEDUEL_LIMIT_";
 
@@ -47,7 +48,7 @@ pub struct ServeArgs {
     /// The address to tell players, if it is not the one that the server listens on
     #[arg(long, value_name = "URL", env = "TILEDUEL_PUBLIC_URL")]
     public_url: Option<String>,
-    /// The addresses or networks whose X-Forwarded-For is believed
+    /// The addresses or networks of the proxies that may say whom they speak for
     #[arg(long, value_name = "LIST", env = "TILEDUEL_TRUSTED_PROXIES", value_delimiter = ',')]
     trusted_proxies: Option<Vec<String>>,
     /// The origins of other sites whose pages may connect, or *
@@ -112,7 +113,7 @@ impl ServeArgs {
         settings.database = given(&self.database).map(Secret::new);
         settings.password = given(&self.password).map(Secret::new);
         settings.motd = given(&self.motd).map(Text::new);
-        settings.public_url = given(&self.public_url).map(Text::new);
+
         settings.trusted_proxies = self.trusted_proxies.clone().unwrap_or_default();
         settings.allowed_origins = self.allowed_origins.clone().unwrap_or_default();
         settings.open_metrics = self.open_metrics.unwrap_or(false);
@@ -121,6 +122,7 @@ impl ServeArgs {
         if self.tls_cert.is_some() != self.tls_key.is_some() {
             return Err(Failure::Usage("TLS needs both --tls-cert and --tls-key".into()));
         }
+        settings.public_url = given(&self.public_url).map(|typed| public_url(typed.trim(), &settings));
         Ok(settings)
     }
 
@@ -137,6 +139,21 @@ impl ServeArgs {
     }
 }
 
+/// A client takes an address with no scheme for the game's own port without TLS. So one is added where that cannot be meant.
+fn public_url(typed: &str, settings: &Settings) -> Text {
+    let is_behind_proxy = !settings.trusted_proxies.is_empty() || typed.trim_end_matches('/').contains('/');
+    let is_secure = settings.tls.is_some() || is_behind_proxy || typed.trim_end_matches('/').ends_with(":443");
+    let url = if typed.contains("://") || !is_secure { typed.into() } else { format!("wss://{typed}") };
+    match url.parse::<Address>() {
+        Err(cause) => tracing::warn!("players cannot use public_url: {cause}"),
+        Ok(_) if typed.contains("://") => {}
+        Ok(_) => tracing::warn!(
+            "public_url has no scheme, so players are told {url}; start it with ws:// or wss:// to choose"
+        ),
+    }
+    Text::new(url)
+}
+
 /// Applies a `NAME=N`. It goes through serde, so that the names and their checks are those of the config file.
 fn with_limit(limits: Limits, setting: &str) -> Result<Limits> {
     let wrong = |cause: &dyn std::fmt::Display| Failure::Usage(format!("cannot set the limit {setting}: {cause}"));
@@ -145,5 +162,5 @@ fn with_limit(limits: Limits, setting: &str) -> Result<Limits> {
     let value: u32 = value.trim().parse().map_err(|_| wrong(&"a limit is a whole number"))?;
     let mut table = serde_json::to_value(limits).map_err(|cause| wrong(&cause))?;
     table[key] = value.into();
-    serde_json::from_value(table).map_err(|cause| wrong(&cause))
+    serde_json::from_value(table).map_err(|cause| wrong(&mistakes::in_plain_words(&cause.to_string(), "it")))
 }

@@ -2,16 +2,22 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
-use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, Response, Session, VerifiedPublicKey};
+use russh::keys::PublicKey;
+use russh::server::{Auth, ChannelOpenHandle, Handler, Msg, PublicKeyOffer, Response, Session, VerifiedPublicKey};
 use russh::{Channel, ChannelId, ChannelWriteHalf, Pty};
 use tileduel_client::{Colours, Launch, Options, RemoteInput};
 use tileduel_server::Pass;
+use tileduel_server::internals::{Limit, NameStanding, SideDoor};
 use tileduel_shared::{Name, Secret};
 use tokio::net::TcpStream;
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot, watch};
 
+use super::key_choice::{Fit, KeyChoice};
+use super::liveness::Liveness;
 use super::shell::{LINGER, Shell, play};
+use super::socket::GuestSocket;
 use super::{Context, host_key};
 
 pub const PACKET_BYTES: usize = 4096;
@@ -22,7 +28,7 @@ const VARIABLES: [&str; 3] = ["TERM", "COLORTERM", "NO_COLOR"];
 struct Guest {
     context: Arc<Context>,
     user: Name,
-    token: Option<Secret>,
+    keys: KeyChoice,
     variables: HashMap<&'static str, String>,
     size: Option<(u32, u32)>,
     channel: Option<ChannelWriteHalf<Msg>>,
@@ -30,31 +36,45 @@ struct Guest {
     input: Option<mpsc::Sender<RemoteInput>>,
 }
 
-pub async fn serve(stream: TcpStream, pass: Pass, context: Arc<Context>, stop: watch::Receiver<bool>) -> Option<()> {
+/// `login` is one of the places for unfinished logins, and is given back once the game starts.
+pub async fn serve(
+    stream: TcpStream,
+    pass: Pass,
+    login: OwnedSemaphorePermit,
+    context: Arc<Context>,
+    stop: watch::Receiver<bool>,
+) -> Option<()> {
     let (start_shell, requested_shell) = oneshot::channel();
     let (input, typed) = mpsc::channel(INPUT_PACKETS);
     let guest = Guest {
         context: context.clone(),
         user: Name::fitting(""),
-        token: None,
+        keys: KeyChoice::default(),
         variables: HashMap::new(),
         size: None,
         channel: None,
         start_shell: Some(start_shell),
         input: Some(input),
     };
-    let handshake = async {
-        let (_, session) = russh::server::start_stream(context.config.clone(), stream, guest).await.ok()?;
-        let mut session = Box::pin(session);
-        tokio::select! {
-            _ = &mut session => None,
-            Ok(shell) = requested_shell => Some((session, shell)),
+    let liveness = Liveness::default();
+    let socket = GuestSocket::new(stream, liveness.clone(), context.clone());
+    // A client sends its version at once. Only after that does it have questions for its user.
+    let greeting = russh::server::start_stream(context.config.clone(), socket, guest);
+    let (handle, session) = context.door.in_time(greeting).await?.ok()?;
+    let mut session = Box::pin(session);
+    let shell = tokio::select! {
+        _ = &mut session => return None,
+        Ok(shell) = requested_shell => shell,
+        () = tokio::time::sleep(Duration::from_secs(context.limits.ssh_login_seconds.get().into())) => {
+            SideDoor(&context.door).count_refusal(Limit::SshLoginTime);
+            return None;
         }
     };
-    let (mut session, shell) = context.door.in_time(handshake).await??;
+    drop(login);
     tokio::select! {
         _ = &mut session => {}
-        () = play(shell, typed, pass, stop.clone()) => {
+        () = liveness.watch(handle) => {}
+        () = play(shell, typed, pass, liveness.clone(), stop.clone()) => {
             let _ = tokio::time::timeout(LINGER, session).await;
         }
     }
@@ -65,6 +85,14 @@ impl Guest {
     fn accept_user(&mut self, user: &str) -> Result<Auth, russh::Error> {
         self.user = Name::fitting(user);
         Ok(Auth::Accept)
+    }
+
+    /// While the database is down, every key counts as new and every name as free.
+    async fn weigh(&mut self, user: &str, key: &PublicKey) -> (Secret, NameStanding, Fit) {
+        let token = host_key::token_of(key, &self.context.secret);
+        let standing = SideDoor(&self.context.door).standing(Name::fitting(user), &token).await.unwrap_or_default();
+        let is_ecdsa = key.algorithm().as_str().contains("ecdsa");
+        (token, standing, Fit::of(standing, is_ecdsa))
     }
 
     fn set_variable(&mut self, name: &str, value: &str) {
@@ -99,12 +127,24 @@ impl Handler for Guest {
         if user == "guest" { self.accept_user(user) } else { Ok(Auth::reject()) }
     }
 
-    async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Self::Error> {
-        self.token = Some(host_key::token_of(key.public_key, &self.context.secret));
-        self.accept_user(user)
+    async fn auth_publickey_offered(&mut self, user: &str, key: PublicKeyOffer<'_>) -> Result<Auth, Self::Error> {
+        // The first key is always wanted, which spares the database a question.
+        if self.keys.token().is_none() {
+            return Ok(Auth::Accept);
+        }
+        let (token, standing, fit) = self.weigh(user, key.public_key).await;
+        Ok(if self.keys.wants(&token, standing, fit) { Auth::Accept } else { Auth::reject() })
     }
 
-    /// A guest without a key comes in with no question asked.
+    async fn auth_publickey(&mut self, user: &str, key: VerifiedPublicKey<'_>) -> Result<Auth, Self::Error> {
+        let (token, _, fit) = self.weigh(user, key.public_key).await;
+        if self.keys.take(token, fit) {
+            return self.accept_user(user);
+        }
+        Ok(Auth::Reject { proceed_with_methods: Some(self.context.config.methods.clone()), partial_success: true })
+    }
+
+    /// A guest who has no key, or no better one, comes in with no question asked.
     async fn auth_keyboard_interactive<'a>(
         &'a mut self,
         user: &str,
@@ -165,7 +205,7 @@ impl Handler for Guest {
         };
         let colours = Colours::detect(|name| self.variables.get(name).cloned());
         let mut options = Options::new(Launch::Home, self.user.clone(), colours);
-        options.token = self.token.clone();
+        options.token = self.keys.token();
         let _ = start_shell.send(Shell { channel: writer, options, size });
         session.channel_success(channel)
     }

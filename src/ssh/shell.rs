@@ -8,6 +8,8 @@ use tileduel_client::{Error, Network, Options, Remote, RemoteInput};
 use tileduel_server::Pass;
 use tokio::sync::{mpsc, watch};
 
+use super::liveness::Liveness;
+
 /// How long a guest gets to take the last words and hang up.
 pub const LINGER: Duration = Duration::from_secs(2);
 
@@ -18,11 +20,20 @@ pub struct Shell {
     pub size: (u32, u32),
 }
 
-pub async fn play(shell: Shell, typed: mpsc::Receiver<RemoteInput>, pass: Pass, stop: watch::Receiver<bool>) {
+pub async fn play(
+    shell: Shell,
+    typed: mpsc::Receiver<RemoteInput>,
+    pass: Pass,
+    liveness: Liveness,
+    stop: watch::Receiver<bool>,
+) {
     let Shell { channel, options, size: (columns, rows) } = shell;
     let network = Network::new(move || {
-        let pass = pass.clone();
-        async move { pass.connect().await.map_err(|cause| Error::new(cause.to_string())) }
+        let (pass, liveness) = (pass.clone(), liveness.clone());
+        async move {
+            let server = pass.connect().await.map_err(|cause| Error::new(cause.to_string()))?;
+            Ok(liveness.guard(server))
+        }
     });
     let (to_client, input) = mpsc::channel(1);
     let terminal = Remote::new(input, Box::pin(channel.make_writer()), columns, rows);

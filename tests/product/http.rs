@@ -71,3 +71,34 @@ async fn the_metrics_keep_their_names() {
         assert!(value.is_some_and(|value| value.parse::<u64>().is_ok()), "{name} is not in {metrics}");
     }
 }
+
+#[tokio::test]
+async fn a_refusal_says_what_would_do() {
+    let host = Host::new(&[]);
+    let old_version =
+        "GET / HTTP/1.1\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 8\r\nSec-WebSocket-Key: x\r\n\r\n";
+    for (request, header) in
+        [("PUT / HTTP/1.1\r\n\r\n", "allow: get, head\r"), (old_version, "sec-websocket-version: 13\r")]
+    {
+        let answer = exchange(&host, request.as_bytes()).await;
+        assert!(answer.to_lowercase().contains(header), "{answer}");
+    }
+}
+
+#[tokio::test]
+async fn no_header_of_a_trusted_proxys_lets_a_stranger_pass_for_loopback() {
+    let host = Host::new(&["--trusted-proxies", "127.0.0.1"]);
+    for header in ["X-Real-IP: 192.0.2.9", "Forwarded: for=192.0.2.9", "X-Forwarded-For: unknown"] {
+        assert!(host.get("/metrics", &format!("{header}\r\n")).await.starts_with("HTTP/1.1 403"), "{header}");
+    }
+}
+
+#[tokio::test]
+async fn a_public_url_with_no_scheme_gets_the_one_that_works_and_a_warning() {
+    for (typed, told) in [("example.org/tileduel", "wss://example.org/tileduel"), ("example.org:99", "example.org:99")]
+    {
+        let host = Host::new(&["--public-url", typed]);
+        assert!(host.greeting.contains(&format!("tileduel play {told}")), "{}", host.greeting);
+        assert!(host.log().contains("public_url has no scheme"));
+    }
+}

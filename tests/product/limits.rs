@@ -5,8 +5,11 @@ use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 use tileduel_shared::{Direction, Move};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
+use tokio_tungstenite::tungstenite::Message;
+use tokio_tungstenite::tungstenite::protocol::frame::Frame;
+use tokio_tungstenite::tungstenite::protocol::frame::coding::{Data, OpCode};
 
-use crate::rig::{Host, Peer, Seated, awaited, eventually};
+use crate::rig::{BINARY, EmbeddedServer, Home, Host, Peer, Seated, Tty, awaited, eventually};
 
 /// Runs `abuse` against a server with these flags, and checks that it was counted and that a match outlives it.
 async fn reach_limit(limit: &str, flags: &[&str], abuse: impl AsyncFnOnce(&Host)) {
@@ -99,7 +102,14 @@ async fn message_rate_slows_a_held_key_and_loses_none_of_it() {
 async fn a_peer_that_stops_reading_is_dropped() {
     reach_limit(
         "backlog_bytes",
-        &["--limit", "backlog_bytes=20000", "--limit", "messages_per_second=1000000"],
+        &[
+            "--limit",
+            "backlog_bytes=20000",
+            "--limit",
+            "messages_per_second=1000000",
+            "--limit",
+            "bytes_per_second=1000000",
+        ],
         async |host| {
             let peer = join(host, "cy", None).await;
             peer.reading.send_replace(false);
@@ -191,18 +201,74 @@ async fn a_page_from_another_origin() {
 
 #[cfg(target_os = "linux")]
 #[tokio::test]
-async fn running_out_of_file_descriptors_neither_crashes_nor_spins() {
+async fn with_too_few_file_descriptors_newcomers_get_503_and_the_host_is_still_served() {
     use rustix::process::{Resource, Rlimit};
     reach_limit("file_descriptors", &[], async |host| {
-        let open = || std::fs::read_dir(format!("/proc/{}/fd", host.pid().as_raw_nonzero())).unwrap().count() as u64;
-        let most = Some(open() + 4);
+        let most = Some(128);
         rustix::process::prlimit(Some(host.pid()), Resource::Nofile, Rlimit { current: most, maximum: most }).unwrap();
-        let started = std::time::Instant::now();
-        let held = futures::future::join_all((0..30).map(|_| TcpStream::connect(&host.address))).await;
-        eventually("the limit was logged", async || host.log().contains("file_descriptors").then_some(())).await;
-        drop(held);
-        // Each failed accept is counted, and must be followed by a pause.
-        assert!(u128::from(host.refusals("file_descriptors").await) <= 1 + started.elapsed().as_millis() / 100);
+        let mut held = Vec::new();
+        let refusal =
+            eventually("one was refused", async || dial(host, None).await.map(|peer| held.push(peer)).err()).await;
+        assert!(refusal.contains("503") && refusal.contains("full"), "{refusal}");
+        // Those who ask for nothing use up the places for being told why, too.
+        let _silent = futures::future::join_all((0..60).map(|_| TcpStream::connect(&host.address))).await;
+        assert!(host.get("/healthz", "").await.starts_with("HTTP/1.1 503"));
+        assert!(host.admin(&["players"]).1.contains("ana\t"));
     })
     .await;
+}
+
+#[test]
+fn too_few_file_descriptors_are_warned_of_at_the_start() {
+    let home = Home::new();
+    let script = format!("ulimit -n 1024; exec {BINARY} serve --listen 127.0.0.1:0 --data data");
+    Tty::start("sh", &["-c", &script], home.path(), &[]).see("the limit of 1024 open files");
+}
+
+#[tokio::test]
+async fn empty_fragments_count_as_messages() {
+    reach_limit("messages_per_second", &[], async |host| {
+        let mut peer = join(host, "cy", None).await;
+        let fragment =
+            |text: &'static str, kind, is_last| Message::Frame(Frame::message(text, OpCode::Data(kind), is_last));
+        peer.send_frame(fragment("\"li", Data::Text, false));
+        for _ in 0..700 {
+            peer.send_frame(fragment("", Data::Continue, false));
+        }
+        peer.send_frame(fragment("st\"", Data::Continue, true));
+        assert_eq!(peer.error().await.0, ErrorCode::TooFast);
+        awaited!(peer, ServerMessage::Matches(_) => ());
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn byte_rate() {
+    reach_limit("bytes_per_second", &["--limit", "bytes_per_second=4000"], async |host| {
+        let mut peer = join(host, "cy", None).await;
+        for sent in 1..=4 {
+            peer.send_frame(Message::text(format!("{:4000}", json!({"ping": {"sent": sent}}).to_string())));
+        }
+        let (code, cause) = peer.error().await;
+        assert!(code == ErrorCode::TooFast && cause.contains("4000 bytes"), "{cause}");
+        awaited!(peer, ServerMessage::Pong { sent: 4, .. } => ());
+    })
+    .await;
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_peer_that_asks_and_does_not_read_is_not_read_either_and_loses_nothing() {
+    let server = EmbeddedServer::new().await;
+    let (mut asker, mut other) = (server.join("ana").await, server.join("bo").await);
+    asker.reading.send_replace(false);
+    for _ in 0..200 {
+        asker.send(json!("list"));
+    }
+    asker.send(json!({"chat": {"text": "last"}}));
+    tokio::time::sleep(std::time::Duration::from_secs(8)).await;
+    assert_eq!(other.drain().await, []);
+    asker.reading.send_replace(true);
+    let answers = asker.drain().await;
+    assert_eq!(answers.iter().filter(|answer| matches!(answer, ServerMessage::Matches(_))).count(), 200);
+    awaited!(other, ServerMessage::Chat { .. } => ());
 }

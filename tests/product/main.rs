@@ -2,7 +2,9 @@
 #![cfg(unix)]
 
 mod bad_input;
+mod bad_link;
 mod commands;
+mod connecting;
 mod crashes;
 mod first_release;
 mod http;
@@ -14,6 +16,10 @@ mod operating;
 #[cfg(target_os = "linux")]
 mod outage;
 mod playing;
+mod privacy;
 mod records;
 mod rig;
 mod ssh;
+mod ssh_login;
+mod storage_faults;
+mod websocket;

@@ -101,7 +101,7 @@ fn the_mouse_clicks_menus_and_a_paste_or_a_release_is_no_move() {
     let mut tty = home.tty(&["--ascii"]);
     let row = tty.until("the menu", |screen| screen.contents().lines().position(|line| line.contains("Solo"))) + 1;
     tty.press(&format!("\x1b[<0;30;{row}M\x1b[<0;30;{row}m")).see("Winning tile").press("\r").see("Moves");
-    tty.press("\x1b[200~wasdwasd\x1b[201~\x1b[97;1:3u\x1b[100;1:3u").press("i").see("Hint:");
+    tty.press("\x1b[200~wasdwasd\x1b[201~\x1b[97;1:3u\x1b[100;1:3u").press("iy").see("Hint:");
     assert!(
         tty.text().lines().any(|line| line.contains("Moves") && line.trim_end().ends_with(" 0"))
             && tty.raw().is_ascii()
@@ -116,6 +116,8 @@ fn a_config_file_from_windows_sets_keys_and_a_mistake_is_reported_with_its_line(
     for (file, cause) in [
         ("\r\ntheme = \"neon\"", "neon"),
         ("\nnmae = 'x'", "nmae"),
+        ("\nbell = 'yes'", "bell must be true or false"),
+        ("\nname = 7", "name must be text in quotes"),
         ("[keys]\njump = 'x'", "jump"),
         ("[keys]\nup = 'f13'", "f13"),
     ] {
@@ -123,4 +125,35 @@ fn a_config_file_from_windows_sets_keys_and_a_mistake_is_reported_with_its_line(
         let (status, output) = home.run(&[], "");
         assert!(status == 1 && output.contains("config.toml, line 2") && output.contains(cause), "{output}");
     }
+}
+
+#[test]
+fn an_arrow_is_read_from_its_bytes_and_escape_is_not_lost_to_the_next_key() {
+    let home = Home::new();
+    let mut tty = home.tty(&[]);
+    tty.see("Solo").press("\x1bOB\x1b[b\x1b[1;2B\r\n").see("Winning tile").press("\x1b?").see("how to play");
+    tty.press("\x1b").see("Host a game");
+}
+
+#[test]
+fn solo_plays_with_a_warning_when_the_home_directory_cannot_be_entered() {
+    use std::os::unix::fs::DirBuilderExt;
+    let home = Home::new();
+    let shut = home.path().join("shut");
+    std::fs::DirBuilder::new().mode(0o000).create(&shut).unwrap();
+    // Root enters anything, unless it gives that right up.
+    let as_root = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", BINARY, "solo"];
+    let command = if rustix::process::geteuid().is_root() { &as_root[..] } else { &as_root[2..] };
+    let mut tty = Tty::start(command[0], &command[1..], home.path(), &[("HOME", shut.to_str().unwrap())]);
+    tty.see("Score").see("Permission denied");
+    assert_eq!(tty.press("q").finish(), 0);
+    std::fs::remove_dir(shut).unwrap();
+}
+
+#[test]
+fn plain_play_has_help_and_takes_cyrillic_keys() {
+    let play = |input: &str| Home::new().run(&["solo", "--plain", "--seed", "1"], input).1;
+    assert_eq!(play("ц\nф\nЫ\nв\nг\nй\n"), play("w\na\ns\nd\nu\nq\n"));
+    let help = play("help\n");
+    assert!(help.contains("Slide the tiles") && !help.contains("no move"), "{help}");
 }

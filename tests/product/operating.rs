@@ -60,6 +60,11 @@ fn an_unknown_key_is_an_error_that_names_it_and_its_line() {
         );
     }
     assert!(home.run(&["serve", "--limit", "conections=1"], "").1.contains("unknown field `conections`"));
+    home.write("server.toml", "[limits]\nconnections = 0");
+    for args in [["serve", "--config", "server.toml"], ["serve", "--limit", "connections=0"]] {
+        let output = home.run(&args, "").1;
+        assert!(output.contains("must be a whole number from 1") && !output.contains("u32"), "{output}");
+    }
 }
 
 #[test]

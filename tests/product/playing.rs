@@ -20,8 +20,8 @@ pub fn play_up_to(tty: &mut Tty, keys: &str, sum: u32) {
 }
 
 /// Two terminals of one user, with no name given, in a match.
-fn two_players(host: &Host) -> [Tty; 2] {
-    let play = ["play", &host.address, "--game", "2048", "--mode", "race", "--no-animation"];
+pub fn two_players(host: &Host, address: &str) -> [Tty; 2] {
+    let play = ["play", address, "--game", "2048", "--mode", "race", "--no-animation"];
     let mut first = host.home.tty(&play);
     first.see("Waiting for an opponent");
     let mut second = host.home.tty(&play);
@@ -32,7 +32,7 @@ fn two_players(host: &Host) -> [Tty; 2] {
 #[test]
 fn two_players_and_a_spectator_see_the_same_boards_and_result() {
     let host = Host::new(&[]);
-    let [mut first, mut second] = two_players(&host);
+    let [mut first, mut second] = two_players(&host, &host.address);
     play_up_to(&mut first, "\x1b[D\x1b[B\x1b[C\x1b[A", 30);
     let mut watcher = host.home.tty(&["watch", &host.address, "--player", "ana", "--no-animation"]);
     first.see("1 watching");
@@ -61,7 +61,7 @@ fn two_players_and_a_spectator_see_the_same_boards_and_result() {
 #[test]
 fn clients_return_to_their_match_after_a_restart_of_either_end() {
     let mut host = Host::new(&[]);
-    let [mut first, mut second] = two_players(&host);
+    let [mut first, mut second] = two_players(&host, &host.address);
     play_up_to(&mut first, "asdw", 12);
     play_up_to(&mut second, "asdw", 12);
     second.signal(Signal::KILL);
@@ -84,7 +84,13 @@ fn two_keys_start_an_offline_match_and_a_resize_does_it_no_harm() {
     let home = Home::new();
     let mut tty = home.tty(&["--no-animation"]);
     play_up_to(tty.see("Play a bot").press("\r\r").see("Pebble (bot 1)"), "asdw", 10);
-    tty.resize(40, 10).see("needs 80x24").resize(0, 0).resize(200, 60).see("Pebble (bot 1)").resize(80, 24);
+    tty.resize(40, 10)
+        .see("needs 80x24")
+        .resize(0, 0)
+        .see("Pebble (bot 1)")
+        .resize(200, 60)
+        .see("Pebble (bot 1)")
+        .resize(80, 24);
     play_up_to(&mut tty, "asdw", 20);
     assert!(!home.path().join(".local/share/tileduel/server").exists());
 }
@@ -135,7 +141,7 @@ fn a_solo_game_survives_being_killed() {
     let home = Home::new();
     let board = |screen: &vt100::Screen| Tty::tiles(screen, 9, 2);
     let mut tty = home.tty(&["solo", "--seed", "3", "--fours", "0", "--no-animation"]);
-    tty.see("Score").press("asdwasdw").press("i").see("Hint:");
+    tty.see("Score").press("asdwasdw").press("iy").see("Hint:");
     let before = tty.until("the board", |screen| Some(board(screen)));
     assert!(before.iter().sum::<u32>() > 10);
     drop(tty);

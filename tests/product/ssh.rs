@@ -8,31 +8,37 @@ use serde_json::json;
 use crate::playing::play_up_to;
 use crate::rig::{Host, Tty, eventually};
 
-struct SshHost {
-    host: Host,
-    port: String,
+pub struct SshHost {
+    pub host: Host,
+    pub port: String,
 }
 
 impl SshHost {
     /// `None` on a machine with no OpenSSH, except in CI, where that is a failure.
-    fn new() -> Option<SshHost> {
+    pub fn new() -> Option<SshHost> {
+        SshHost::with(&[])
+    }
+
+    pub fn with(flags: &[&str]) -> Option<SshHost> {
         if Command::new("ssh").arg("-V").output().is_err() && std::env::var_os("CI").is_none() {
             eprintln!("skipped: there is no ssh here");
             return None;
         }
         let port = Host::port().to_string();
-        Some(SshHost { host: Host::new(&["--ssh", &format!("127.0.0.1:{port}")]), port })
+        Some(SshHost { host: Host::new(&[&["--ssh", &format!("127.0.0.1:{port}")], flags].concat()), port })
     }
 
-    fn make_key(&self, kind: &str) {
+    /// The file has the name given, whose first word is the kind of key.
+    pub fn make_key(&self, file: &str) {
+        let kind = file.split('-').next().unwrap_or(file);
         let made = Command::new("ssh-keygen")
-            .args(["-q", "-N", "", "-t", kind, "-f", kind])
+            .args(["-q", "-N", "", "-t", kind, "-f", file])
             .current_dir(self.host.home.path())
             .status();
         assert!(made.expect("ssh-keygen runs").success());
     }
 
-    fn args<'a>(&'a self, more: &[&'a str]) -> Vec<&'a str> {
+    pub fn args<'a>(&'a self, more: &[&'a str]) -> Vec<&'a str> {
         let own = [
             "-F",
             "none",
@@ -45,7 +51,7 @@ impl SshHost {
         [&own, more].concat()
     }
 
-    fn ssh(&self, more: &[&str], term: &str) -> Tty {
+    pub fn ssh(&self, more: &[&str], term: &str) -> Tty {
         Tty::start("ssh", &self.args(more), self.host.home.path(), &[("TERM", term)])
     }
 }
@@ -132,7 +138,7 @@ async fn a_silent_connection_and_a_stalled_guest_are_dropped() {
         .press("sssssss\r")
         .see("· TV")
         .signal(Signal::STOP);
-    // That takes up to a minute: half for the socket to fill, and half for the stall.
+
     // The one connection that is left asks for the metrics.
     eventually("both were dropped", async || (server.host.metric("connections").await == 1).then_some(())).await;
     assert_eq!(server.host.refusals("handshake_seconds").await, 1);

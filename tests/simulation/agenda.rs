@@ -18,6 +18,12 @@ pub enum Step {
     StartServer,
 }
 
+impl Step {
+    fn needs_server(&self) -> bool {
+        matches!(self, Step::ToServer(..) | Step::InServer(_))
+    }
+}
+
 /// What is lost when the server is killed.
 pub enum ServerStep {
     Carry(Box<Envelope>),
@@ -29,6 +35,8 @@ pub enum ServerStep {
 pub struct Agenda {
     pub now: u64,
     pub rng: Rng,
+    /// The server takes nothing before this.
+    pub stalled_until: u64,
     /// By time, and then in the order that they were planned.
     steps: BTreeMap<(u64, u64), Step>,
     planned: u64,
@@ -36,10 +44,11 @@ pub struct Agenda {
 
 impl Agenda {
     pub fn new(rng: Rng) -> Agenda {
-        Agenda { now: 0, rng, steps: BTreeMap::new(), planned: 0 }
+        Agenda { now: 0, rng, stalled_until: 0, steps: BTreeMap::new(), planned: 0 }
     }
 
     pub fn plan(&mut self, at: u64, step: Step) {
+        let at = if step.needs_server() { at.max(self.stalled_until) } else { at };
         self.planned += 1;
         self.steps.insert((at, self.planned), step);
     }
@@ -56,6 +65,14 @@ impl Agenda {
     pub fn take_due(&mut self) -> Option<Step> {
         let first = self.steps.first_entry()?;
         (first.key().0 <= self.now).then(|| first.remove())
+    }
+
+    /// Holds back all that is to reach the server before `until`.
+    pub fn stall_server(&mut self, until: u64) {
+        self.stalled_until = until;
+        for (_, step) in Vec::from_iter(self.steps.extract_if(..(until + 1, 0), |_, step| step.needs_server())) {
+            self.plan(until, step);
+        }
     }
 
     /// Removes the server's steps of one kind, in their order.

@@ -23,6 +23,7 @@ fn every_match_has_one_result_that_all_agree_on_and_nothing_is_left_behind() {
     }
     println!("{seeds} seeds: {all:#?}");
     assert!(all.matches > 2 * seeds && all.resumed > seeds / 4);
+    assert!(all.stalls > seeds / 4 && all.late_ends > seeds / 20 && all.renamed > seeds / 50);
     assert!(all.by_invite > seeds / 10 && all.across_versions > seeds / 2);
     assert!(all.chat_lines > 10 * seeds && all.lobby_changes > 10 * seeds && all.delayed > 100 * seeds);
 }

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::mem::Discriminant;
 
 use tileduel_client::internals::LinkEvent;
-use tileduel_server::Settings;
 use tileduel_server::internals::{Effect, Envelope, Job, PeerId, Recipients, RoomId, Router, SocketEvent};
+use tileduel_server::{Settings, Stop};
 use tileduel_shared::protocol::{Encoding, Lobby, decode, encode};
 
 use crate::agenda::{Agenda, ServerStep, Step};
@@ -63,8 +63,9 @@ impl Server {
         Some(self.running.as_mut()?.router.lists())
     }
 
-    pub fn next_deadline(&self) -> Option<u64> {
-        self.running.as_ref().map(|running| running.started + running.router.next_deadline())
+    pub fn next_deadline(&self, agenda: &Agenda) -> Option<u64> {
+        let running = self.running.as_ref()?;
+        Some(agenda.stalled_until.max(running.started + running.router.next_deadline()))
     }
 
     pub fn start(&mut self, agenda: &mut Agenda) {
@@ -76,9 +77,11 @@ impl Server {
         self.running = Some(Running { router, started: agenda.now });
     }
 
-    pub fn advance(&mut self, now: u64) {
-        if let Some(Running { router, started }) = &mut self.running {
-            router.set_clock(now - *started);
+    pub fn advance(&mut self, agenda: &Agenda) {
+        if let Some(Running { router, started }) = &mut self.running
+            && agenda.now >= agenda.stalled_until
+        {
+            router.set_clock(agenda.now - *started);
             router.advance();
         }
     }
@@ -148,7 +151,7 @@ impl Server {
                 }
             }
             Effect::Ping(peer) => network.send_down(peer.0 as usize, None, agenda),
-            Effect::Close(peer) => network.hang_up(peer.0 as usize, agenda),
+            Effect::Close(peer, ..) => network.hang_up(peer.0 as usize, agenda),
             Effect::Think(job) => agenda.plan(agenda.now + 2, Step::InServer(ServerStep::Think(job))),
             Effect::Count(_) => {}
             Effect::Store(job) => {
@@ -175,6 +178,18 @@ impl Server {
         Ok(())
     }
 
+    /// As on SIGSTOP, or when its machine sleeps.
+    pub fn stall(&mut self, ms: u64, agenda: &mut Agenda) {
+        self.traffic.stalls.push(agenda.now..agenda.now + ms);
+        agenda.stall_server(agenda.now + ms);
+    }
+
+    /// The database answers nothing for a while.
+    pub fn freeze_database(&mut self, agenda: &mut Agenda) {
+        self.stored_at = self.stored_at.max(agenda.within(9_000));
+        self.traffic.outages.push(agenda.now..self.stored_at);
+    }
+
     /// As on SIGTERM: the parts hear each other out, and the database takes all that it was given.
     pub fn stop(&mut self, network: &mut Network, agenda: &mut Agenda) -> Result<(), String> {
         loop {
@@ -187,7 +202,9 @@ impl Server {
             }
             self.carry_out(network, agenda)?;
         }
-        for effect in self.running.take().map(|running| running.router.stop()).unwrap_or_default() {
+        let Some(Running { mut router, .. }) = self.running.take() else { return Ok(()) };
+        router.save();
+        for effect in router.stop(Stop::Restart, true) {
             self.perform(effect, network, agenda)?;
         }
         for step in agenda.take_server_steps(|_| true) {

@@ -1,6 +1,7 @@
 //! What must hold of every message that the server sends, given what that link has said and been sent before.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use tileduel_server::internals::SocketEvent;
 use tileduel_shared::protocol::{Audience, ClientMessage, Encoding, LiveMatch, ServerMessage, Start, encode};
@@ -31,6 +32,11 @@ pub struct Traffic {
     versions: BTreeMap<MatchId, BTreeSet<u32>>,
     pub chat_lines: u64,
     pub lobby_changes: u64,
+    pub late_ends: u64,
+    pub renamed: u64,
+    /// When the server stood still, and when its database did.
+    pub stalls: Vec<Range<u64>>,
+    pub outages: Vec<Range<u64>>,
 }
 
 impl Traffic {
@@ -45,6 +51,10 @@ impl Traffic {
 
     pub fn lists_asked(&self, link: usize) -> u32 {
         self.links.get(&link).map_or(0, |record| record.lists_asked)
+    }
+
+    pub fn troubled_ms(&self, time: Range<u64>) -> u64 {
+        overlap(&self.stalls, &time) + overlap(&self.outages, &time)
     }
 
     pub fn across_versions(&self) -> u64 {
@@ -71,6 +81,14 @@ impl Traffic {
             _ if !record.welcomed => return Err("this before its welcome"),
             ServerMessage::Start(start) => return self.check_start(link, start, now),
             ServerMessage::Update(_) if record.in_view.is_none() => return Err("an update before any start"),
+            ServerMessage::Update(update) => {
+                let time = record.in_view.map_or(0, |id| self.begun[&id])..now;
+                if u64::from(update.at) > now - time.start - overlap(&self.stalls, &time) {
+                    return Err("a match time that ran on while the server stood still");
+                }
+            }
+            ServerMessage::End(_) if record.in_view.is_none() => self.late_ends += 1,
+            ServerMessage::Renamed { .. } => self.renamed += 1,
             ServerMessage::End(end) if record.in_view != Some(end.id) => return Err("the end of another match"),
             ServerMessage::End(_) | ServerMessage::Left { .. } => record.playing = false,
             ServerMessage::Chat { from, text, audience } => {
@@ -95,8 +113,8 @@ impl Traffic {
         if record.playing {
             self.versions.entry(start.id).or_default().insert(record.version);
         }
-        // Every player here has an account, so only an invite leaves a match between two of them unrated.
-        if !start.rated && start.sides.iter().all(|seat| !seat.bot) {
+        // Only an invite leaves a match between two players with accounts unrated.
+        if !start.rated && start.sides.iter().all(|seat| !seat.bot && !seat.name.starts_with("guest-")) {
             self.by_invite.insert(start.id);
             if !record.playing {
                 return Err("a private match to watch");
@@ -110,9 +128,13 @@ impl Traffic {
     }
 }
 
-/// Each line that a visitor says is unlike any other, and starts with their name.
+fn overlap(spans: &[Range<u64>], time: &Range<u64>) -> u64 {
+    spans.iter().map(|span| span.end.min(time.end).saturating_sub(span.start.max(time.start))).sum()
+}
+
+/// Each line that a visitor says is unlike any other, and starts with the name that they asked for.
 fn check_chat(record: &mut LinkRecord, from: &str, text: &Text, audience: Audience) -> Result<(), &'static str> {
-    if !text.starts_with(from) {
+    if !text.starts_with(from) && !from.starts_with("guest-") {
         return Err("words under another's name");
     }
     if record.playing && audience != Audience::Match {

@@ -105,11 +105,8 @@ impl Visitor {
 
     /// Does one thing. Unless `eager`, the visitor starts nothing new. `codes` are the others' open invites.
     pub fn act(&mut self, habits: Habits, eager: bool, codes: &[InviteCode], now: u64, rng: &mut Rng) {
-        if let Some(name) = self.session.name()
-            && eager
-            && rng.chance(4)
-        {
-            self.session.chat(Text::new(format!("{name} says {now}")));
+        if self.session.name().is_some() && eager && rng.chance(4) {
+            self.session.chat(Text::new(format!("{} says {now}", self.credentials.name)));
         }
         if self.role == Role::Idler {
             return;

@@ -12,8 +12,8 @@ use crate::network::Network;
 use crate::server::Server;
 use crate::visitor::{Habits, Role, Visitor};
 
-/// How long after the last fault everything must have ended: a whole match, and the wait after a restart.
-const DRAIN_MS: u64 = 420_000;
+/// How long after the last fault everything must have ended: a stall, a whole match, and the wait for its players.
+const DRAIN_MS: u64 = 480_000;
 /// How long the lobby's last change may take to reach someone, over a link that a fault has stalled.
 const NEWS_WITHIN_MS: u64 = 12_000;
 
@@ -73,12 +73,12 @@ impl World {
 
     pub fn run(mut self) -> Result<Tally, String> {
         while self.agenda.next_at().is_some() || !self.server.is_empty() {
-            let next = [self.agenda.next_at(), self.server.next_deadline()].into_iter().flatten().min();
+            let next = [self.agenda.next_at(), self.server.next_deadline(&self.agenda)].into_iter().flatten().min();
             self.agenda.now = self.agenda.now.max(next.unwrap_or(0));
             if self.agenda.now > self.calm_at + DRAIN_MS {
                 return Err("a match never ended, or the server holds on to something".into());
             }
-            self.server.advance(self.agenda.now);
+            self.server.advance(&self.agenda);
             self.server.carry_out(&mut self.network, &mut self.agenda)?;
             if let Some(step) = self.agenda.take_due() {
                 self.take(step)?;
@@ -180,10 +180,11 @@ impl World {
         }
     }
 
-    /// A link stalls, falls silent or closes, or the program at one of its ends stops.
+    /// A link stalls, falls silent or closes, the program at one of its ends stops or stalls, or the database does.
     fn cause_fault(&mut self) -> Result<(), String> {
         let number = self.agenda.rng.below(self.visitors.len() as u32) as usize;
-        match (self.agenda.rng.below(12), self.visitors[number].link) {
+        let is_awake = self.server.is_running() && self.agenda.now >= self.agenda.stalled_until;
+        match (self.agenda.rng.below(14), self.visitors[number].link) {
             (0..4, Some(link)) => {
                 let until = self.agenda.within(7_000);
                 let clear_at = &mut self.network.links[link].clear_at[self.agenda.rng.below(2) as usize];
@@ -199,7 +200,12 @@ impl World {
                 self.visitors[number].restart();
                 self.attend(number);
             }
-            (fault @ 10.., _) if self.server.is_running() => {
+            (12, _) if is_awake => {
+                let longest = [3_000, 12_000, 50_000][self.agenda.rng.below(3) as usize];
+                self.server.stall(1_500 + u64::from(self.agenda.rng.below(longest)), &mut self.agenda);
+            }
+            (13, _) if is_awake => self.server.freeze_database(&mut self.agenda),
+            (fault @ (10 | 11), _) if is_awake => {
                 if fault == 10 {
                     self.server.stop(&mut self.network, &mut self.agenda)?;
                 } else {

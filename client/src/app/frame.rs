@@ -6,7 +6,7 @@ use tileduel_shared::Direction;
 
 use crate::context::{Context, Toast};
 use crate::input::Action;
-use crate::screens::{Areas, Screen};
+use crate::screens::{Areas, Role, Screen};
 use crate::widgets::{Canvas, centred, draw_prompt, row};
 
 const SMALLEST: Size = Size::new(80, 24);
@@ -30,7 +30,9 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     let header = row(lines, 0);
     let status = row(lines, whole.height - 2);
     let footer = row(lines, whole.height - 1);
-    let rest = canvas.right(header, &link_summary(context), theme.dim);
+    // The replay viewer needs the whole row for its advice.
+    let shows_link = !screen.is_game() || screen.role() == Role::Duel;
+    let rest = if shows_link { canvas.right(header, &link_summary(context), theme.dim) } else { header };
     canvas.text(rest, &screen.title(context), theme.accent);
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
     if let Some(prompt) = &context.prompt {
@@ -59,6 +61,7 @@ fn link_summary(context: &Context) -> String {
     let Some(session) = context.session.as_ref().filter(|_| !context.is_offline()) else { return String::new() };
     let watching = session.duel().map(|duel| format!("{} watching · ", duel.start.spectators)).unwrap_or_default();
     match session.ping() {
+        Some(_) if session.is_stalling(context.now) => "stalling…".into(),
         Some(ping) => format!("{watching}ping {ping} ms"),
         None if session.name().is_some() && !session.is_up() => "reconnecting…".into(),
         None => format!("{watching}ping …"),
@@ -69,8 +72,7 @@ fn link_summary(context: &Context) -> String {
 fn draw_hints(hints: &[(Action, &str)], context: &Context, canvas: &mut Canvas, footer: Rect) {
     let theme = canvas.theme;
     let mut rest = footer;
-    let label =
-        |directions: &[Direction]| directions.iter().map(|&way| context.keymap.label(Action::Go(way))).collect();
+    let label = |directions: &[Direction]| context.keymap.directions_label(directions);
     for &(action, meaning) in hints {
         let key: String = match action {
             Action::Go(Direction::Up) => label(&[Direction::Left, Direction::Up, Direction::Down, Direction::Right]),

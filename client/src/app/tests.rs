@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod rig;
+mod slips;
 
 use ratatui::layout::{Position, Size};
 use ratatui::style::Color;

@@ -26,6 +26,8 @@ const TOAST_MS_A_CHAR: u64 = 50;
 pub(crate) struct Toast {
     pub text: Text,
     pub until: u64,
+    /// It is about the game on screen, and goes with that.
+    is_about_export: bool,
 }
 
 pub(crate) struct Context {
@@ -63,7 +65,7 @@ impl Context {
         let name = config.name.or(name);
         let theme_name = config.theme.or(theme).unwrap_or(ThemeName::Dark);
         let guest = confined && token.is_none();
-        Context {
+        let mut context = Context {
             now: 0,
             started_at,
             store,
@@ -92,7 +94,11 @@ impl Context {
             commands: Vec::new(),
             prompt: None,
             toast: None,
+        };
+        if let Some(warning) = config.warning {
+            context.toast(warning);
         }
+        context
     }
 
     pub fn set_time(&mut self, now: u64) {
@@ -112,7 +118,7 @@ impl Context {
     pub fn toast(&mut self, message: impl AsRef<str>) {
         let text = Text::new(message);
         let until = self.now + TOAST_MS + TOAST_MS_A_CHAR * text.len().min(200) as u64;
-        self.toast = Some(Toast { text, until });
+        self.toast = Some(Toast { text, until, is_about_export: false });
     }
 
     /// Has the player type a line, which goes to the screen on top.
@@ -128,6 +134,13 @@ impl Context {
     pub fn export(&mut self, replay: &Replay) {
         let outcome = self.store.replays().export(replay);
         self.toast(outcome);
+        if let Some(toast) = &mut self.toast {
+            toast.is_about_export = true;
+        }
+    }
+
+    pub fn forget_export(&mut self) {
+        self.toast.take_if(|toast| toast.is_about_export);
     }
 
     pub fn take_commands(&mut self) -> Vec<Command> {
@@ -206,6 +219,22 @@ impl Context {
     /// The games to offer: those that the server has, or without one all.
     pub fn games(&self) -> Vec<Game> {
         self.session.as_ref().map_or(Game::ALL.to_vec(), Session::games)
+    }
+
+    /// Whether the session is with the server that this program hosts.
+    pub fn is_on_own_server(&self) -> bool {
+        let pair = self.hosted.as_ref().zip(self.session.as_ref());
+        pair.is_some_and(
+            |(hosted, session)| matches!(session.target(), Target::Remote(address) if *address == hosted.address),
+        )
+    }
+
+    /// Whether quitting may put anyone else out. Only the lobby of the hosted server shows that nobody is there.
+    pub fn hosts_others(&self) -> bool {
+        let is_empty = |session: &Session| {
+            session.duel().is_none() && session.lobby().online_count <= 1 && session.lobby().live_count == 0
+        };
+        self.hosted.is_some() && !(self.is_on_own_server() && self.session.as_ref().is_some_and(is_empty))
     }
 
     /// Whether the session is with bots alone, on this machine.

@@ -28,7 +28,7 @@ impl Prompt {
         match key {
             Key::Char(' ') => self.append(" "),
             Key::Char(c) => self.paste(c.encode_utf8(&mut [0; 4])),
-            Key::Backspace | Key::Ctrl('h') => {
+            Key::Backspace => {
                 let last_glyph = self.typed.grapheme_indices(true).next_back().map_or(0, |(start, _)| start);
                 self.typed.truncate(last_glyph);
             }

@@ -46,6 +46,16 @@ impl Address {
         matches!(self.host.as_str(), "localhost" | "127.0.0.1" | "::1")
     }
 
+    pub(super) fn web_port(&self) -> u16 {
+        if self.secure { 443 } else { 80 }
+    }
+
+    /// A URL with no port reaches the web's port too, so the two spellings are one server. The first has no port.
+    pub(crate) fn identity_twins(&self) -> Option<[Address; 2]> {
+        let at = |port| Address { port, ..self.clone() };
+        (self.or_web_port || self.port == self.web_port()).then(|| [at(DEFAULT_PORT), at(self.web_port())])
+    }
+
     /// What a token is filed under. The scheme is part of it, so a token given over TLS never travels without.
     pub(crate) fn identity_key(&self) -> String {
         let host = if self.is_this_machine() { Address::default().host } else { self.host.clone() };

@@ -26,6 +26,10 @@ impl ServerClock {
         self.exchanges.iter().min().map(|&(_, offset)| offset)
     }
 
+    pub fn quickest_round_trip(&self) -> Option<u64> {
+        self.exchanges.iter().map(|&(round_trip, _)| round_trip).min()
+    }
+
     pub fn is_settled(&self) -> bool {
         self.exchanges.len() >= EXCHANGES / 2
     }

@@ -1,6 +1,7 @@
 //! Keeping a link to one server: retries, pings, the server's clock and the protocol version.
 
 use tileduel_shared::protocol::{self, ClientMessage};
+use tileduel_shared::versus::rules::LAG_ALLOWANCE;
 
 use super::clock::ServerClock;
 use super::{LinkCommand, Target};
@@ -11,6 +12,10 @@ const SLOWEST_RETRY_MS: u64 = 2_000;
 const FIRST_PINGS_MS: u64 = 400;
 const MATCH_PING_MS: u64 = 1_000;
 const IDLE_PING_MS: u64 = 5_000;
+/// In a match, the server is asked for an answer at least this often, by a move or else by a ping.
+const MATCH_PROBE_MS: u64 = 250;
+/// So a stall shows within the sum of these two, however long the round trip.
+const LONGEST_SILENCE_MS: u64 = 400;
 /// A link that has left a ping unanswered for this long is given up for a new one.
 const ANSWER_WITHIN_MS: u64 = 4_000;
 const WELCOME_WITHIN_MS: u64 = 15_000;
@@ -39,7 +44,8 @@ pub(super) struct Connection {
     state: State,
     retry_ms: u64,
     pinged_at: u64,
-    /// When the oldest ping went out that nothing has followed.
+    /// When the last ping or move went out, and the oldest that no answer has followed.
+    asked_at: u64,
     unanswered_since: Option<u64>,
     newest_protocol: u32,
     /// The version of the next `hello`.
@@ -57,6 +63,7 @@ impl Connection {
             state: State::Connecting,
             retry_ms: FIRST_RETRY_MS,
             pinged_at: 0,
+            asked_at: 0,
             unanswered_since: None,
             newest_protocol: protocol::VERSION,
             offered_protocol: protocol::VERSION,
@@ -132,6 +139,7 @@ impl Connection {
     pub fn welcomed(&mut self, protocol: u32, now: u64) {
         self.state = State::Up;
         self.protocol = protocol;
+        self.unanswered_since = None;
         self.retry_ms = FIRST_RETRY_MS;
         // It may be another run of the server, with another clock.
         self.clock = ServerClock::default();
@@ -140,6 +148,17 @@ impl Connection {
 
     pub fn note_sign_of_life(&mut self) {
         self.unanswered_since = None;
+    }
+
+    pub fn note_asked(&mut self, now: u64) {
+        self.asked_at = now;
+        self.unanswered_since.get_or_insert(now);
+    }
+
+    /// From when on an answer is overdue by more than the server allows a move to be late.
+    pub fn stalls_at(&self) -> Option<u64> {
+        let allowed = self.clock.quickest_round_trip().map(|round_trip| round_trip + u64::from(LAG_ALLOWANCE));
+        Some(self.unanswered_since? + allowed.unwrap_or(u64::MAX).min(LONGEST_SILENCE_MS))
     }
 
     pub fn retry_later(&mut self, now: u64) {
@@ -192,12 +211,16 @@ impl Connection {
         } else {
             IDLE_PING_MS
         };
+        let probe_at = self.asked_at + MATCH_PROBE_MS;
+        if playing && self.stalls_at().is_none_or(|at| probe_at < at) {
+            return probe_at.min(self.pinged_at + pause);
+        }
         self.pinged_at + pause
     }
 
     fn send_ping(&mut self, now: u64) {
         self.pinged_at = now;
-        self.unanswered_since.get_or_insert(now);
+        self.note_asked(now);
         self.send(ClientMessage::Ping { sent: now });
     }
 }

@@ -1,6 +1,6 @@
 //! One match as a client knows it, as a player or as a spectator.
 
-use tileduel_shared::protocol::{ClientMessage, End, RatingChange, Start};
+use tileduel_shared::protocol::{ClientMessage, End, RatingChange, ServerMessage, Start};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::{Lane, Outcome, rules};
 use tileduel_shared::{Move, Side, Sides, Update};
@@ -15,6 +15,8 @@ pub struct Duel {
     pub end: Option<End>,
     /// The match ended out of our sight, and the server cannot say how.
     pub missed: bool,
+    /// A result that came on a new link, and waits for the replay to give the last boards.
+    late_end: Option<End>,
     pub rematch: Sides<bool>,
     pub left: Sides<bool>,
     pub replay: Option<Replay>,
@@ -37,6 +39,7 @@ impl Duel {
             confirmed: Sides::from_fn(|side| start.sides[side].view(side)),
             end: None,
             missed: false,
+            late_end: None,
             rematch: Sides::default(),
             left: Sides::default(),
             replay: None,
@@ -104,19 +107,30 @@ impl Duel {
         self.prediction.as_ref().is_some_and(Prediction::has_unanswered_moves)
     }
 
+    /// Whether a message shows that our own messages are getting through. The opponent's moves and timers do not.
+    pub(super) fn is_answered_by(&self, message: &ServerMessage) -> bool {
+        match message {
+            ServerMessage::Update(update) => {
+                self.start.you == Some(update.side) && update.seq > self.confirmed[update.side].seq
+            }
+            ServerMessage::Chat { .. } | ServerMessage::Spectators { .. } | ServerMessage::Notice { .. } => false,
+            _ => true,
+        }
+    }
+
     pub(super) fn take_changes(&mut self) -> impl Iterator<Item = Update> {
         self.changes.drain(..)
     }
 
     /// Lets time pass. Gives the message for the held swap, once that is played.
-    pub(super) fn tick(&mut self, now: u64) -> Option<ClientMessage> {
+    pub(super) fn tick(&mut self, now: u64, may_move: bool) -> Option<ClientMessage> {
         self.advance(now);
         let swap = self.held?;
         if self.locked_ms() > 0 {
             return None;
         }
         self.held = None;
-        self.play(swap, now)
+        if may_move { self.play(swap, now) } else { None }
     }
 
     /// When [`Duel::tick`] next has work.
@@ -194,8 +208,20 @@ impl Duel {
         self.end = Some(end);
     }
 
+    pub(super) fn keep_late_end(&mut self, end: End) {
+        self.late_end = Some(end);
+    }
+
+    /// No replay is to be had of a match whose end was missed.
+    pub(super) fn finish_without_replay(&mut self) {
+        match self.late_end.take() {
+            Some(end) => self.finish(end),
+            None => self.missed = self.end.is_none(),
+        }
+    }
+
     pub(super) fn note_saved(&mut self, ratings: Option<Sides<RatingChange>>) {
-        if let Some(end) = &mut self.end {
+        if let Some(end) = self.end.as_mut().or(self.late_end.as_mut()) {
             end.ratings = ratings;
             end.unsaved = false;
         }
@@ -204,8 +230,7 @@ impl Duel {
     /// Learns the result and the last boards from the replay, after missing the end.
     pub(super) fn finish_from(&mut self, replay: &Replay) {
         let (Replay::Versus(versus), Ok(updates)) = (replay, replay.play()) else {
-            self.missed = true;
-            return;
+            return self.finish_without_replay();
         };
         for update in updates {
             let side = update.side;
@@ -213,7 +238,9 @@ impl Duel {
         }
         let Outcome { winner, reason } = versus.outcome;
         let tally = Sides::from_fn(|side| self.start.tally[side].saturating_add((winner == Some(side)).into()));
-        self.finish(End { id: versus.id, winner, reason, scores: versus.scores, tally, ratings: None, unsaved: false });
+        let end = End { id: versus.id, winner, reason, scores: versus.scores, tally, ratings: None, unsaved: false };
+        let end = self.late_end.take().unwrap_or(end);
+        self.finish(end);
         self.changes.extend(self.confirmed.0.clone());
     }
 

@@ -1,9 +1,10 @@
 //! Which name and token to say `hello` with.
 
 use tileduel_shared::protocol::Hello;
-use tileduel_shared::{Name, Secret};
+use tileduel_shared::{Name, Secret, Text};
 
 use super::{Address, SessionEvent, Target};
+use crate::Error;
 
 /// How many numbered names are tried after the one that was wanted.
 const LAST_NUMBER: u32 = 99;
@@ -37,6 +38,8 @@ pub enum TokenAnswer {
     Unavailable,
     /// Another client on this machine plays under the name.
     NameInUse,
+    /// There may be one, which a new one would take the place of.
+    Unreadable(Error),
 }
 
 #[derive(Debug)]
@@ -88,13 +91,20 @@ impl Login {
         matches!(self.token, Token::Awaited)
     }
 
-    pub fn take_token(&mut self, answer: TokenAnswer) {
+    pub fn take_token(&mut self, answer: TokenAnswer) -> Result<(), Error> {
         match answer {
             TokenAnswer::Stored(token) => self.token = Token::Settled(Some(token)),
             TokenAnswer::Created(token) => self.token = Token::Created(token),
             TokenAnswer::Unavailable => self.token = Token::Settled(None),
-            TokenAnswer::NameInUse => self.go_to_next_name(),
+            TokenAnswer::NameInUse if self.number < LAST_NUMBER => self.go_to_next_name(),
+            TokenAnswer::NameInUse => {
+                return Err(Error::new(
+                    "too many clients on this machine play under that name; choose another with --name",
+                ));
+            }
+            TokenAnswer::Unreadable(cause) => return Err(cause),
         }
+        Ok(())
     }
 
     /// `None` until the token is known.
@@ -133,7 +143,22 @@ impl Login {
         self.token = Token::NotLookedUp;
     }
 
-    pub fn is_out_of_names(&self) -> bool {
-        self.number > LAST_NUMBER
+    /// Why the server's name for the player is not the one that they expect.
+    pub fn explain_name(&self, given: &Name, target: &Target) -> Option<Text> {
+        let Credentials { name: wanted, guest, token, .. } = &self.credentials;
+        let why = if *guest {
+            // An SSH guest is a guest for want of a key, unless they have logged in as one.
+            (*target == Target::InProcess && &**wanted != "guest")
+                .then(|| "ssh offered no key, so you are unrated.".into())?
+        } else if given.to_lowercase() == wanted.to_lowercase() || given.starts_with("guest-") {
+            return None;
+        } else if token.is_some() {
+            format!(
+                "the name {wanted} is not this SSH key's. If another key of yours has it, connect with ssh -i FILE."
+            )
+        } else {
+            format!("the name {wanted} is in use.")
+        };
+        Some(Text::new(format!("You play as {given}: {why}")))
     }
 }

@@ -1,17 +1,17 @@
 //! Opening a WebSocket, with a plain word on whatever stands in the way.
 
 use std::path::Path;
-use std::sync::Arc;
+
 use std::time::Duration;
 
-use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName};
 use tileduel_shared::protocol;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 use tokio_tungstenite::{WebSocketStream, tungstenite};
 
+use super::dial::dial;
+use super::tls::secure;
 use super::{Address, Network, Target};
 use crate::Error;
 
@@ -41,23 +41,12 @@ pub(super) async fn connect(network: &Network, target: &Target) -> Result<Socket
 
 /// Opens a TCP connection to the address's port or, where it names none, to the web's if the game's is not open.
 async fn reach(address: &Address) -> Result<(TcpStream, Address), Error> {
-    let attempt = async |address: Address| {
-        let unknown =
-            |_| Error::new(format!("no machine is called {}; check the spelling and your network", address.host));
-        let places: Vec<_> = tokio::net::lookup_host((&*address.host, address.port)).await.map_err(unknown)?.collect();
-        let fix = if address.is_this_machine() {
-            "start a server with \"tileduel serve\""
-        } else {
-            "check the address, and that its server is running"
-        };
-        let closed = |_| Error::new(format!("nothing answers at {}; {fix}", address.authority()));
-        Ok((TcpStream::connect(places.as_slice()).await.map_err(closed)?, address))
-    };
+    let attempt = async |address: Address| Ok::<_, Error>((dial(&address).await?, address));
     if !address.or_web_port {
         return attempt(address.clone()).await;
     }
     let mut web = address.clone();
-    web.port = if address.secure { 443 } else { 80 };
+    web.port = address.web_port();
     // `wss://host` is usually a proxy, and `ws://host` usually the game itself.
     let [likely, other] = if address.secure { [web, address.clone()] } else { [address.clone(), web] };
     match tokio::time::timeout(CONNECT_WITHIN / 2, attempt(likely)).await {
@@ -84,33 +73,4 @@ async fn open_websocket(address: &Address, ca: Option<&Path>) -> Result<Socket, 
             Err(Error::new(format!("what answers at {} is no tileduel server; check the port", reached.authority())))
         }
     }
-}
-
-async fn secure(tcp: TcpStream, address: &Address, ca: Option<&Path>) -> Result<impl Transport + use<>, Error> {
-    let certificates = match ca {
-        None => rustls_native_certs::load_native_certs().certs,
-        Some(path) => CertificateDer::pem_file_iter(path)
-            .and_then(Iterator::collect)
-            .map_err(|cause| Error::new(format!("cannot read certificates from {}: {cause}", path.display())))?,
-    };
-    let mut roots = rustls::RootCertStore::empty();
-    roots.add_parsable_certificates(certificates);
-    let failed = |cause: String| {
-        let fix = if cause.contains("certificate") {
-            "for a private CA, pass --ca FILE"
-        } else {
-            "if it has no TLS, use ws://"
-        };
-        Error::new(format!("no secure link to {address} ({cause}); {fix}"))
-    };
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds wherever Rust does")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
-    let builder = rustls::ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions();
-    let config =
-        builder.map_err(|cause| failed(cause.to_string()))?.with_root_certificates(roots).with_no_client_auth();
-    let name = ServerName::try_from(address.host.clone()).map_err(|cause| failed(cause.to_string()))?;
-    tokio_rustls::TlsConnector::from(Arc::new(config))
-        .connect(name, tcp)
-        .await
-        .map_err(|cause| failed(cause.to_string()))
 }

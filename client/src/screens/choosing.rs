@@ -37,7 +37,7 @@ impl ChoiceRow {
     }
 }
 
-pub(super) fn explain_game(game: Game) -> &'static str {
+pub(crate) fn explain_game(game: Game) -> &'static str {
     match game {
         Game::Classic => "Slide the tiles. Equal neighbours merge into their sum, once a move.",
         Game::Chain => "Like 2048, but a merged tile goes on merging: 2 2 4 becomes 8 in one move.",

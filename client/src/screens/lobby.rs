@@ -91,11 +91,10 @@ impl Lobby {
         if let Some(code) = &waiting.invite {
             canvas.centre(row(inside, 1), "Give a friend this code:", theme.text);
             canvas.centre(row(inside, 3), &format!(" {code} "), theme.bright);
-            canvas.paragraph(
-                below(5),
-                "They enter it under \"Join with a code\", or run the command below.",
-                theme.dim,
-            );
+            let has_command =
+                context.session.as_ref().is_some_and(|session| friend_command(context, session).is_some());
+            let ending = if has_command { ", or run the command below." } else { " in this server's lobby." };
+            canvas.paragraph(below(5), &format!("They enter it under \"Join with a code\"{ending}"), theme.dim);
             return;
         }
         canvas.centre(row(inside, 1), "Waiting for an opponent", theme.text);
@@ -161,8 +160,7 @@ fn choose(entry: Entry, context: &mut Context) -> Next {
 /// What a friend types to get here, where we know it.
 fn friend_command(context: &Context, session: &Session) -> Option<String> {
     let Target::Remote(address) = session.target() else { return None };
-    let hosted =
-        context.hosted.as_ref().filter(|hosted| hosted.address == *address).map(|hosted| hosted.command.clone());
+    let hosted = context.hosted.as_ref().filter(|_| context.is_on_own_server()).map(|hosted| hosted.command.clone());
     match session.activity().invite_code() {
         Some(code) => Some(format!("{} --join {code}", hosted.unwrap_or_else(|| format!("tileduel play {address}")))),
         None => hosted,
@@ -193,7 +191,9 @@ impl Screen for Lobby {
         let top = OWN_ITEMS as u16 + 2 + (area.height - 21) / 2;
         let own = Rect { width: 30, height: top, ..area };
         let others = Rect { x: own.right(), width: area.width - own.width, ..own };
-        let inside = canvas.panel(others, &format!("Waiting and live matches ({})", session.lobby().live_count));
+        let seeks = items.iter().filter(|item| matches!(item.id, Entry::Accept(..))).count();
+        let inside = canvas
+            .panel(others, &format!("Waiting and live matches ({})", seeks + session.lobby().live_count as usize));
         self.menu.draw_part(canvas, inside, &items, OWN_ITEMS..items.len());
         if items.len() == OWN_ITEMS {
             canvas.centre(row(inside, inside.height / 2), "Nobody else is waiting or playing.", theme.dim);

@@ -42,7 +42,8 @@ fn item(past: &PastMatch) -> Item<MatchId> {
         .map(|change| format!("{:+}", i64::from(change.after) - i64::from(change.before)))
         .unwrap_or_default();
     let detail = format!("{:<15}{change:>5}  {}", format!("{} {}", past.game, past.mode), date(past.played_at));
-    Item::new(past.id, format!("{verdict:<7} v {}", past.opponent)).detail(detail)
+    let private = if past.id == MatchId::PRIVATE { " (private)" } else { "" };
+    Item::new(past.id, format!("{verdict:<7} v {}{private}", past.opponent)).detail(detail)
 }
 
 fn draw_rating(canvas: &mut Canvas, area: Rect, rating: &Rating) {

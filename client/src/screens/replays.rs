@@ -1,7 +1,7 @@
 //! The replays of the player's own latest games.
 
 use tileduel_shared::Side;
-use tileduel_shared::replay::Replay;
+use tileduel_shared::replay::{Replay, VersusReplay};
 
 use super::{Areas, Hints, Next, Screen, menu_hints, viewer};
 use crate::calendar::date;
@@ -20,11 +20,7 @@ impl Replays {
     pub fn new(context: &mut Context) -> Replays {
         let item = |replay: Replay| {
             let (label, played_at) = match &replay {
-                Replay::Versus(versus) => {
-                    let [first, second] =
-                        Side::BOTH.map(|side| format!("{} {}", versus.names[side], versus.scores[side]));
-                    (format!("{} {}: {first} v {second}", versus.setup.game, versus.setup.mode), versus.played_at)
-                }
+                Replay::Versus(versus) => (describe(versus), versus.played_at),
                 Replay::Solo(solo) => (format!("{} solo: {}", solo.settings.game, solo.score), solo.played_at),
                 _ => return None,
             };
@@ -35,6 +31,15 @@ impl Replays {
             items: context.store.replays().latest(LISTED).into_iter().filter_map(item).collect(),
         }
     }
+}
+
+/// The scores come last, as long names may leave no room for them.
+fn describe(versus: &VersusReplay) -> String {
+    let first = versus.outcome.winner.unwrap_or(Side::First);
+    let verb = if versus.outcome.winner.is_some() { "beat" } else { "drew with" };
+    let names = format!("{} {verb} {}", versus.names[first], versus.names[first.other()]);
+    let scores = format!("{} to {}", versus.scores[first], versus.scores[first.other()]);
+    format!("{} {}: {names}, {scores}", versus.setup.game, versus.setup.mode)
 }
 
 impl Screen for Replays {

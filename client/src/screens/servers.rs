@@ -27,6 +27,16 @@ impl Servers {
     }
 }
 
+/// A friend hands out the whole command, often with the words before it, and that is what gets pasted.
+fn server_in(line: &str) -> &str {
+    let command = ["tileduel play ", "tileduel watch "].iter().find_map(|command| line.split_once(command));
+    let server = match command {
+        Some((_, arguments)) => arguments.split_whitespace().next(),
+        None => line.split("--join").next(),
+    };
+    server.unwrap_or(line).trim().trim_matches(['"', '\'', '`'])
+}
+
 impl Screen for Servers {
     fn title(&self, _: &Context) -> String {
         "Play online".into()
@@ -51,9 +61,8 @@ impl Screen for Servers {
     }
 
     fn typed(&mut self, line: &str, context: &mut Context) -> Next {
-        // A friend hands out the whole command, and that is what gets pasted.
-        let (command, code) = line.split_once("--join").map_or((line, None), |(command, code)| (command, Some(code)));
-        match command.trim().trim_start_matches("tileduel play").parse::<Address>() {
+        let code = line.split_once("--join").map(|(_, code)| code);
+        match server_in(line).parse::<Address>() {
             Ok(address) => {
                 let lobby = Lobby::enter(Target::Remote(address), context);
                 if let Some(code) = code {

@@ -1,6 +1,6 @@
 //! Named files that are replaced whole, in a directory or in memory. It knows nothing of what they hold.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
@@ -23,6 +23,15 @@ pub(super) struct Files {
     medium: Medium,
     /// What the player should be told about their files. Of several faults, the first is kept.
     complaint: Option<String>,
+    /// The files that may be whole, though the last try could not read them. They are not written over.
+    unread: BTreeSet<String>,
+}
+
+/// Why a file's bytes are of no use.
+pub(super) enum Fault {
+    Damaged(String),
+    /// A newer tileduel wrote it.
+    Newer(String),
 }
 
 /// Keeps other clients on this machine from using the same thing, until it is dropped.
@@ -33,11 +42,11 @@ pub(super) struct Lock {
 
 impl Files {
     pub fn in_directory(directory: PathBuf) -> Files {
-        Files { medium: Medium::Directory(directory), complaint: None }
+        Files { medium: Medium::Directory(directory), complaint: None, unread: BTreeSet::new() }
     }
 
     pub fn in_memory() -> Files {
-        Files { medium: Medium::Memory(BTreeMap::new()), complaint: None }
+        Files { medium: Medium::Memory(BTreeMap::new()), complaint: None, unread: BTreeSet::new() }
     }
 
     pub fn is_in_memory(&self) -> bool {
@@ -48,24 +57,49 @@ impl Files {
         self.complaint.take()
     }
 
-    /// Reads a file. One that `parse` refuses is set aside with a complaint, so that it is never overwritten.
-    pub fn load<T>(&mut self, name: &str, parse: impl FnOnce(&[u8]) -> Result<T, String>) -> Option<T> {
-        let cause = match self.read(name) {
-            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return None,
-            Err(error) => error.to_string(),
-            Ok(bytes) => match parse(&bytes) {
-                Ok(value) => return Some(value),
-                Err(cause) => cause,
+    /// Reads a file, or complains.
+    pub fn load<T>(&mut self, name: &str, parse: impl FnOnce(&[u8]) -> Result<T, Fault>) -> Option<T> {
+        self.try_load(name, parse).unwrap_or_else(|complaint| {
+            self.complaint.get_or_insert(complaint);
+            None
+        })
+    }
+
+    /// A damaged file is set aside with a complaint, and is missing from then on. One that may be whole is an error.
+    pub fn try_load<T>(
+        &mut self,
+        name: &str,
+        parse: impl FnOnce(&[u8]) -> Result<T, Fault>,
+    ) -> Result<Option<T>, String> {
+        self.unread.remove(name);
+        let cause = match self.read(name).map(|bytes| parse(&bytes)) {
+            Ok(Ok(value)) => return Ok(Some(value)),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => return Ok(None),
+            Ok(Err(Fault::Damaged(cause))) => match self.set_aside(name, &cause) {
+                Ok(()) => return Ok(None),
+                Err(error) => format!("{cause}, and it cannot be set aside: {error}"),
             },
+            Ok(Err(Fault::Newer(cause))) => cause,
+            Err(error) => error.to_string(),
         };
-        let Medium::Directory(directory) = &self.medium else { return None };
-        let aside =
-            (1..).map(|number| format!("{name}.damaged-{number}")).find(|aside| !directory.join(aside).exists())?;
-        self.complaint.get_or_insert(match fs::rename(directory.join(name), directory.join(&aside)) {
-            Ok(()) => format!("A damaged file was set aside as {aside}: {cause}"),
-            Err(error) => format!("{name} is damaged ({cause}) and cannot be set aside: {error}"),
-        });
-        None
+        self.unread.insert(name.into());
+        Err(format!("Cannot read {} ({cause}), so it is left as it is", self.path(name).display()))
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        match &self.medium {
+            Medium::Directory(directory) => directory.join(name),
+            Medium::Memory(_) => name.into(),
+        }
+    }
+
+    fn set_aside(&mut self, name: &str, cause: &str) -> io::Result<()> {
+        let Medium::Directory(directory) = &self.medium else { return Ok(()) };
+        let mut names = (1..).map(|number| format!("{name}.damaged-{number}"));
+        let aside = names.find(|aside| !directory.join(aside).exists()).ok_or(ErrorKind::AlreadyExists)?;
+        fs::rename(directory.join(name), directory.join(&aside))?;
+        self.complaint.get_or_insert(format!("A damaged file was set aside as {aside}: {cause}"));
+        Ok(())
     }
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
@@ -81,6 +115,10 @@ impl Files {
 
     /// Replaces a file whole or not at all, and complains when it cannot. `durable` also outlasts a power cut.
     pub fn save(&mut self, name: &str, bytes: Vec<u8>, durable: bool) {
+        if self.unread.contains(name) {
+            self.complaint.get_or_insert(format!("Not saved, because {name} could not be read and is left as it is."));
+            return;
+        }
         match &mut self.medium {
             Medium::Memory(files) => {
                 files.insert(name.into(), bytes);
@@ -159,12 +197,12 @@ fn replace(path: &Path, bytes: &[u8], durable: bool) -> io::Result<()> {
 }
 
 /// Reads a TOML file of ours, which starts with its `version`.
-pub(super) fn parse_versioned<T: serde::de::DeserializeOwned>(bytes: &[u8], known: i64) -> Result<T, String> {
-    let text = std::str::from_utf8(bytes).map_err(|_| "it is not text")?;
-    let table: toml::Table = text.parse().map_err(|error: toml::de::Error| error.message().to_string())?;
+pub(super) fn parse_versioned<T: serde::de::DeserializeOwned>(bytes: &[u8], known: i64) -> Result<T, Fault> {
+    let damaged = |error: toml::de::Error| Fault::Damaged(error.message().into());
+    let table: toml::Table = toml::from_slice(bytes).map_err(damaged)?;
     match table.get("version").and_then(toml::Value::as_integer) {
-        Some(version) if version <= known => table.try_into().map_err(|error| error.message().to_string()),
-        Some(version) => Err(format!("it has version {version}, from a newer tileduel")),
-        None => Err("it has no version".into()),
+        Some(version) if version <= known => table.try_into().map_err(damaged),
+        Some(version) => Err(Fault::Newer(format!("it has version {version}, from a newer tileduel"))),
+        None => Err(Fault::Damaged("it has no version".into())),
     }
 }

@@ -5,7 +5,7 @@ use sha2::{Digest, Sha256};
 use tileduel_shared::{Name, Secret};
 
 use super::files::{Files, Lock, parse_versioned};
-use crate::Address;
+use crate::{Address, Error};
 
 const VERSION: i64 = 1;
 
@@ -28,31 +28,41 @@ impl<'a> Identities<'a> {
         Identities { files, server }
     }
 
-    /// A hash, because an address or a name may hold anything, and a file's name may not.
-    fn file_name(&self, name: &Name) -> String {
-        let hash = Sha256::digest(format!("{}\n{}", self.server.identity_key(), name.to_lowercase()));
-        format!("identities/{}.toml", Secret::from_bytes(&hash[..16]).reveal())
-    }
-
     /// `None` while another client plays under the name.
     pub fn lock(&self, name: &Name) -> Option<Lock> {
-        self.files.lock(&self.file_name(name))
+        let twins = self.server.identity_twins();
+        self.files.lock(&file_name(twins.as_ref().map_or(self.server, |[first, _]| first), name))
     }
 
-    pub fn token(&mut self, name: &Name) -> Option<Secret> {
-        let file: IdentityFile = self.files.load(&self.file_name(name), |bytes| parse_versioned(bytes, VERSION))?;
-        Some(file.token)
+    /// A token that is kept under this very address comes before one under its twin.
+    pub fn token(&mut self, name: &Name) -> Result<Option<Secret>, Error> {
+        let twins = self.server.identity_twins();
+        for server in [self.server].into_iter().chain(twins.iter().flatten()) {
+            let file =
+                self.files.try_load::<IdentityFile>(&file_name(server, name), |bytes| parse_versioned(bytes, VERSION));
+            let fix = "it holds your name, so mend that and try again";
+            if let Some(file) = file.map_err(|cause| Error::new(format!("{cause}; {fix}")))? {
+                return Ok(Some(file.token));
+            }
+        }
+        Ok(None)
     }
 
     pub fn keep(&mut self, name: &Name, token: &Secret) {
         let server = self.server.identity_key();
         let file = IdentityFile { version: VERSION, server, name: name.clone(), token: token.clone() };
         if let Ok(text) = toml::to_string(&file) {
-            self.files.save(&self.file_name(name), text.into_bytes(), true);
+            self.files.save(&file_name(self.server, name), text.into_bytes(), true);
         }
     }
 
     pub fn forget(&mut self, name: &Name) {
-        self.files.remove(&self.file_name(name));
+        self.files.remove(&file_name(self.server, name));
     }
+}
+
+/// A hash, because an address or a name may hold anything, and a file's name may not.
+fn file_name(server: &Address, name: &Name) -> String {
+    let hash = Sha256::digest(format!("{}\n{}", server.identity_key(), name.to_lowercase()));
+    format!("identities/{}.toml", Secret::from_bytes(&hash[..16]).reveal())
 }

@@ -29,8 +29,10 @@ impl Keyring {
         if self.lock.is_none() {
             return TokenAnswer::NameInUse;
         }
-        if let Some(token) = identities.token(name) {
-            return TokenAnswer::Stored(token);
+        match identities.token(name) {
+            Ok(Some(token)) => return TokenAnswer::Stored(token),
+            Ok(None) => {}
+            Err(cause) => return TokenAnswer::Unreadable(cause),
         }
         let mut random = [0; 24];
         if getrandom::fill(&mut random).is_err() {
@@ -77,7 +79,7 @@ mod tests {
     }
 
     fn token_on_disk(directory: &Path, name: &str) -> Option<Secret> {
-        Store::in_directory(directory.into()).identities(&Address::default()).token(&Name::fitting(name))
+        Store::in_directory(directory.into()).identities(&Address::default()).token(&Name::fitting(name)).unwrap()
     }
 
     #[test]
@@ -105,5 +107,45 @@ mod tests {
         assert_eq!(client.hello_after(LinkEvent::Message(serde_json::from_value(taken).unwrap())).name, "ana-2");
         assert_eq!(token_on_disk(directory.path(), "ana"), None);
         assert_eq!(Client::new(directory.path()).hello_after(LinkEvent::Opened).name, "ana");
+    }
+
+    fn claim(directory: &Path, server: &str) -> TokenAnswer {
+        Keyring::default().claim(
+            &server.parse().unwrap(),
+            &Name::fitting("ana"),
+            &mut Store::in_directory(directory.into()),
+        )
+    }
+
+    #[test]
+    fn a_url_with_no_port_and_with_the_webs_share_a_token() {
+        for pair in [["wss://h/x", "wss://h:443/x"], ["wss://h:443/x", "https://h/x/"], ["ws://h", "http://h:80"]] {
+            let directory = tempfile::tempdir().unwrap();
+            let TokenAnswer::Created(token) = claim(directory.path(), pair[0]) else { panic!("it is new") };
+            assert_eq!(claim(directory.path(), pair[1]), TokenAnswer::Stored(token), "{pair:?}");
+            assert!(matches!(claim(directory.path(), "wss://h:8443/x"), TokenAnswer::Created(_)));
+        }
+    }
+
+    #[test]
+    fn an_identity_that_is_newer_or_cannot_be_read_just_now_is_neither_moved_nor_replaced() {
+        let directory = tempfile::tempdir().unwrap();
+        let TokenAnswer::Created(token) = claim(directory.path(), "h") else { panic!("it is new") };
+        let mut files =
+            std::fs::read_dir(directory.path().join("identities")).unwrap().map(|file| file.unwrap().path());
+        let file = files.find(|file| file.extension().unwrap() == "toml").unwrap();
+        let whole = std::fs::read_to_string(&file).unwrap();
+        let newer = whole.replace("version = 1", "version = 2");
+        std::fs::write(&file, &newer).unwrap();
+        assert!(
+            matches!(claim(directory.path(), "h"), TokenAnswer::Unreadable(cause) if cause.to_string().contains("newer"))
+        );
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), newer);
+        std::fs::remove_file(&file).unwrap();
+        std::fs::create_dir(&file).unwrap();
+        assert!(matches!(claim(directory.path(), "h"), TokenAnswer::Unreadable(_)));
+        std::fs::remove_dir(&file).unwrap();
+        std::fs::write(&file, whole).unwrap();
+        assert_eq!(claim(directory.path(), "h"), TokenAnswer::Stored(token));
     }
 }

@@ -74,7 +74,7 @@ impl Store {
 
 /// One line, the token and then the name, for [`import_identity`] on another machine.
 pub fn export_identity(store: &mut Store, server: &Address, name: &Name) -> Result<String, Error> {
-    match store.identities(server).token(name) {
+    match store.identities(server).token(name)? {
         Some(token) => Ok(format!("{} {name}", token.reveal())),
         None => Err(Error::new(format!("{name} has never played on {server} from here; check the server and --name"))),
     }
@@ -86,7 +86,7 @@ pub fn import_identity(store: &mut Store, server: &Address, line: &str, replace:
         return Err(Error::new("that is no identity; give the whole line that \"tileduel identity export\" printed"));
     };
     let mut identities = store.identities(server);
-    if identities.token(&name).is_some_and(|held| held != token) && !replace {
+    if !replace && identities.token(&name)?.is_some_and(|held| held != token) {
         return Err(Error::new(format!(
             "this machine has another token for {name} on {server}; add --replace to drop it"
         )));

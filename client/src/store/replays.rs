@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 
 use tileduel_shared::replay::{EXTENSION, Replay};
 
-use super::files::{Files, REPLAYS};
+use super::files::{Fault, Files, REPLAYS};
 
 pub(crate) struct Replays<'a> {
     files: &'a mut Files,
@@ -41,8 +41,9 @@ impl<'a> Replays<'a> {
     }
 }
 
-pub(super) fn parse(bytes: &[u8]) -> Result<Replay, String> {
-    Replay::from_bytes(bytes).map_err(|cause| cause.to_string())
+pub(super) fn parse(bytes: &[u8]) -> Result<Replay, Fault> {
+    let fault = if Replay::is_from_newer_release(bytes) { Fault::Newer } else { Fault::Damaged };
+    Replay::from_bytes(bytes).map_err(|cause| fault(cause.to_string()))
 }
 
 /// When a game was played, and a name for its file.

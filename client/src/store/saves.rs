@@ -3,7 +3,7 @@
 use tileduel_shared::Game;
 use tileduel_shared::replay::{EXTENSION, Replay, SoloReplay};
 
-use super::files::{Files, Lock};
+use super::files::{Fault, Files, Lock};
 use super::replays::parse;
 
 /// The place of one game in progress. There is one for each game, and one for its daily puzzle.
@@ -31,7 +31,7 @@ impl<'a> Saves<'a> {
     pub fn load(&mut self, slot: &Slot) -> Option<SoloReplay> {
         self.files.load(&slot.file, |bytes| match parse(bytes)? {
             Replay::Solo(saved) if saved.resume().latest().score == saved.score => Ok(saved),
-            _ => Err("it is not a solo game that adds up".into()),
+            _ => Err(Fault::Damaged("it is not a solo game that adds up".into())),
         })
     }
 

@@ -3,14 +3,12 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crossterm::event::{Event, EventStream};
-use futures::StreamExt;
-use ratatui::layout::Size;
-
 use super::signals::{ProcessSignal, Signals};
-use super::{Terminal, TerminalEvent, drive, painter};
+use super::stdin::Stdin;
+use super::{Terminal, TerminalEvent, drive, local_size, painter};
 use crate::app::App;
-use crate::input::{Input, translate};
+#[cfg(unix)]
+use crate::input::Input;
 use crate::{Error, Network, Options, Store};
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
@@ -27,7 +25,7 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
             "this needs a terminal; for pipes and screen readers there is \"tileduel solo --plain\"",
         ));
     }
-    let events = EventStream::new();
+
     let mouse = options.config.mouse.unwrap_or(true);
     let signals = Signals::new().map_err(lost)?;
     let owner = std::thread::current().id();
@@ -41,9 +39,10 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
     }));
     let _restore = Restore;
     take_over(mouse).map_err(lost)?;
-    let app = App::new(options, store, network.host.is_some(), size());
+    let stdin = Stdin::new().map_err(lost)?;
+    let app = App::new(options, store, network.host.is_some(), local_size());
     let mut terminal = Local {
-        events,
+        stdin,
         signals,
         #[cfg(unix)]
         mouse,
@@ -53,10 +52,6 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
 
 fn lost(cause: io::Error) -> Error {
     Error::new(format!("the terminal is gone ({cause})"))
-}
-
-fn size() -> Size {
-    crossterm::terminal::size().map_or(Size::ZERO, Size::from)
 }
 
 fn write(codes: &str) -> io::Result<()> {
@@ -92,7 +87,7 @@ impl Drop for Restore {
 }
 
 struct Local {
-    events: EventStream,
+    stdin: Stdin,
     signals: Signals,
     /// To take the terminal over again after a suspension.
     #[cfg(unix)]
@@ -101,26 +96,19 @@ struct Local {
 
 impl Terminal for Local {
     async fn next(&mut self) -> Result<TerminalEvent, Error> {
-        loop {
-            let event = tokio::select! {
-                event = self.events.next() => event.unwrap_or(Err(io::ErrorKind::UnexpectedEof.into())).map_err(lost)?,
-                signal = self.signals.next() => match signal.map_err(lost)? {
-                    #[cfg(unix)]
-                    ProcessSignal::Resumed => {
-                        // While we were stopped, the shell had the terminal, and the window may have changed.
-                        restore();
-                        take_over(self.mouse).map_err(lost)?;
-                        return Ok(TerminalEvent::Input(Input::Resize(size())));
-                    }
-                    ProcessSignal::Stop => return Ok(TerminalEvent::Stop),
-                },
-            };
-            if let Event::Resize(columns, rows) = event {
-                return Ok(TerminalEvent::Input(Input::Resize(Size::new(columns, rows))));
+        let signal = tokio::select! {
+            input = self.stdin.next() => return input.map(TerminalEvent::Input).map_err(lost),
+            signal = self.signals.next() => signal.map_err(lost)?,
+        };
+        match signal {
+            #[cfg(unix)]
+            ProcessSignal::Resumed => {
+                // While we were stopped, the shell had the terminal, and the window may have changed.
+                restore();
+                take_over(self.mouse).map_err(lost)?;
+                Ok(TerminalEvent::Input(Input::Resize(local_size())))
             }
-            if let Some(input) = translate!(crossterm::event, event, CONTROL, BackTab) {
-                return Ok(TerminalEvent::Input(input));
-            }
+            ProcessSignal::Stop => Ok(TerminalEvent::Stop),
         }
     }
 

@@ -1,6 +1,5 @@
 //! A terminal at the far end of a byte stream, such as an SSH channel.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use ratatui::layout::Size;
@@ -8,14 +7,15 @@ use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use super::{Terminal, TerminalEvent, drive, painter};
+use super::keyboard::Keyboard;
+use super::{Terminal, TerminalEvent, drive, painter, usable_size};
 use crate::app::App;
-use crate::input::{Decoder, Input};
+use crate::input::Input;
 use crate::{Error, Network, Options, Store};
 
 /// A larger window is drawn at this size, which bounds what a guest's frames cost.
 const LARGEST: Size = Size::new(300, 100);
-/// An escape that nothing follows for this long is the Esc key.
+/// Longer than on a local terminal, as a sequence may be cut over two packets.
 const ESCAPE_WAIT: Duration = Duration::from_millis(250);
 /// A guest who takes no output for this long is dropped. No frame is drawn meanwhile.
 const STALL: Duration = Duration::from_secs(30);
@@ -34,30 +34,24 @@ pub struct Remote<W> {
     input: mpsc::Receiver<RemoteInput>,
     output: W,
     size: Size,
-    decoder: Decoder,
-    decoded: VecDeque<Input>,
-    last_input_at: Instant,
+    keyboard: Keyboard,
     /// When the input taken so far would have come, at the steady pace.
     input_due_at: Instant,
 }
 
 fn bounded(columns: u32, rows: u32) -> Size {
-    Size::new(columns.min(LARGEST.width.into()) as u16, rows.min(LARGEST.height.into()) as u16)
+    usable_size(columns.min(LARGEST.width.into()) as u16, rows.min(LARGEST.height.into()) as u16)
 }
 
 impl<W> Remote<W> {
     /// The session ends when `input` does.
     pub fn new(input: mpsc::Receiver<RemoteInput>, output: W, columns: u32, rows: u32) -> Remote<W> {
-        let size = bounded(columns, rows);
-        let now = Instant::now();
         Remote {
             input,
             output,
-            size,
-            decoder: Decoder::default(),
-            decoded: VecDeque::new(),
-            last_input_at: now,
-            input_due_at: now,
+            size: bounded(columns, rows),
+            keyboard: Keyboard::new(ESCAPE_WAIT),
+            input_due_at: Instant::now(),
         }
     }
 }
@@ -82,26 +76,24 @@ pub async fn run_remote(
 
 impl<W: AsyncWrite + Unpin> Terminal for Remote<W> {
     async fn next(&mut self) -> Result<TerminalEvent, Error> {
-        while self.decoded.is_empty() {
+        while self.keyboard.inputs.is_empty() {
             tokio::select! {
+                biased;
                 input = self.input.recv() => match input {
-                    Some(RemoteInput::Bytes(bytes)) => {
-                        self.last_input_at = Instant::now();
-                        self.decoded.extend(self.decoder.feed(&bytes));
+                    Some(RemoteInput::Bytes(bytes)) => self.keyboard.feed(&bytes),
+                    Some(RemoteInput::Resize { columns, rows }) => {
+                        self.keyboard.inputs.push_back(Input::Resize(bounded(columns, rows)));
                     }
-                    Some(RemoteInput::Resize { columns, rows }) => self.decoded.push_back(Input::Resize(bounded(columns, rows))),
                     None => return Ok(TerminalEvent::Stop),
                 },
-                () = tokio::time::sleep_until(self.last_input_at + ESCAPE_WAIT), if self.decoder.is_undecided() => {
-                    self.decoded.extend(self.decoder.give_up());
-                }
+                () = self.keyboard.decide() => {}
             }
         }
         if self.input_due_at > Instant::now() + INPUT_BURST {
             tokio::time::sleep_until(self.input_due_at - INPUT_BURST).await;
         }
         self.input_due_at = self.input_due_at.max(Instant::now()) + INPUT_EVERY;
-        Ok(self.decoded.pop_front().map_or(TerminalEvent::Stop, TerminalEvent::Input))
+        Ok(self.keyboard.inputs.pop_front().map_or(TerminalEvent::Stop, TerminalEvent::Input))
     }
 
     async fn write(&mut self, codes: &str) -> Result<(), Error> {

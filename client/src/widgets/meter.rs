@@ -29,7 +29,7 @@ pub(super) fn draw(canvas: &mut Canvas, line: Rect, mode: Mode, view: &Update, t
         (_, Board::Tiles(grid)) => {
             let tile = grid.highest().max(1);
             let goal = rules::RACE_TILE;
-            bar(canvas, line, tile.ilog2(), goal.ilog2(), &format!("{tile}/{goal}"), theme.good);
+            bar(canvas, line, tile, goal, &format!("{tile}/{goal}"), theme.good);
         }
         _ => bar(
             canvas,

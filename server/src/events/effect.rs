@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tileduel_shared::bots::Bot;
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
-use tileduel_shared::{MatchId, Move, Update};
+use tileduel_shared::{MatchId, Move, Text, Update};
 
 use super::{Envelope, Job, PeerId, Refusal, RoomId};
 use crate::limits::Limit;
@@ -21,7 +21,9 @@ pub enum SocketEvent {
     /// A frame that held no message, or came too fast. The connection stays open.
     Refused(Refusal),
     /// Nothing more can be read, and the peer should be told why.
-    Broken(Refusal),
+    Broken(Refusal, CloseCode),
+    /// The peer has closed with a close frame.
+    SaidGoodbye,
     Closed,
 }
 
@@ -31,13 +33,35 @@ pub enum Effect {
     Send(Recipients, ServerMessage),
     /// Send a WebSocket ping.
     Ping(PeerId),
-    /// Send what is queued, then close. The gateway has already forgotten the peer.
-    Close(PeerId),
+    /// Send what is queued, then close with this code and reason. The gateway has already forgotten the peer.
+    Close(PeerId, CloseCode, Text),
     Store(Job),
     Think(Box<BotJob>),
     Count(Counted),
     /// Hand this back to the router, in order with the others of its [`Envelope::channel`].
     Carry(Box<Envelope>),
+}
+
+/// Why the server closes a WebSocket, as RFC 6455 and its registry number it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CloseCode {
+    GoingAway = 1001,
+    ProtocolError = 1002,
+    NotUtf8 = 1007,
+    Policy = 1008,
+    TooLarge = 1009,
+    ServerError = 1011,
+    Restart = 1012,
+}
+
+/// Why a server stops, which decides what its players are told.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stop {
+    /// It is expected back, so clients keep trying.
+    Restart,
+    /// Its host has finished, so clients give up.
+    Close,
 }
 
 #[derive(Debug)]

@@ -6,10 +6,10 @@ use std::mem::{Discriminant, discriminant};
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
-use tileduel_shared::protocol::{ClientMessage, ServerMessage};
+use tileduel_shared::protocol::{ClientMessage, End, ServerMessage};
 use tileduel_shared::{Game, MatchId, Move, Name, Side, Sides, Text};
 
-use super::{History, MatchInfo, Opening, PeerId, RoomId, Saved};
+use super::{History, Opening, PeerId, RoomId, Saved};
 use crate::identity::{Identity, TokenHash};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -52,6 +52,10 @@ pub enum GatewayToLobby {
         /// The room in which the peer has a seat with nothing at stake. It may hear that before the lobby does.
         finished_in: Option<RoomId>,
     },
+    /// The database has answered at last for someone who was admitted as a guest in the meantime.
+    Rename(Identity),
+    /// The result of the peer's match has reached it.
+    SawResult,
     Disconnected,
 }
 
@@ -73,6 +77,7 @@ pub enum LobbyToGateway {
     Admit {
         peer: PeerId,
         name: Name,
+        has_account: bool,
         in_match: bool,
         route: Route,
     },
@@ -140,6 +145,8 @@ pub enum RoomToGateway {
     /// An answer, wherever the peer is by now.
     Reply(PeerId, ServerMessage),
     SeatChanged(PeerId, SeatState),
+    /// Answer with `Back` once this player's link has shown that it still works.
+    RollCall(PeerId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -157,7 +164,9 @@ pub enum LobbyToRoom {
     /// With a history, the match stands still until its players are back.
     Open(Box<Opening>, Option<History>),
     /// Answers `RematchAgreed`.
-    Rematch(MatchInfo),
+    Rematch(Box<Opening>),
+    /// The other answer to it: both offers are dropped.
+    NoRematch,
     /// A player has gone for good, and resigns a match that is at stake.
     ReleaseSeat(Side),
     Chat {
@@ -178,7 +187,7 @@ pub enum RoomToLobby {
         aborted_by: Option<Sides<bool>>,
     },
     /// The result has been announced.
-    Ended,
+    Ended(End),
     RematchAgreed {
         tally: Sides<u32>,
     },

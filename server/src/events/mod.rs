@@ -11,7 +11,7 @@ mod refusal;
 mod storage;
 
 pub use admin::Command;
-pub use effect::{BotJob, Counted, Effect, Recipients, SocketEvent};
+pub use effect::{BotJob, CloseCode, Counted, Effect, Recipients, SocketEvent, Stop};
 pub use envelope::{
     Addressees, Claim, Envelope, GatewayToLobby, GatewayToRoom, LobbyToGateway, LobbyToRoom, RoomToGateway,
     RoomToLobby, Route, SeatState, Standing,
@@ -23,4 +23,6 @@ pub use matches::{Contestant, MatchInfo, Occupant, Opening, Policy};
 pub(crate) use outbox::Outbox;
 pub use refusal::Refusal;
 pub(crate) use storage::{AdminJob, AdminReport, Ban, SECONDS_A_DAY};
-pub use storage::{Answer, Job, Login, MatchResult, Query, QueryOutcome, Remembered, Saved, StorageHealth};
+pub use storage::{
+    Answer, Job, Login, MatchResult, NameStanding, Query, QueryOutcome, Remembered, Saved, StorageHealth,
+};

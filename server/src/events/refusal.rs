@@ -18,6 +18,10 @@ impl Refusal {
         Refusal::new(ErrorCode::NotFound, format!("your client does not know the game {game}; update it"))
     }
 
+    pub(crate) fn cause(&self) -> &Text {
+        &self.cause
+    }
+
     /// The error that answers the message of this name.
     pub(crate) fn about(self, name: &str) -> ServerMessage {
         ServerMessage::Error { code: self.code, message: self.cause, about: Some(Text::new(name)) }

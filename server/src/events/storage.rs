@@ -42,12 +42,21 @@ pub struct MatchResult {
     pub accounts: Sides<Option<Account>>,
     /// Unless the pair has had its rated matches that day.
     pub rated: bool,
+    /// Only its players may learn its id.
+    pub private: bool,
 }
 
 #[derive(Clone, Debug)]
 pub enum Query {
-    Leaderboard { game: Game, bots: bool },
-    Profile(Name),
+    Leaderboard {
+        game: Game,
+        bots: bool,
+    },
+    /// `reader` is whoever asks, if they have an account.
+    Profile {
+        name: Name,
+        reader: Option<Name>,
+    },
     Replay(MatchId),
 }
 
@@ -69,6 +78,14 @@ pub enum Login {
     Taken,
     TooManyNames,
     Unavailable,
+}
+
+/// What a token would get by asking for a name.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct NameStanding {
+    /// That name, or another.
+    pub token_has_a_name: bool,
+    pub name_is_anothers: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,6 +5,10 @@ const AWAY_AFTER_MS: u64 = 3_000;
 /// Well inside the 60 s after which proxies close an idle link.
 const PING_AFTER_MS: u64 = 15_000;
 pub(super) const DROP_AFTER_MS: u64 = 45_000;
+/// What piled up in a socket during a stall of the server is read within this time, and shows nothing of the link now.
+const STALE_FRAMES_MS: u64 = 250;
+/// A link that closes this soon after a ping was working when the ping was sent.
+const PROMPT_CLOSE_MS: u64 = 1_000;
 
 /// What a look at a link calls for.
 #[derive(Debug, Default, PartialEq)]
@@ -28,8 +32,31 @@ impl Liveness {
 
     /// Notes a frame of any kind, and says whether the peer was away.
     pub fn hear(&mut self, now: u64) -> bool {
+        if now < self.heard_at {
+            return false;
+        }
         self.heard_at = now;
         std::mem::take(&mut self.away)
+    }
+
+    /// Silence until now was the server's doing.
+    pub fn excuse(&mut self, now: u64) {
+        self.heard_at = self.heard_at.max(now);
+    }
+
+    /// Counts the peer as away until it sends something new.
+    pub fn doubt(&mut self, now: u64) {
+        self.heard_at = now + STALE_FRAMES_MS;
+        self.away = true;
+    }
+
+    pub fn note_ping(&mut self, now: u64) {
+        self.pinged_at = now;
+    }
+
+    /// Whether a link that closes now has carried all that was sent before the last ping.
+    pub fn closes_promptly(&self, now: u64) -> bool {
+        !self.away && now < self.pinged_at + PROMPT_CLOSE_MS
     }
 
     /// When the next ping is due.
@@ -71,5 +98,12 @@ mod tests {
         let mut link = Liveness::new(0);
         assert_eq!(link.check(true, 60_000), Checked { ping: true, ..Checked::default() });
         assert!(link.check(true, 61_000).dead);
+    }
+
+    #[test]
+    fn a_doubted_link_is_not_proved_by_what_piled_up_in_its_socket() {
+        let mut link = Liveness::new(0);
+        link.doubt(20_000);
+        assert_eq!([20_000, 20_100, 20_300].map(|now| link.hear(now)), [false, false, true]);
     }
 }

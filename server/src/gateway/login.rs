@@ -14,12 +14,20 @@ use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 
 const TOKEN_LENGTHS: std::ops::RangeInclusive<usize> = 32..=256;
+/// Whoever has waited this long for the database is let in as a guest.
+const DATABASE_WAIT_MS: u64 = 3_000;
 
 /// A `hello` that waits for the lobby or the database.
 pub(super) struct PendingLogin {
     pub token: Secret,
     name: String,
     bot: bool,
+    /// It has asked for a name, on a server that stores them.
+    pub wants_account: bool,
+    /// The database has been asked, and has not answered.
+    pub asked: bool,
+    /// Until when its welcome waits for that answer.
+    pub waits_until: Option<u64>,
     /// One of the address's new names is set aside for it.
     reserved: bool,
     /// It is a guest only because the database is down.
@@ -29,6 +37,13 @@ pub(super) struct PendingLogin {
 }
 
 impl PendingLogin {
+    /// Gives up waiting for the database.
+    pub fn demote(&mut self) -> Claim {
+        self.waits_until = None;
+        self.demoted = true;
+        Claim::Guest { bot: self.bot }
+    }
+
     pub fn name_taken(&self) -> Refusal {
         let cause = format!("the name {} is taken on this server; choose another", self.name);
         Refusal::new(ErrorCode::NameTaken, cause)
@@ -65,7 +80,18 @@ impl Logins {
         }
         let bot = hello.bot;
         let claim = if hello.guest { Claim::Guest { bot } } else { Claim::Returning { bot } };
-        Ok((PendingLogin { token, name: hello.name, bot, reserved: false, demoted: false, early: Vec::new() }, claim))
+        let login = PendingLogin {
+            token,
+            name: hello.name,
+            bot,
+            wants_account: self.has_storage && !hello.guest,
+            asked: false,
+            waits_until: None,
+            reserved: false,
+            demoted: false,
+            early: Vec::new(),
+        };
+        Ok((login, claim))
     }
 
     /// The second step, for a token that the lobby does not know. It gives no claim while the database is asked.
@@ -86,6 +112,8 @@ impl Logins {
         }
         let exempt = network.is_loopback();
         login.reserved = !exempt && self.new_names.take(network, out.now).is_ok();
+        login.asked = true;
+        login.waits_until = Some(out.now + DATABASE_WAIT_MS);
         let token = TokenHash::of(&login.token);
         out.store(Job::Login { peer, name, token, bot: login.bot, may_create: exempt || login.reserved });
         Ok(None)
@@ -99,15 +127,14 @@ impl Logins {
         network: IpAddr,
         out: &mut Outbox,
     ) -> Result<Claim, Refusal> {
+        login.asked = false;
+        login.waits_until = None;
         if login.reserved && !matches!(answer, Login::Created(_)) {
             self.new_names.refund(network);
         }
         match answer {
             Login::Known(identity) | Login::Created(identity) => Ok(Claim::Stored(identity)),
-            Login::Unavailable => {
-                login.demoted = true;
-                Ok(Claim::Guest { bot: login.bot })
-            }
+            Login::Unavailable => Ok(login.demote()),
             Login::Taken => Err(login.name_taken()),
             Login::TooManyNames => {
                 out.count_refusal(Limit::NewNames);

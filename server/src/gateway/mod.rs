@@ -8,6 +8,7 @@ mod peers;
 mod spectators;
 #[cfg(test)]
 mod tests;
+mod unnamed;
 mod versions;
 
 use std::cmp::Reverse;
@@ -19,8 +20,8 @@ use tileduel_shared::{Name, Text};
 pub use versions::{Vocabulary, step_down};
 
 use crate::events::{
-    Addressees, Claim, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Outbox, PeerId,
-    Recipients, Refusal, RoomId, RoomToGateway, Route, SeatState, SocketEvent,
+    Addressees, Claim, CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Outbox,
+    PeerId, Recipients, Refusal, RoomId, RoomToGateway, Route, SeatState, SocketEvent, Stop,
 };
 use crate::identity::TokenHash;
 use crate::limits::{EARLY_MESSAGES, Limit, network_of};
@@ -29,11 +30,13 @@ use crate::settings::Settings;
 use login::{Logins, PendingLogin};
 use peers::{Peer, Peers, Stage};
 use spectators::Spectators;
+use unnamed::Unnamed;
 
 pub(crate) struct Gateway {
     peers: Peers,
     spectators: Spectators,
     logins: Logins,
+    unnamed: Unnamed,
     /// Messages that came before their sender's `hello` was answered, and whose turn it is now.
     released: VecDeque<(PeerId, ClientMessage)>,
     /// A timer is never removed. One that is not a peer's `check_at` is passed over.
@@ -48,6 +51,7 @@ impl Gateway {
             peers: Peers::new(),
             spectators: Spectators::default(),
             logins: Logins::new(settings, has_storage, rng),
+            unnamed: Unnamed::default(),
             released: VecDeque::new(),
             timers: BinaryHeap::new(),
             handshake_ms: u64::from(settings.limits.handshake_seconds.get()) * 1000,
@@ -81,8 +85,18 @@ impl Gateway {
                 self.peers.send_one(id, refusal.into(), out);
             }
             SocketEvent::WrongVersion(theirs) => self.dismiss(id, login::wrong_version(theirs).about("hello"), out),
-            SocketEvent::Broken(refusal) => self.dismiss(id, refusal.into(), out),
-            SocketEvent::Closed => self.forget(id, out),
+            SocketEvent::Broken(refusal, code) => self.close(id, refusal.into(), code, out),
+            SocketEvent::SaidGoodbye => {
+                self.note_result_seen(id, out);
+                self.forget(id, out);
+            }
+            SocketEvent::Closed => {
+                // A program may exit the moment that it has its result.
+                if self.peers.by_id.get(&id).is_some_and(|peer| peer.liveness.closes_promptly(out.now)) {
+                    self.note_result_seen(id, out);
+                }
+                self.forget(id, out);
+            }
         }
     }
 
@@ -137,15 +151,25 @@ impl Gateway {
         Ok(())
     }
 
-    /// Closes a connection with a last word. A seat waits for its player, as after any drop.
     fn dismiss(&mut self, id: PeerId, last_word: ServerMessage, out: &mut Outbox) {
+        let is_our_fault = matches!(last_word, ServerMessage::Error { code: ErrorCode::Unavailable, .. });
+        self.close(id, last_word, if is_our_fault { CloseCode::ServerError } else { CloseCode::Policy }, out);
+    }
+
+    /// Closes a connection with a last word. A seat waits for its player, as after any drop.
+    fn close(&mut self, id: PeerId, last_word: ServerMessage, code: CloseCode, out: &mut Outbox) {
+        let reason = match &last_word {
+            ServerMessage::Error { message, .. } => message.clone(),
+            _ => Text::new(""),
+        };
         self.peers.send_one(id, last_word, out);
-        out.effects.push(Effect::Close(id));
+        out.effects.push(Effect::Close(id, code, reason));
         self.forget(id, out);
     }
 
     fn forget(&mut self, id: PeerId, out: &mut Outbox) {
         let Some(peer) = self.peers.by_id.remove(&id) else { return };
+        self.unnamed.remove(id);
         match peer.route {
             Route::Lobby => {}
             Route::Seat(room, _) => out.gateway_to_room(room, GatewayToRoom::Disconnect(id)),
@@ -154,11 +178,22 @@ impl Gateway {
         out.gateway_to_lobby(id, GatewayToLobby::Disconnected);
     }
 
-    /// Tells everyone that the server stops, and closes every connection.
-    pub fn stop(&mut self, out: &mut Outbox) {
-        self.peers.send(Recipients::Crowd(self.peers.welcomed(|_| true)), ServerMessage::Restarting, out);
+    /// Tells everyone that the server stops, and closes every connection. `restarting` promises that matches are saved.
+    pub fn stop(&mut self, stop: Stop, saved: bool, out: &mut Outbox) {
+        let (last_word, code, reason) = match stop {
+            Stop::Restart if saved => (ServerMessage::Restarting, CloseCode::Restart, "the server is restarting"),
+            Stop::Restart => {
+                let text = Text::new("The server is stopping, and could not save its latest matches and results.");
+                (ServerMessage::Notice { text }, CloseCode::GoingAway, "the server is stopping")
+            }
+            Stop::Close => {
+                let reason = "the host has closed this server";
+                (Refusal::new(ErrorCode::Kicked, reason).into(), CloseCode::GoingAway, reason)
+            }
+        };
+        self.peers.send(Recipients::Crowd(self.peers.welcomed(|_| true)), last_word, out);
         for (id, _) in self.peers.by_id.drain() {
-            out.effects.push(Effect::Close(id));
+            out.effects.push(Effect::Close(id, code, Text::new(reason)));
         }
     }
 
@@ -187,9 +222,23 @@ impl Gateway {
     /// The database has answered a login.
     pub fn on_login(&mut self, id: PeerId, answer: Login, out: &mut Outbox) {
         if let Some(Peer { stage: Stage::LoggingIn(login), network, .. }) = self.peers.by_id.get_mut(&id) {
+            let is_late = login.demoted;
             let step = self.logins.finish(login, answer, *network, out);
-            self.continue_login(id, step.map(Some), out);
+            if !is_late {
+                self.continue_login(id, step.map(Some), out);
+            }
+            return;
         }
+        match self.unnamed.finish(id, answer, &mut self.logins, out) {
+            Some(Ok(identity)) => out.gateway_to_lobby(id, GatewayToLobby::Rename(identity)),
+            Some(Err(refusal)) => self.stay_a_guest(id, &refusal, out),
+            None => {}
+        }
+    }
+
+    fn stay_a_guest(&self, id: PeerId, refusal: &Refusal, out: &mut Outbox) {
+        let text = Text::new(format!("You stay a guest until you connect again: {}.", refusal.cause()));
+        self.peers.send_one(id, ServerMessage::Notice { text }, out);
     }
 
     /// Takes a claim to the lobby, waits on without one, or refuses the `hello`.
@@ -203,7 +252,7 @@ impl Gateway {
                 let games = Vocabulary::of(*version).games().to_vec();
                 out.gateway_to_lobby(id, GatewayToLobby::Enter { token, claim, network: *network, games });
             }
-            Ok(None) => {}
+            Ok(None) => self.set_timer(id),
             Err(refusal) => {
                 self.end_login(id, Stage::Greeting);
                 self.peers.send_one(id, refusal.about("hello"), out);
@@ -219,15 +268,18 @@ impl Gateway {
         Some(login)
     }
 
-    fn welcome(&mut self, id: PeerId, name: Name, in_match: bool, out: &mut Outbox) {
-        let Some(protocol) = self.peers.by_id.get(&id).map(|peer| peer.version) else { return };
+    fn welcome(&mut self, id: PeerId, name: Name, has_account: bool, in_match: bool, out: &mut Outbox) {
+        let Some(&Peer { version: protocol, network, .. }) = self.peers.by_id.get(&id) else { return };
         let Some(login) = self.end_login(id, Stage::Welcomed) else { return };
         tracing::debug!(%name, "welcomed");
-        let welcome = Welcome { protocol, name, token: login.token, motd: self.motd.clone(), in_match };
+        let welcome = Welcome { protocol, name, token: login.token.clone(), motd: self.motd.clone(), in_match };
         self.peers.send_one(id, ServerMessage::Welcome(welcome), out);
         if login.demoted {
             let text = Text::new("The server cannot reach its database, so you play as a guest for now.");
             self.peers.send_one(id, ServerMessage::Notice { text }, out);
+        }
+        if login.wants_account && !has_account {
+            self.unnamed.add(id, login, network);
         }
     }
 
@@ -242,8 +294,8 @@ impl Gateway {
 
     pub fn on_lobby(&mut self, command: LobbyToGateway, out: &mut Outbox) {
         match command {
-            LobbyToGateway::Admit { peer, name, in_match, route } => {
-                self.welcome(peer, name, in_match, out);
+            LobbyToGateway::Admit { peer, name, has_account, in_match, route } => {
+                self.welcome(peer, name, has_account, in_match, out);
                 self.reroute(peer, route, out);
             }
             LobbyToGateway::Unknown(id) => self.claim_name(id, out),
@@ -306,18 +358,37 @@ impl Gateway {
                 }
             }
             RoomToGateway::Reply(id, message) => self.peers.send_one(id, message, out),
-            RoomToGateway::SeatChanged(id, state) if is_seated(&id) => self.change_seat(id, state, out.now),
+            RoomToGateway::SeatChanged(id, state) if is_seated(&id) => self.change_seat(id, state, out),
             RoomToGateway::SeatChanged(..) => {}
+            RoomToGateway::RollCall(id) => {
+                if let Some(peer) = self.peers.by_id.get_mut(&id) {
+                    peer.liveness.doubt(out.now);
+                }
+            }
         }
     }
 
-    fn change_seat(&mut self, id: PeerId, state: SeatState, now: u64) {
+    fn change_seat(&mut self, id: PeerId, state: SeatState, out: &mut Outbox) {
         let Some(peer) = self.peers.by_id.get_mut(&id) else { return };
         peer.seat = state;
-        if state == SeatState::Playing {
-            // Silence from before the match does not count in it.
-            peer.liveness.hear(now);
-            self.set_timer(id);
+        match state {
+            SeatState::Playing => {
+                // Silence from before the match does not count in it.
+                peer.liveness.hear(out.now);
+                self.set_timer(id);
+            }
+            SeatState::Finished => {}
+            SeatState::Told => {
+                peer.result_in_doubt = true;
+                peer.liveness.note_ping(out.now);
+                out.effects.push(Effect::Ping(id));
+            }
+        }
+    }
+
+    fn note_result_seen(&mut self, id: PeerId, out: &mut Outbox) {
+        if self.peers.by_id.get_mut(&id).is_some_and(|peer| std::mem::take(&mut peer.result_in_doubt)) {
+            out.gateway_to_lobby(id, GatewayToLobby::SawResult);
         }
     }
 
@@ -329,14 +400,34 @@ impl Gateway {
         if was_away && let Some(room) = peer.seated_in() {
             out.gateway_to_room(room, GatewayToRoom::Back(id));
         }
+        if peer.result_in_doubt {
+            self.note_result_seen(id, out);
+        }
+    }
+
+    /// The server has stood still for this long, which counts against nobody.
+    pub fn on_stall(&mut self, stalled_ms: u64, now: u64) {
+        for peer in self.peers.by_id.values_mut() {
+            peer.connected_at += stalled_ms;
+            peer.liveness.excuse(now);
+            if let Stage::LoggingIn(login) = &mut peer.stage
+                && let Some(until) = &mut login.waits_until
+            {
+                *until += stalled_ms;
+            }
+        }
     }
 
     pub fn next_deadline(&self) -> Option<u64> {
-        self.timers.peek().map(|&Reverse((at, _))| at)
+        let timer = self.timers.peek().map(|&Reverse((at, _))| at);
+        [timer, self.unnamed.next_deadline()].into_iter().flatten().min()
     }
 
     /// Does all that is due.
     pub fn advance(&mut self, out: &mut Outbox) {
+        for (id, refusal) in self.unnamed.ask(&mut self.logins, out) {
+            self.stay_a_guest(id, &refusal, out);
+        }
         while let Some(&Reverse((at, id))) = self.timers.peek()
             && at <= out.now
         {
@@ -357,6 +448,13 @@ impl Gateway {
             let cause = format!("no hello was accepted within {} s", self.handshake_ms / 1000);
             return self.dismiss(id, Refusal::new(ErrorCode::Timeout, cause).into(), out);
         }
+        if let Stage::LoggingIn(login) = &mut peer.stage
+            && login.waits_until.is_some_and(|until| until <= out.now)
+        {
+            let claim = login.demote();
+            self.continue_login(id, Ok(Some(claim)), out);
+            return self.set_timer(id);
+        }
         let checked = peer.liveness.check(peer.is_playing(), out.now);
         if checked.dead {
             let cause = format!("no ping was answered for {} s", liveness::DROP_AFTER_MS / 1000);
@@ -376,9 +474,10 @@ impl Gateway {
     /// Makes sure that a timer comes by the time that a peer next needs a look.
     fn set_timer(&mut self, id: PeerId) {
         let Some(peer) = self.peers.by_id.get_mut(&id) else { return };
-        let due = match peer.stage {
+        let due = match &peer.stage {
             Stage::Greeting => peer.connected_at + self.handshake_ms,
-            _ => peer.liveness.due(peer.is_playing()),
+            Stage::LoggingIn(login) => login.waits_until.unwrap_or(peer.liveness.due(false)),
+            Stage::Welcomed => peer.liveness.due(peer.is_playing()),
         };
         if peer.check_at.is_none_or(|at| due < at) {
             peer.check_at = Some(due);

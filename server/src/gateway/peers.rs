@@ -26,6 +26,8 @@ pub(super) struct Peer {
     pub route: Route,
     /// A copy of how its seat stands. It means nothing without one.
     pub seat: SeatState,
+    /// It has been sent its result, and nothing has shown yet that this arrived.
+    pub result_in_doubt: bool,
     pub connected_at: u64,
     pub liveness: Liveness,
     /// The earliest of the timers that are set for this peer.
@@ -40,6 +42,7 @@ impl Peer {
             stage: Stage::Greeting,
             route: Route::Lobby,
             seat: SeatState::Playing,
+            result_in_doubt: false,
             connected_at: now,
             liveness: Liveness::new(now),
             check_at: None,

@@ -29,6 +29,7 @@ impl Front {
             let sent = front.lobby(LobbyToGateway::Admit {
                 peer,
                 name: Name::fitting("ana"),
+                has_account: true,
                 in_match: false,
                 route: Route::Lobby,
             });

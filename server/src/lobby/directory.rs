@@ -73,6 +73,11 @@ impl RoomEntry {
         self.built_in_bots() == 1
     }
 
+    /// A bot has nothing to do while a result is showing.
+    pub fn occupies_bot(&self) -> bool {
+        self.is_against_bot() && self.state == MatchState::Live
+    }
+
     pub fn is_exhibition(&self) -> bool {
         self.built_in_bots() == 2
     }
@@ -145,7 +150,7 @@ impl Directory {
         if entry.opening.policy.listed && entry.state == MatchState::Live {
             self.ranking.insert(entry.rank(id));
         }
-        self.against_bots += usize::from(entry.is_against_bot());
+        self.against_bots += usize::from(entry.occupies_bot());
         self.rooms.insert(id, entry);
     }
 
@@ -153,7 +158,7 @@ impl Directory {
         let entry = self.rooms.remove(&id)?;
         self.by_match.remove(&entry.opening.info.id);
         self.ranking.remove(&entry.rank(id));
-        self.against_bots -= usize::from(entry.is_against_bot());
+        self.against_bots -= usize::from(entry.occupies_bot());
         Some(entry)
     }
 
@@ -194,7 +199,7 @@ impl Directory {
         self.by_match.get(&id).copied()
     }
 
-    /// How many rooms have a person against a built-in bot.
+    /// How many live matches have a person against a built-in bot.
     pub fn against_bots(&self) -> usize {
         self.against_bots
     }

@@ -1,6 +1,6 @@
 //! Who a peer is taken to be, from its token and its claim.
 
-use super::presence::Presence;
+use super::presence::{Place, Presence};
 use crate::events::Claim;
 use crate::identity::{FIRST_GUEST, Identity, TokenHash, guest_name};
 use crate::secret_rng::SecretRng;
@@ -13,17 +13,23 @@ pub(super) enum Identified {
 
 pub(super) struct Identities {
     last_guest: u32,
+    has_storage: bool,
 }
 
 impl Identities {
     /// Guests of the last run may resume their matches, so numbers start somewhere else each time.
-    pub fn new(rng: &mut SecretRng) -> Identities {
-        Identities { last_guest: FIRST_GUEST + rng.stream().below(8000) }
+    pub fn new(has_storage: bool, rng: &mut SecretRng) -> Identities {
+        Identities { last_guest: FIRST_GUEST + rng.stream().below(8000), has_storage }
     }
 
     pub fn identify(&mut self, token: TokenHash, claim: Claim, people: &Presence) -> Identified {
-        let present = people.by_token(token).and_then(|id| people.get(id)).map(|person| &person.identity);
-        match (claim, present) {
+        let present = people.by_token(token).and_then(|id| people.get(id));
+        let is_seated = present.is_some_and(|person| matches!(person.place, Place::Seated(..)));
+        match (claim, present.map(|person| &person.identity)) {
+            // A guest may have a name in the database. One who has a match to get back to cannot wait for that.
+            (Claim::Returning { .. }, Some(known)) if self.has_storage && known.account.is_none() && !is_seated => {
+                Identified::Unknown
+            }
             // Someone who declares to be a bot only now must be recorded as one first.
             (Claim::Returning { bot } | Claim::Guest { bot }, Some(known)) if known.bot || !bot => {
                 Identified::As(known.clone())

@@ -9,6 +9,7 @@ mod feed;
 mod identities;
 mod invites;
 mod matchmaking;
+mod missed_results;
 mod moderation;
 mod presence;
 mod records;
@@ -19,14 +20,14 @@ mod tests;
 mod tv;
 
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, ServerMessage};
-use tileduel_shared::{Game, InviteCode, Mode, Name, Sides};
+use tileduel_shared::protocol::{self, ClientMessage, End, ErrorCode, ServerMessage};
+use tileduel_shared::{Game, InviteCode, Mode, Name, Side, Sides, Text};
 
 use crate::events::{
-    AdminReport, Claim, Command, Contestant, GatewayToLobby, LobbyToGateway, Outbox, PeerId, Policy, Query,
-    QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
+    AdminReport, Claim, Command, Contestant, GatewayToLobby, LobbyToGateway, LobbyToRoom, Outbox, PeerId, Policy,
+    Query, QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
 };
-use crate::identity::{NEWCOMER_RATING, TokenHash};
+use crate::identity::{Identity, NEWCOMER_RATING, TokenHash};
 use crate::limits::{Limit, Limits};
 use crate::secret_rng::SecretRng;
 use chat::Chat;
@@ -36,6 +37,7 @@ use feed::Feed;
 use identities::{Identified, Identities};
 use invites::{Invite, Invites};
 use matchmaking::{Matchmaking, Seeker};
+use missed_results::MissedResults;
 use presence::{Link, PersonId, Place};
 use sanctions::Sanctions;
 use seating::Seating;
@@ -56,6 +58,7 @@ pub(crate) struct Lobby {
     chat: Chat,
     sanctions: Sanctions,
     feed: Feed,
+    missed_results: MissedResults,
     has_storage: bool,
     most_bot_matches: usize,
     tick_at: u64,
@@ -66,13 +69,14 @@ impl Lobby {
     pub fn new(limits: &Limits, has_storage: bool, started_at: u64, mut rng: SecretRng) -> Lobby {
         Lobby {
             seating: Seating::new(Dealer::new(rng.fork(), started_at)),
-            identities: Identities::new(&mut rng),
+            identities: Identities::new(has_storage, &mut rng),
             matchmaking: Matchmaking::default(),
             invites: Invites::new(limits, rng.fork()),
             tv: Tv::new(rng.fork()),
             chat: Chat::new(limits),
             sanctions: Sanctions::default(),
             feed: Feed::default(),
+            missed_results: MissedResults::default(),
             has_storage,
             most_bot_matches: limits.bot_matches.get() as usize,
             tick_at: TICK_MS,
@@ -109,6 +113,12 @@ impl Lobby {
                     out.lobby_to_peer(peer, refusal.about(name));
                 }
             }
+            (GatewayToLobby::Rename(identity), Some(id)) => self.rename(id, identity, out),
+            (GatewayToLobby::SawResult, Some(id)) => {
+                if let Some(person) = self.seating.people.get(id) {
+                    self.missed_results.remove(person.token);
+                }
+            }
             (GatewayToLobby::Disconnected, Some(id)) => self.disconnect(id, out),
             // The peer was never admitted, or has been dismissed.
             (_, None) => {}
@@ -136,7 +146,7 @@ impl Lobby {
                 return self.chat.say(id, text.clone(), &mut self.seating, &self.sanctions, out);
             }
             &ClientMessage::Leaderboard { game, bots } => Query::Leaderboard { game, bots },
-            ClientMessage::Profile { name } => Query::Profile(name.clone()),
+            ClientMessage::Profile { name } => records::profile_query(name.clone(), id, &self.seating.people),
             &ClientMessage::Replay { id } => Query::Replay(id),
             _ => return self.request_to_move(id, message, finished_in, out),
         };
@@ -191,11 +201,36 @@ impl Lobby {
             self.dismiss(id, Refusal::new(ErrorCode::Replaced, "this name has connected from somewhere else"), out);
         }
         let name = identity.name.clone();
+        let has_account = identity.account.is_some();
         let id = self.seating.people.add(identity, token);
         self.seating.people.connect(id, link);
         self.feed.add_newcomer(peer);
         let in_match = self.seating.keeps_seat(id);
-        out.lobby_to_gateway(LobbyToGateway::Admit { peer, name, in_match, route: self.seating.route(id) });
+        out.lobby_to_gateway(LobbyToGateway::Admit {
+            peer,
+            name,
+            has_account,
+            in_match,
+            route: self.seating.route(id),
+        });
+        if !in_match && let Some(messages) = self.missed_results.take(token) {
+            for message in messages {
+                out.lobby_to_peer(peer, message);
+            }
+        }
+    }
+
+    /// Gives a guest the name that an outage kept from them. A match that is on stays the guest's.
+    fn rename(&mut self, id: PersonId, identity: Identity, out: &mut Outbox) {
+        let Some(person) = self.seating.people.get(id) else { return };
+        let name = identity.name.clone();
+        if person.link.as_ref().is_some_and(|link| self.sanctions.is_banned(&name, link.network)) {
+            return self.dismiss(id, moderation::banned(), out);
+        }
+        self.seating.people.add(identity, person.token);
+        let text = Text::new(format!("The server's database is back, so you play as {name} from now on."));
+        self.tell(id, ServerMessage::Renamed { name }, out);
+        self.tell(id, ServerMessage::Notice { text }, out);
     }
 
     /// Closes someone's connection, if they have one. A seat waits for its player, as after any drop.
@@ -302,12 +337,11 @@ impl Lobby {
         self.check_game(id, game)?;
         let rooms = &self.seating.rooms;
         let gives_one_up = match self.seating.people.place(id) {
-            Some(&Place::Seated(room, _)) => rooms.get(room).is_some_and(|entry| entry.is_against_bot()),
+            Some(&Place::Seated(room, _)) => rooms.get(room).is_some_and(|entry| entry.occupies_bot()),
             _ => false,
         };
-        if rooms.against_bots() - usize::from(gives_one_up) >= self.most_bot_matches {
-            out.count_refusal(Limit::BotMatches);
-            return Err(Refusal::new(ErrorCode::Full, "all of this server's bots are busy; try again in a minute"));
+        if !gives_one_up {
+            self.check_for_free_bot(out)?;
         }
         self.go_to_lobby(id, out);
         if let Some(player) = self.seating.contestant(id) {
@@ -315,6 +349,28 @@ impl Lobby {
             self.seating.open_room(game, mode, Policy::AGAINST_BOT, contestants, out);
         }
         Ok(())
+    }
+
+    fn check_for_free_bot(&self, out: &mut Outbox) -> Result<(), Refusal> {
+        if self.seating.rooms.against_bots() < self.most_bot_matches {
+            return Ok(());
+        }
+        out.count_refusal(Limit::BotMatches);
+        Err(Refusal::new(ErrorCode::Full, "all of this server's bots are busy; try again in a minute"))
+    }
+
+    fn rematch(&mut self, room: RoomId, tally: Sides<u32>, out: &mut Outbox) {
+        let Some(entry) = self.seating.rooms.get(room) else { return };
+        if entry.is_against_bot()
+            && let Err(refusal) = self.check_for_free_bot(out)
+        {
+            out.lobby_to_room(room, LobbyToRoom::NoRematch);
+            if let Some(&id) = entry.seats.iter().flatten().next() {
+                self.tell(id, refusal.about("rematch"), out);
+            }
+            return;
+        }
+        self.seating.on_rematch_agreed(room, tally, out);
     }
 
     // Ways to watch.
@@ -380,15 +436,35 @@ impl Lobby {
                     self.matchmaking.note_result(entry.opening(), aborted_by, out.now);
                 }
             }
-            RoomToLobby::Ended => self.seating.on_ended(room, out),
-            RoomToLobby::RematchAgreed { tally } => self.seating.on_rematch_agreed(room, tally, out),
-            RoomToLobby::Saved(saved, told) => records::note_saved(&saved, told, &mut self.seating, out),
+            RoomToLobby::Ended(end) => {
+                self.keep_result(room, &end, out.now);
+                self.seating.on_ended(room, out);
+            }
+            RoomToLobby::RematchAgreed { tally } => self.rematch(room, tally, out),
+            RoomToLobby::Saved(saved, told) => {
+                self.missed_results.note_saved(&saved);
+                records::note_saved(&saved, told, &mut self.seating, out);
+            }
             RoomToLobby::Failed => {
                 let Some(entry) = self.seating.rooms.remove(room) else { return };
                 for id in entry.people() {
                     self.dismiss(id, Refusal::new(ErrorCode::Unavailable, "the server failed in this match"), out);
                     self.seating.people.remove(id);
                 }
+            }
+        }
+    }
+
+    /// Keeps a result for each player who still has a seat, until the gateway says that they have seen it.
+    fn keep_result(&mut self, room: RoomId, end: &End, now: u64) {
+        let Some(entry) = self.seating.rooms.get(room) else { return };
+        let contestants = &entry.opening().contestants;
+        for side in Side::BOTH {
+            if entry.seats[side].is_some()
+                && let Some(token) = contestants[side].token()
+            {
+                let opponent = contestants[side.other()].identity.name.clone();
+                self.missed_results.add(token, end.clone(), side, opponent, now);
             }
         }
     }

@@ -1,12 +1,17 @@
 //! People's dealings with the database: their queries, and their saved results.
 
-use tileduel_shared::Side;
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
+use tileduel_shared::{MatchId, Name, Side};
 
 use super::presence::{Link, PersonId, Presence};
 use super::seating::Seating;
 use crate::events::{Job, LobbyToRoom, Outbox, PeerId, Query, QueryOutcome, Refusal, Saved};
 use crate::limits::QUERIES_PER_PEER;
+
+pub(super) fn profile_query(name: Name, reader: PersonId, people: &Presence) -> Query {
+    let reader = people.get(reader).map(|person| &person.identity).filter(|identity| identity.account.is_some());
+    Query::Profile { name, reader: reader.map(|identity| identity.name.clone()) }
+}
 
 pub(super) fn ask(
     id: PersonId,
@@ -39,7 +44,8 @@ pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, people:
     link.open_queries -= 1;
     let (name, missing) = match query {
         Query::Leaderboard { game, .. } => ("leaderboard", format!("{game} has no leaderboard")),
-        Query::Profile(name) => ("profile", format!("{name} has no profile on this server")),
+        Query::Profile { name, .. } => ("profile", format!("{name} has no profile on this server")),
+        Query::Replay(MatchId::PRIVATE) => ("replay", "that match is private; only its players can see it".into()),
         Query::Replay(id) => ("replay", format!("no finished match has the id {id}")),
     };
     let message = match outcome {

@@ -159,8 +159,9 @@ impl Seating {
         }
         let dealt = self.dealer.deal(last.setup.game, last.setup.mode, policy, &contestants, out.now);
         let info = MatchInfo { tally, ..dealt };
-        self.rooms.begin_match(room, Opening { policy, info, contestants });
-        out.lobby_to_room(room, LobbyToRoom::Rematch(info));
+        let opening = Opening { policy, info, contestants };
+        self.rooms.begin_match(room, opening.clone());
+        out.lobby_to_room(room, LobbyToRoom::Rematch(Box::new(opening)));
     }
 
     fn close_if_deserted(&mut self, room: RoomId, out: &mut Outbox) {

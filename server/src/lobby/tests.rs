@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use super::*;
 use crate::events::{Addressees, Envelope, LobbyToRoom, Route};
 use crate::testing::{identity, token};
-use tileduel_shared::Side;
+use tileduel_shared::versus::Reason;
 
 const ROOM: RoomId = RoomId(1);
 const SEEK: ClientMessage = ClientMessage::Seek { game: Game::Match3, mode: Mode::Race };
@@ -49,6 +49,19 @@ impl Desk {
     fn ask(&mut self, peer: u64, message: ClientMessage, finished_in: Option<RoomId>) -> Vec<Envelope> {
         self.gateway(peer, GatewayToLobby::Request { message, finished_in })
     }
+}
+
+fn ended() -> RoomToLobby {
+    let (id, none) = ("m1".parse().unwrap(), Sides::default());
+    RoomToLobby::Ended(End {
+        id,
+        winner: None,
+        reason: Reason::Time,
+        scores: none,
+        tally: none,
+        ratings: None,
+        unsaved: false,
+    })
 }
 
 fn route(peer: u64, route: Route) -> Envelope {
@@ -102,7 +115,7 @@ fn seats_wait_for_dropped_players_until_the_match_ends_and_then_nothing_is_left(
         assert_eq!(desk.gateway(peer, GatewayToLobby::Disconnected), []);
     }
     let closing = [LobbyToRoom::ReleaseSeat(Side::First), LobbyToRoom::ReleaseSeat(Side::Second), LobbyToRoom::Close];
-    assert_eq!(desk.room(RoomToLobby::Ended), closing.map(to_room));
+    assert_eq!(desk.room(ended()), closing.map(to_room));
     assert!(desk.lobby.is_empty());
 }
 
@@ -110,7 +123,7 @@ fn seats_wait_for_dropped_players_until_the_match_ends_and_then_nothing_is_left(
 fn no_rematch_is_dealt_to_a_player_who_has_left_since_agreeing() {
     for (leaves, dealt) in [(false, 1), (true, 0)] {
         let mut desk = Desk::with_a_pair();
-        desk.room(RoomToLobby::Ended);
+        desk.room(ended());
         if leaves {
             desk.ask(2, ClientMessage::Leave, Some(ROOM));
         }
@@ -150,7 +163,7 @@ fn a_player_who_has_the_last_bot_can_swap_it_for_another() {
     }
     desk.ask(1, challenge.clone(), None);
     assert_eq!(refusal(&desk.ask(2, challenge.clone(), None)), Some(ErrorCode::Full));
-    desk.room(RoomToLobby::Ended);
+    desk.room(ended());
     assert_eq!(opened_game(&desk.ask(1, challenge, Some(ROOM))), Some(Game::Chain));
 }
 
@@ -185,4 +198,18 @@ fn a_crowd_of_tv_viewers_moves_on_in_parts() {
         desk.lobby.seating.rooms.listed().next().unwrap().1.spectators.len()
     });
     assert_eq!(watching, [250, 500, 600]);
+}
+
+#[test]
+fn a_result_on_screen_holds_no_bot_and_its_rematch_needs_a_free_one() {
+    let mut desk = Desk::new(Limits { bot_matches: 1.try_into().unwrap(), ..Limits::default() });
+    let challenge = ClientMessage::Challenge { game: Game::Chain, mode: Mode::Race, level: Level::ALL[0] };
+    for number in [1, 2] {
+        desk.enter(number, number.into(), Game::ALL);
+    }
+    desk.ask(1, challenge.clone(), None);
+    desk.room(ended());
+    assert_eq!(opened_game(&desk.ask(2, challenge, None)), Some(Game::Chain));
+    let answer = desk.room(RoomToLobby::RematchAgreed { tally: Sides([1, 0]) });
+    assert_eq!((&answer[0], refusal(&answer)), (&to_room(LobbyToRoom::NoRematch), Some(ErrorCode::Full)));
 }

@@ -1,6 +1,7 @@
 //! From a TCP connection to a WebSocket, or to the answer to one HTTP request.
 
 use std::convert::Infallible;
+use std::io::{Read, Write};
 use std::net::{IpAddr, Ipv4Addr};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
@@ -17,6 +18,8 @@ use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, mpsc};
 
+use super::descriptors::{self, Supply};
+use super::door::FULL;
 use super::routes::{Caller, plain, routes};
 use super::stream::{Transport, linger};
 use super::{Door, Pass, Site, upgrade};
@@ -50,16 +53,31 @@ pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Site
         let (stream, from) = port.door.accept(&listener).await;
         // A proxy speaks for many, so it counts only toward the total until it says for whom.
         let counted_as = if port.site.is_proxy(from) { Ipv4Addr::LOCALHOST.into() } else { from };
-        let admitted = port.door.admit(counted_as);
+        let supply = descriptors::supply_after(&stream);
+        let admitted = port.door.admit_with(supply, counted_as);
         // A connection that is not admitted takes one of the few places for being told why.
-        let place = if admitted.is_err() { refusals.clone().try_acquire_owned().ok() } else { None };
+        let place =
+            if admitted.is_err() && supply != Supply::Spent { refusals.clone().try_acquire_owned().ok() } else { None };
         if admitted.is_ok() || place.is_some() {
             let port = port.clone();
             tokio::spawn(async move {
                 let _place = place;
                 port.door.in_time(serve(stream, from, admitted, &port)).await
             });
+        } else if port.site.tls.is_none() {
+            refuse_at_once(stream);
         }
+    }
+}
+
+/// Answers without waiting for the request.
+fn refuse_at_once(stream: TcpStream) {
+    if let Ok(mut stream) = stream.into_std() {
+        // A request that is left unread would turn the close into a reset.
+        let _ = stream.read(&mut [0; 4096]);
+        let head =
+            format!("HTTP/1.1 503 Service Unavailable\r\nConnection: close\r\nContent-Length: {}", FULL.len() + 1);
+        let _ = stream.write(format!("{head}\r\n\r\n{FULL}\n").as_bytes());
     }
 }
 
@@ -118,15 +136,17 @@ impl Exchange<'_> {
             return plain(StatusCode::BAD_REQUEST, "this server speaks TLS; use wss:// or https://");
         }
         let address = site.client_address(self.from, request.headers());
-        let pass = match self.admit_as(address) {
-            Ok(pass) => pass,
-            Err(why) => return plain(StatusCode::SERVICE_UNAVAILABLE, &why),
-        };
-        if !upgrade::is_wanted(&request) {
+        let admitted = self.admit_as(address);
+        // The metrics are needed most when the server is full.
+        if !upgrade::is_wanted(&request) && (admitted.is_ok() || request.uri().path() == "/metrics") {
             request.extensions_mut().insert(Caller { from: self.from, address });
             let Ok(response) = routes.call(request).await;
             return response;
         }
+        let pass = match admitted {
+            Ok(pass) => pass,
+            Err(why) => return plain(StatusCode::SERVICE_UNAVAILABLE, &why),
+        };
         if !site.allows_origin(request.headers()) {
             door.metrics.refuse(Limit::Origin);
             let why = "pages from that origin may not connect; the host can add it to allowed_origins";

@@ -9,23 +9,27 @@ use std::task::{Context, Poll, Waker};
 
 use futures::{SinkExt, StreamExt};
 use tileduel_shared::protocol::Encoding;
-use tileduel_shared::{Side, Sides};
-use tokio::io::AsyncWrite;
+use tileduel_shared::{Side, Sides, Text};
+use tokio::io::{AsyncWrite, AsyncWriteExt};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
-use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
-use super::stream::{BufferedStream, LINGER, linger};
+use super::meter::Meter;
+use super::stream::{BufferedStream, Intake, LINGER, linger};
 use super::waker::PeerWaker;
 use super::{NewSocket, Pass};
-use crate::limits::{Bucket, Limits};
+use crate::events::CloseCode;
+use crate::limits::Limits;
 
 /// Larger buffers cost memory, and time: the read buffer is zeroed before each read.
 const READ_BUFFER_BYTES: usize = 256;
 /// What tungstenite holds of pongs for a peer that never reads. Beyond it, only the latest ping is answered.
 const PONG_BYTES: usize = 4096;
+/// A control frame holds 125 bytes, of which the code takes two.
+const REASON_BYTES: usize = 123;
 
 pub(super) struct Connection {
     socket: WebSocketStream<BufferedStream>,
@@ -33,9 +37,9 @@ pub(super) struct Connection {
     waker: Waker,
     /// Picked by the first frame.
     pub encoding: Option<Encoding>,
-    pub rate: Bucket,
-    /// The peer has been told that it sends too fast, and has not slowed down since.
-    pub warned: bool,
+    pub meter: Meter,
+    /// After a request: how often it has been found not to have taken its answers.
+    pub unread_checks: Option<u8>,
     /// It is over its rate, and is not read for a while.
     pub slowed: bool,
     /// Its last request waits for its turn, and nothing more is read until then.
@@ -59,14 +63,15 @@ impl Connection {
             .max_write_buffer_size(PONG_BYTES)
             .max_message_size(largest)
             .max_frame_size(largest);
-        let stream = BufferedStream::new(transport);
+        let mut stream = BufferedStream::new(transport);
+        stream.note_read(&already_read);
         Connection {
             socket: WebSocketStream::from_partially_read(stream, already_read, Role::Server, Some(config)).await,
             waker: Waker::from(peer_waker.clone()),
             peer_waker,
             encoding: None,
-            rate: Bucket::default(),
-            warned: false,
+            meter: Meter::default(),
+            unread_checks: None,
             slowed: false,
             held: false,
             flush_later: false,
@@ -78,6 +83,11 @@ impl Connection {
 
     pub fn read(&mut self) -> Poll<Option<Result<Message, Error>>> {
         self.socket.poll_next_unpin(&mut Context::from_waker(&self.waker))
+    }
+
+    /// What has been read since the last call. Reading stops if this is not called.
+    pub fn take_intake(&mut self) -> Intake {
+        std::mem::take(&mut self.socket.get_mut().uncounted)
     }
 
     /// The bytes that wait to be sent.
@@ -134,12 +144,20 @@ impl Connection {
         Ok(())
     }
 
-    /// Sends what is queued and a close frame, as far as the peer takes them in time.
-    pub async fn close(mut self) {
+    /// Sends what is queued and a close frame, as far as the peer takes them in time. Without a cause, the peer began it.
+    pub async fn close(mut self, cause: Option<(CloseCode, Text)>) {
         self.release_newest();
-        // Unlike the stream's own `close`, the sink's also answers a close that the peer began.
-        let _ = tokio::time::timeout(LINGER, SinkExt::close(&mut self.socket)).await;
-        linger(self.socket.get_mut()).await;
+        let closing = async {
+            if let Some((code, reason)) = cause {
+                let reason = &reason[..reason.floor_char_boundary(REASON_BYTES)];
+                self.socket.close(Some(CloseFrame { code: (code as u16).into(), reason: reason.into() })).await?;
+            }
+            // Unlike the stream's own `close`, the sink's also answers a close that the peer began.
+            SinkExt::close(&mut self.socket).await?;
+            self.socket.get_mut().flush().await.map_err(Error::Io)
+        };
+        let _ = tokio::time::timeout(LINGER, closing).await;
+        linger(&mut self.socket.get_mut().transport).await;
     }
 }
 
@@ -147,6 +165,7 @@ impl Connection {
 mod tests {
     use futures::FutureExt;
     use tokio::io::DuplexStream;
+    use tokio::sync::mpsc;
 
     use super::*;
     use crate::events::PeerId;
@@ -157,7 +176,7 @@ mod tests {
     /// A connection whose socket holds 16 bytes, and its far end.
     async fn narrow() -> (Connection, WebSocketStream<DuplexStream>) {
         let (near, far) = tokio::io::duplex(16);
-        let door = Door::new(Limits::default(), Arc::new(Metrics::new()), tokio::sync::mpsc::channel(1).0);
+        let door = Door::new(Limits::default(), Arc::new(Metrics::new()), mpsc::channel(1).0, mpsc::channel(1).0);
         let pass = door.admit([127, 0, 0, 1].into()).unwrap();
         let socket = NewSocket { transport: Box::new(near), already_read: Vec::new(), pass };
         let waker = Arc::new(ReadyList::default()).waker(PeerId(1));
@@ -204,7 +223,7 @@ mod tests {
         let (mut connection, mut far) = narrow().await;
         far.close(None).await.unwrap();
         assert!(matches!(connection.read(), Poll::Ready(Some(Ok(Message::Close(_))))));
-        tokio::spawn(connection.close());
+        tokio::spawn(connection.close(None));
         assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(None));
     }
 }

@@ -5,19 +5,26 @@ use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 
+use tileduel_shared::Text;
 use tileduel_shared::protocol::{self, ClientMessage, Encoding, ErrorCode, ServerMessage};
 use tokio::task::JoinSet;
+use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::NewSocket;
 use super::connection::Connection;
 use super::waker::ReadyList;
-use crate::events::{IdMap, PeerId, Recipients, Refusal, SocketEvent};
-use crate::limits::{Limit, Limits, Rate};
+use crate::events::{CloseCode, IdMap, PeerId, Recipients, Refusal, SocketEvent};
+use crate::limits::{Limit, Limits};
 use crate::metrics::Metrics;
 
 /// Anything but a move or a ping is more work, and counts as this many messages.
-const REQUEST_COST: u64 = 4;
+const REQUEST_COST: u32 = 4;
+/// A peer that has asked for something is not read on while this much waits for it, so asking piles nothing up.
+const UNREAD_ANSWER_BYTES: usize = 4 * 1024;
+/// It is looked at again this often, and dropped after this many looks.
+const UNREAD_CHECK_MS: u64 = 100;
+const UNREAD_CHECKS: u8 = 100;
 /// How many spectators are written to between looks at the players' sockets.
 const CROWD_A_TURN: usize = 32;
 
@@ -143,59 +150,88 @@ impl Connections {
         }
     }
 
-    /// A peer's next frame, if it has one and may be read.
+    /// A peer's next message, if it has one and may be read.
     pub fn read(&mut self, peer: PeerId, now: u64) -> Option<Read> {
         let connection = self.open.get_mut(&peer).filter(|connection| !connection.slowed && !connection.held)?;
-        let frame = match connection.read() {
-            Poll::Pending => return None,
-            Poll::Ready(Some(Ok(frame))) if !frame.is_close() => frame,
-            Poll::Ready(ending) => {
-                return Some(Read { event: self.end(peer, ending.and_then(Result::err)), warning: None });
-            }
-        };
-        let (event, cost) = match &frame {
-            Message::Text(text) => decode(text.as_bytes(), Encoding::Json, connection),
-            Message::Binary(bytes) => decode(bytes, Encoding::Binary, connection),
-            _ => (SocketEvent::Alive, 1),
-        };
-
-        // One who is over the rate is not read for a while, so nothing is dropped.
-        let per = self.limits.messages_per_second.get();
-        let rate = Rate { burst: per.saturating_mul(2), per, period_ms: 1000 };
-        if connection.rate.is_full(now) {
-            connection.warned = false;
+        if let Some(checks) = connection.unread_checks.take()
+            && connection.backlog() > UNREAD_ANSWER_BYTES
+        {
+            self.wait_for_reading(peer, checks, now);
+            return None;
         }
-        connection.rate.spend(rate, now, cost);
-        let wait = connection.rate.wait_ms(rate, now);
+        let event = match connection.read() {
+            Poll::Pending => None,
+            Poll::Ready(Some(Ok(Message::Text(text)))) => Some(decode(text.as_bytes(), Encoding::Json, connection)),
+            Poll::Ready(Some(Ok(Message::Binary(bytes)))) => Some(decode(&bytes, Encoding::Binary, connection)),
+            Poll::Ready(Some(Ok(frame))) if !frame.is_close() => Some(SocketEvent::Alive),
+            Poll::Ready(ending) => return Some(Read { event: self.end(peer, ending), warning: None }),
+        };
+        let mut intake = connection.take_intake();
+        if event.as_ref().is_some_and(is_costly) {
+            intake.frames += REQUEST_COST - 1;
+            connection.unread_checks = Some(0);
+        }
         let mut warning = None;
-        if wait > 0 {
-            connection.slowed = true;
-            self.slowed.push(Reverse((now + wait, peer)));
-            if !connection.warned {
-                connection.warned = true;
-                self.metrics.refuse(Limit::MessageRate);
-                let cause = format!("over {per} messages a second; the rest are delayed, and none is lost");
-                warning = Some(Refusal::new(ErrorCode::TooFast, cause));
-            }
+        if intake.frames + intake.bytes > 0
+            && let Some(excess) = connection.meter.count(intake, &self.limits, now)
+        {
+            self.slow_down(peer, now + excess.wait_ms);
+            warning = excess.news.map(|limit| self.warn(limit));
         }
-        Some(Read { event, warning })
+        if event.is_none() && warning.is_none() {
+            return None;
+        }
+        Some(Read { event: event.unwrap_or(SocketEvent::Alive), warning })
     }
 
-    fn end(&mut self, peer: PeerId, error: Option<Error>) -> SocketEvent {
-        match error {
-            Some(Error::Capacity(_)) => {
+    fn slow_down(&mut self, peer: PeerId, until: u64) {
+        if let Some(connection) = self.open.get_mut(&peer) {
+            connection.slowed = true;
+            self.slowed.push(Reverse((until, peer)));
+        }
+    }
+
+    fn warn(&self, limit: Limit) -> Refusal {
+        self.metrics.refuse(limit);
+        let rate = match limit {
+            Limit::ByteRate => format!("{} bytes", self.limits.bytes_per_second),
+            _ => format!("{} messages", self.limits.messages_per_second),
+        };
+        Refusal::new(ErrorCode::TooFast, format!("over {rate} a second; the rest are delayed, and none is lost"))
+    }
+
+    /// Reads on as soon as the socket takes the answers that wait.
+    fn wait_for_reading(&mut self, peer: PeerId, checks: u8, now: u64) {
+        self.flush(peer);
+        let Some(connection) = self.open.get_mut(&peer) else { return };
+        if connection.backlog() <= UNREAD_ANSWER_BYTES {
+            connection.peer_waker.mark_ready();
+        } else if checks < UNREAD_CHECKS {
+            connection.unread_checks = Some(checks + 1);
+            self.slow_down(peer, now + UNREAD_CHECK_MS);
+        } else {
+            self.metrics.refuse(Limit::Backlog);
+            self.drop_connection(peer);
+        }
+    }
+
+    fn end(&mut self, peer: PeerId, ending: Option<Result<Message, Error>>) -> SocketEvent {
+        let malformed =
+            |error: Error, code| SocketEvent::Broken(Refusal::new(ErrorCode::Malformed, error.to_string()), code);
+        let event = match ending {
+            Some(Err(Error::Capacity(_))) => {
                 self.metrics.refuse(Limit::MessageBytes);
                 let cause = format!("that message is too large: the limit is {} bytes", self.limits.message_bytes);
-                SocketEvent::Broken(Refusal::new(ErrorCode::TooLarge, cause))
+                return SocketEvent::Broken(Refusal::new(ErrorCode::TooLarge, cause), CloseCode::TooLarge);
             }
-            Some(error @ (Error::Protocol(_) | Error::Utf8(_))) => {
-                SocketEvent::Broken(Refusal::new(ErrorCode::Malformed, error.to_string()))
-            }
-            _ => {
-                self.close(peer);
-                SocketEvent::Closed
-            }
-        }
+            Some(Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake))) => SocketEvent::Closed,
+            Some(Err(error @ Error::Protocol(_))) => return malformed(error, CloseCode::ProtocolError),
+            Some(Err(error @ Error::Utf8(_))) => return malformed(error, CloseCode::NotUtf8),
+            Some(Ok(_)) => SocketEvent::SaidGoodbye,
+            Some(Err(_)) | None => SocketEvent::Closed,
+        };
+        self.close(peer, None);
+        event
     }
 
     // Writing.
@@ -271,9 +307,9 @@ impl Connections {
     }
 
     /// Sends what is queued, then closes.
-    pub fn close(&mut self, peer: PeerId) {
+    pub fn close(&mut self, peer: PeerId, cause: Option<(CloseCode, Text)>) {
         if let Some(connection) = self.open.remove(&peer) {
-            self.closing.spawn(connection.close());
+            self.closing.spawn(connection.close(cause));
         }
     }
 
@@ -283,16 +319,22 @@ impl Connections {
     }
 }
 
-/// Gives what a frame holds, and what it costs its sender. The first frame picks the connection's encoding.
-fn decode(bytes: &[u8], encoding: Encoding, connection: &mut Connection) -> (SocketEvent, u64) {
+fn is_costly(event: &SocketEvent) -> bool {
+    match event {
+        SocketEvent::Message(message) => !is_light(message),
+        SocketEvent::Alive => false,
+        _ => true,
+    }
+}
+
+/// Gives what a frame holds. The first frame picks the connection's encoding.
+fn decode(bytes: &[u8], encoding: Encoding, connection: &mut Connection) -> SocketEvent {
     connection.encoding.get_or_insert(encoding);
-    let event = match protocol::decode(bytes, encoding) {
-        Ok(message) if is_light(&message) => return (SocketEvent::Message(message), 1),
+    match protocol::decode(bytes, encoding) {
         Ok(message) => SocketEvent::Message(message),
         Err(cause) => match protocol::hello_version(bytes, encoding) {
             Some(version) if !(1..=protocol::VERSION.into()).contains(&version) => SocketEvent::WrongVersion(version),
             _ => SocketEvent::Refused(Refusal::new(ErrorCode::Malformed, format!("that is no message: {cause}"))),
         },
-    };
-    (event, REQUEST_COST)
+    }
 }

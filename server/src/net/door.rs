@@ -9,14 +9,17 @@ use tokio::io::DuplexStream;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 
+use super::descriptors::Supply;
 use super::stream::Transport;
 use crate::limits::{Limit, network_of};
+use crate::mail::Mail;
 use crate::metrics::Metrics;
 use crate::{Error, Limits};
 
 /// What an in-process link holds in each direction.
 const LINK_BYTES: usize = 16 * 1024;
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(100);
+pub(super) const FULL: &str = "the server is full; try again in a few minutes";
 
 #[derive(Default)]
 struct Counts {
@@ -31,11 +34,17 @@ pub struct Door {
     limits: Limits,
     pub(super) metrics: Arc<Metrics>,
     sockets: mpsc::Sender<NewSocket>,
+    pub(super) mail: mpsc::Sender<Mail>,
 }
 
 impl Door {
-    pub(crate) fn new(limits: Limits, metrics: Arc<Metrics>, sockets: mpsc::Sender<NewSocket>) -> Door {
-        Door { counts: Arc::default(), limits, metrics, sockets }
+    pub(crate) fn new(
+        limits: Limits,
+        metrics: Arc<Metrics>,
+        sockets: mpsc::Sender<NewSocket>,
+        mail: mpsc::Sender<Mail>,
+    ) -> Door {
+        Door { counts: Arc::default(), limits, metrics, sockets, mail }
     }
 
     /// Waits for a connection. Errors, such as running out of file descriptors, are counted and waited out.
@@ -64,7 +73,7 @@ impl Door {
         let from_there = counts.by_network.get(&network).copied().unwrap_or(0);
         if counts.total >= self.limits.connections.get() {
             self.metrics.refuse(Limit::Connections);
-            return Err(Error("the server is full; try again in a few minutes".into()));
+            return Err(Error(FULL.into()));
         }
         if from_there >= self.limits.connections_per_address.get() && !network.is_loopback() {
             self.metrics.refuse(Limit::ConnectionsPerAddress);
@@ -74,6 +83,14 @@ impl Door {
         counts.by_network.insert(network, from_there + 1);
         self.metrics.connections.set(counts.total.into());
         Ok(Pass(Arc::new(Admission { door: self.clone(), address })))
+    }
+
+    pub(super) fn admit_with(&self, supply: Supply, address: IpAddr) -> Result<Pass, Error> {
+        if supply != Supply::Plenty {
+            self.metrics.refuse(Limit::Descriptors);
+            return Err(Error(FULL.into()));
+        }
+        self.admit(address)
     }
 
     /// Runs a handshake within the time limit, and counts it if it is too slow.
@@ -148,7 +165,7 @@ mod tests {
 
     #[test]
     fn a_panic_can_be_caught_around_a_door_and_gives_its_passes_back() {
-        let door = Door::new(Limits::default(), Arc::new(Metrics::new()), mpsc::channel(1).0);
+        let door = Door::new(Limits::default(), Arc::new(Metrics::new()), mpsc::channel(1).0, mpsc::channel(1).0);
         let pass = door.admit(IpAddr::from([127, 0, 0, 1])).unwrap();
         let caught = catch_unwind(|| {
             let _passes = [pass, door.admit(IpAddr::from([127, 0, 0, 2])).unwrap()];

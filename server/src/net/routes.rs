@@ -11,6 +11,7 @@ use axum::routing::get;
 use axum::{Extension, Router};
 use tokio::sync::{mpsc, oneshot};
 
+use super::forwarded::is_forwarded;
 use super::page::{self, Page};
 use super::site::{Site, first_value};
 use crate::mail::Mail;
@@ -50,7 +51,10 @@ pub(super) fn plain(status: StatusCode, line: &str) -> Response {
 async fn only_reading(request: Request, next: Next) -> Response {
     match *request.method() {
         Method::GET | Method::HEAD => next.run(request).await,
-        _ => plain(StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served"),
+        _ => {
+            let refusal = plain(StatusCode::METHOD_NOT_ALLOWED, "only GET and HEAD are served");
+            ([(header::ALLOW, "GET, HEAD")], refusal).into_response()
+        }
     }
 }
 
@@ -69,8 +73,8 @@ async fn metrics_page(
     headers: HeaderMap,
 ) -> Response {
     // A proxy on this machine that is not trusted would make the whole internet look like loopback.
-    let forwarded = ["x-forwarded-for", "forwarded", "x-real-ip"].iter().any(|&name| headers.contains_key(name));
-    let local = caller.address.is_loopback() && (!forwarded || shared.site.is_proxy(caller.from));
+
+    let local = caller.address.is_loopback() && (!is_forwarded(&headers) || shared.site.is_proxy(caller.from));
     if local || shared.site.settings.open_metrics {
         ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], shared.metrics.render()).into_response()
     } else {

@@ -1,12 +1,12 @@
 //! How the game's port treats a request: whom it is from, and whether its origin may connect.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 
 use axum::http::HeaderMap;
 use ipnet::IpNet;
 use tokio_rustls::TlsAcceptor;
 
-use super::tls;
+use super::{forwarded, tls};
 use crate::Error;
 use crate::settings::Settings;
 
@@ -29,17 +29,8 @@ impl Site {
         self.proxies.iter().any(|network| network.contains(&address))
     }
 
-    /// Each trusted proxy vouches for the hop before it. Whatever an untrusted hop wrote is ignored.
     pub(super) fn client_address(&self, from: IpAddr, headers: &HeaderMap) -> IpAddr {
-        let mut address = from;
-        for hop in values(headers, "x-forwarded-for").rev() {
-            let parsed = hop.parse().or_else(|_| hop.parse::<SocketAddr>().map(|socket| socket.ip()));
-            match parsed {
-                Ok(earlier) if self.is_proxy(address) => address = earlier.to_canonical(),
-                _ => break,
-            }
-        }
-        address
+        forwarded::client_address(from, headers, |address| self.is_proxy(address))
     }
 
     pub(super) fn allows_origin(&self, headers: &HeaderMap) -> bool {
@@ -48,10 +39,21 @@ impl Site {
             (Some((_, authority)), Some(host)) => authority.eq_ignore_ascii_case(host),
             _ => false,
         };
-        let matches =
-            |allowed: &String| allowed == "*" || allowed.trim().trim_end_matches('/').eq_ignore_ascii_case(origin);
-        is_own || self.settings.allowed_origins.iter().any(matches)
+        is_own || self.settings.allowed_origins.iter().any(|allowed| is_origin_of(allowed, origin))
     }
+}
+
+/// Whether a browser sends `origin` for the site that a host has typed: a URL, or a bare name for either scheme.
+fn is_origin_of(typed: &str, origin: &str) -> bool {
+    let (typed, origin) = (typed.trim().to_ascii_lowercase(), origin.to_ascii_lowercase());
+    if typed == "*" || typed == origin {
+        return true;
+    }
+    let Some((scheme, authority)) = origin.split_once("://") else { return false };
+    let (typed_scheme, rest) = typed.split_once("://").unwrap_or((scheme, &typed));
+    let typed_authority = rest.split('/').next().unwrap_or(rest);
+    let usual_port = if scheme == "https" { ":443" } else { ":80" };
+    typed_scheme == scheme && typed_authority.trim_end_matches(usual_port) == authority
 }
 
 fn parse_proxy(typed: &str) -> Result<IpNet, Error> {
@@ -69,4 +71,20 @@ pub(super) fn values<'a>(headers: &'a HeaderMap, name: &str) -> impl DoubleEnded
 
 pub(super) fn first_value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     values(headers, name).next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allowed_origin_may_be_typed_as_a_name_or_as_any_url_of_the_site() {
+        for typed in ["stats.example.org", " Stats.Example.org/", "https://stats.example.org:443/page", "*"] {
+            assert!(is_origin_of(typed, "https://stats.example.org"), "{typed}");
+        }
+        for typed in ["example.org", "http://stats.example.org", "stats.example.org:8443", ""] {
+            assert!(!is_origin_of(typed, "https://stats.example.org"), "{typed}");
+        }
+        assert!(!is_origin_of("stats.example.org", "null"));
+    }
 }

@@ -15,6 +15,12 @@ pub(super) fn acceptor(chain: &Path, key: &Path) -> Result<TlsAcceptor, Error> {
         |what, path: &Path, cause| Error(format!("cannot read a PEM {what} from {}: {cause}", path.display()));
     let certificates = CertificateDer::pem_file_iter(chain).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let certificates = certificates.map_err(|cause| unreadable("certificate", chain, cause))?;
+    if certificates.is_empty() {
+        return Err(Error(format!(
+            "there is no certificate in {}; it must be PEM, with a BEGIN CERTIFICATE line",
+            chain.display()
+        )));
+    }
     let private = PrivateKeyDer::from_pem_file(key).map_err(|cause| unreadable("key", key, cause))?;
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, but SSH and PostgreSQL need it anyway")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());

@@ -16,10 +16,9 @@ pub(super) fn answer(request: &Request) -> Response {
     let version = first_value(request.headers(), "sec-websocket-version");
     let key = first_value(request.headers(), "sec-websocket-key");
     let (&Method::GET, Some("13"), Some(key)) = (request.method(), version, key) else {
-        return plain(
-            StatusCode::BAD_REQUEST,
-            "a WebSocket needs GET, Sec-WebSocket-Version 13 and a Sec-WebSocket-Key",
-        );
+        let refusal =
+            plain(StatusCode::BAD_REQUEST, "a WebSocket needs GET, Sec-WebSocket-Version 13 and a Sec-WebSocket-Key");
+        return ([(header::SEC_WEBSOCKET_VERSION, "13")], refusal).into_response();
     };
     let accept = derive_accept_key(key.as_bytes());
     let headers =

@@ -6,7 +6,7 @@ use tileduel_shared::versus::{Lane, Outcome};
 use tileduel_shared::{Side, Sides};
 
 use super::timed_match::TimedMatch;
-use crate::events::{Contestant, History, JournalEntry, MatchInfo, Opening, Policy, Progress};
+use crate::events::{Contestant, History, JournalEntry, MatchInfo, Opening, Policy, Progress, Standing};
 
 pub(super) struct CurrentMatch {
     pub info: MatchInfo,
@@ -27,6 +27,10 @@ impl CurrentMatch {
 
     pub fn scores(&self) -> Sides<u32> {
         self.lanes().map(Lane::score)
+    }
+
+    pub fn standing(&self, now: u64) -> Standing {
+        Standing { id: self.info.id, scores: self.scores(), clock_ms: self.timed.time(now) }
     }
 
     /// The match as it stands, for one of its players or else for a spectator.

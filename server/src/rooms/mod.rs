@@ -3,6 +3,7 @@
 mod audience;
 mod current_match;
 mod journaling;
+mod pause;
 mod room;
 mod seats;
 #[cfg(test)]
@@ -16,7 +17,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use tileduel_shared::Update;
 
 use crate::events::{
-    BotJob, Counted, Envelope, GatewayToRoom, IdMap, LobbyToRoom, Outbox, RoomId, RoomToLobby, Saved, StorageHealth,
+    BotJob, Counted, Envelope, GatewayToRoom, History, IdMap, LobbyToRoom, Opening, Outbox, RoomId, RoomToLobby, Saved,
+    StorageHealth,
 };
 use journaling::Journaling;
 use room::{Context, Room};
@@ -63,16 +65,10 @@ impl Rooms {
 
     pub fn on_lobby(&mut self, id: RoomId, command: LobbyToRoom, out: &mut Outbox) {
         match command {
-            LobbyToRoom::Open(opening, history) => {
-                let room = Box::new(Room::new(id, *opening, history.as_ref(), out.now));
-                self.rooms.insert(id, Slot { room, wake_at: None });
-                out.room_to_lobby(id, RoomToLobby::Opened);
-                match history {
-                    Some(_) => self.guarded(id, out, Room::resume),
-                    None => self.guarded(id, out, Room::start),
-                }
-            }
-            LobbyToRoom::Rematch(info) => self.guarded(id, out, |room, context| room.rematch(info, context)),
+            LobbyToRoom::Open(opening, None) => self.open(Room::new(id, *opening, None, out.now), Room::start, out),
+            LobbyToRoom::Open(opening, Some(history)) => self.restore(id, *opening, &history, Room::new, out),
+            LobbyToRoom::Rematch(opening) => self.guarded(id, out, |room, context| room.rematch(*opening, context)),
+            LobbyToRoom::NoRematch => self.guarded(id, out, |room, _| room.drop_rematch_offers()),
             LobbyToRoom::ReleaseSeat(side) => self.guarded(id, out, |room, context| room.release_seat(side, context)),
             LobbyToRoom::Chat { from, text, is_player } => {
                 self.guarded(id, out, |room, context| room.chat(from, text, is_player, context));
@@ -83,6 +79,48 @@ impl Rooms {
             LobbyToRoom::Close => {
                 self.rooms.remove(&id);
             }
+        }
+    }
+
+    fn open(&mut self, room: Room, first_step: fn(&mut Room, &mut Context), out: &mut Outbox) {
+        let id = room.id();
+        self.rooms.insert(id, Slot { room: Box::new(room), wake_at: None });
+        out.room_to_lobby(id, RoomToLobby::Opened);
+        self.guarded(id, out, first_step);
+    }
+
+    /// Opens the room that `play_back` makes of a history. If that panics the match ends unrated, so that no later start meets it.
+    fn restore(
+        &mut self,
+        id: RoomId,
+        opening: Opening,
+        history: &History,
+        play_back: fn(RoomId, Opening, Option<&History>, u64) -> Room,
+        out: &mut Outbox,
+    ) {
+        let now = out.now;
+        match catch_unwind(|| play_back(id, opening.clone(), Some(history), now)) {
+            Ok(room) => self.open(room, Room::resume, out),
+            Err(_) => {
+                tracing::error!(id = %opening.info.id, "a match cannot be restored; it ends unrated");
+                out.count(Counted::RoomFault);
+                self.open(Room::new(id, opening, None, now), Room::end_by_fault, out);
+            }
+        }
+    }
+
+    /// The server has stood still since `since`.
+    pub fn on_stall(&mut self, since: u64, out: &mut Outbox) {
+        self.for_each_room(out, |room, context| room.on_stall(since, context));
+    }
+
+    pub fn announce_unsaved(&mut self, out: &mut Outbox) {
+        self.for_each_room(out, Room::announce_unsaved);
+    }
+
+    fn for_each_room(&mut self, out: &mut Outbox, step: impl Fn(&mut Room, &mut Context)) {
+        for id in Vec::from_iter(self.rooms.keys().copied()) {
+            self.guarded(id, out, &step);
         }
     }
 
@@ -139,7 +177,7 @@ impl Rooms {
     }
 
     /// Saves every live match whole.
-    pub fn stop(&mut self, out: &mut Outbox) {
+    pub fn save(&mut self, out: &mut Outbox) {
         self.journaling.ask_for_checkpoint();
         self.write_journal(out);
     }

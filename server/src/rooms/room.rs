@@ -7,15 +7,14 @@ use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text, Update};
 
 use super::audience::Audience;
 use super::current_match::CurrentMatch;
+use super::pause::Pause;
 use super::seats::{RematchOffer, Seats};
 use super::timed_match::Played;
 use crate::events::{
-    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, MatchInfo, MatchResult, Opening,
-    Outbox, PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
+    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, MatchResult, Opening, Outbox,
+    PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
 };
 
-/// How long a match waits for its players after a restart.
-const RETURN_WITHIN_MS: u64 = 60_000;
 /// How long a result waits for the database before it is announced as not saved yet.
 const SAVE_WITHIN_MS: u64 = 3_000;
 
@@ -28,10 +27,7 @@ pub(super) struct Context<'a> {
 }
 
 enum Phase {
-    /// After a restart, until both players are back.
-    Paused {
-        until: u64,
-    },
+    Paused(Pause),
     Playing,
     /// The result is held back until it is safe in the database, or until `until`.
     Saving {
@@ -58,8 +54,12 @@ impl Room {
             seats: Seats::new(history.map(|history| history.progress.left).unwrap_or_default()),
             audience: Audience::new(id),
             current: CurrentMatch::new(opening.info, opening.contestants, history),
-            phase: Phase::Paused { until: now + RETURN_WITHIN_MS },
+            phase: Phase::Paused(Pause::after_restart(now)),
         }
+    }
+
+    pub fn id(&self) -> RoomId {
+        self.id
     }
 
     pub fn match_id(&self) -> MatchId {
@@ -68,7 +68,7 @@ impl Room {
 
     /// Whether the match has no result yet.
     pub fn is_live(&self) -> bool {
-        matches!(self.phase, Phase::Paused { .. } | Phase::Playing)
+        matches!(self.phase, Phase::Paused(_) | Phase::Playing)
     }
 
     // Starting.
@@ -78,13 +78,8 @@ impl Room {
         self.phase = Phase::Playing;
         self.current.timed.start(self.current.contestants.map(|contestant| contestant.occupant), context.out.now);
         self.report_seats(context.out);
-        self.seats.begin_match(self.current.contestants.map(Contestant::is_built_in));
-        for side in Side::BOTH {
-            self.introduce_to_player(side, context.out);
-        }
-        if self.audience.spectators() > 0 {
-            self.audience.tell_spectators(self.start_message(None, context.out.now), context.out);
-        }
+        self.drop_rematch_offers();
+        self.introduce_to_all(context.out);
     }
 
     /// Takes up a match from the journal, which may have ended without its result being stored.
@@ -96,19 +91,38 @@ impl Room {
         }
     }
 
-    /// Whether the match is paused, and waits for nobody.
-    fn may_go_on(&self) -> bool {
-        let is_ready = |side| {
-            self.audience.players[side].is_some()
-                || self.current.contestants[side].is_built_in()
-                || self.current.lanes()[side].is_done()
-        };
-        matches!(self.phase, Phase::Paused { .. }) && Side::BOTH.into_iter().all(is_ready)
+    /// The server has stood still since `since`, and so has the match.
+    pub fn on_stall(&mut self, since: u64, context: &mut Context) {
+        let out = &mut *context.out;
+        match &mut self.phase {
+            Phase::Paused(Pause { until, .. }) | Phase::Saving { until, .. } => *until += out.now - since,
+            Phase::Over(_) => {}
+            Phase::Playing => {
+                self.current.timed.pause(since);
+                self.phase = Phase::Paused(Pause::after_stall(&self.current, out.now));
+                if self.may_go_on() {
+                    return self.start(context);
+                }
+                self.introduce_to_all(out);
+                for &peer in self.audience.players.iter().flatten() {
+                    out.room_to_gateway(self.id, RoomToGateway::RollCall(peer));
+                }
+            }
+        }
     }
 
-    pub fn rematch(&mut self, info: MatchInfo, context: &mut Context) {
-        self.current = CurrentMatch::new(info, self.current.contestants.clone(), None);
+    /// Whether the match is paused, and waits for nobody.
+    fn may_go_on(&self) -> bool {
+        matches!(&self.phase, Phase::Paused(pause) if pause.is_over(&self.current))
+    }
+
+    pub fn rematch(&mut self, opening: Opening, context: &mut Context) {
+        self.current = CurrentMatch::new(opening.info, opening.contestants, None);
         self.start(context);
+    }
+
+    pub fn drop_rematch_offers(&mut self) {
+        self.seats.begin_match(self.current.contestants.map(Contestant::is_built_in));
     }
 
     // Playing.
@@ -117,8 +131,8 @@ impl Room {
         let (peer, about, outcome) = match command {
             GatewayToRoom::Connect(peer, side) => return self.connect(peer, side, context),
             GatewayToRoom::Disconnect(peer) => return self.disconnect(peer, context),
-            GatewayToRoom::Away(peer) => return self.apply_for(peer, Input::Away, context),
-            GatewayToRoom::Back(peer) => return self.apply_for(peer, Input::Back, context),
+            GatewayToRoom::Away(peer) => return self.on_link_changed(peer, false, context),
+            GatewayToRoom::Back(peer) => return self.on_link_changed(peer, true, context),
             GatewayToRoom::Introduce(peer) => return self.introduce(peer, context.out),
             GatewayToRoom::Spectators(count) => return self.audience.set_spectators(count),
             GatewayToRoom::Play { peer, seq, played, at } => (peer, "play", self.play(peer, seq, played, at, context)),
@@ -137,7 +151,7 @@ impl Room {
         }
         // The seat is empty while the timers catch up, so the player hears nothing before `start`.
         self.audience.players[side] = None;
-        self.apply_now(side, Input::Back, context);
+        self.set_link(side, true, context);
         self.audience.players[side] = Some(peer);
         self.seats.forget_report(side);
         if self.may_go_on() {
@@ -151,7 +165,27 @@ impl Room {
     fn disconnect(&mut self, peer: PeerId, context: &mut Context) {
         if let Some(side) = self.audience.side_of(peer) {
             self.audience.players[side] = None;
-            self.apply_now(side, Input::Away, context);
+            self.set_link(side, false, context);
+        }
+    }
+
+    fn on_link_changed(&mut self, peer: PeerId, is_up: bool, context: &mut Context) {
+        let Some(side) = self.audience.side_of(peer) else { return };
+        self.set_link(side, is_up, context);
+        if self.may_go_on() {
+            self.start(context);
+        }
+    }
+
+    fn set_link(&mut self, side: Side, is_up: bool, context: &mut Context) {
+        match &mut self.phase {
+            Phase::Paused(pause) if is_up => {
+                pause.welcome_back(side);
+                self.current.timed.bring_back(side, context.updates);
+                self.publish(context);
+            }
+            Phase::Paused(pause) => pause.miss(side, &self.current),
+            _ => self.apply_now(side, if is_up { Input::Back } else { Input::Away }, context),
         }
     }
 
@@ -193,8 +227,8 @@ impl Room {
 
     fn give_up(&mut self, side: Side, context: &mut Context) {
         match self.phase {
-            // Nobody loses by a restart.
-            Phase::Paused { .. } => self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context),
+            // Nobody loses by a restart or a stall.
+            Phase::Paused(_) => self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context),
             _ => self.apply_now(side, Input::Leave, context),
         }
     }
@@ -233,7 +267,7 @@ impl Room {
     /// When [`Room::tick`] next has work.
     pub fn deadline(&self) -> Option<u64> {
         let own = match self.phase {
-            Phase::Paused { until } | Phase::Saving { until, .. } => Some(until),
+            Phase::Paused(Pause { until, .. }) | Phase::Saving { until, .. } => Some(until),
             Phase::Playing => self.current.timed.deadline(),
             Phase::Over(_) => None,
         };
@@ -243,10 +277,10 @@ impl Room {
     pub fn tick(&mut self, context: &mut Context) {
         let now = context.out.now;
         match self.phase {
-            Phase::Paused { until } if until <= now => {
+            Phase::Paused(Pause { until, .. }) if until <= now => {
                 self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context);
             }
-            Phase::Saving { until, .. } if until <= now => self.announce(None, true, context.out),
+            Phase::Saving { until, .. } if until <= now => self.announce_unsaved(context),
             Phase::Playing => {
                 self.current.timed.advance(now, context.updates);
                 self.publish(context);
@@ -260,12 +294,6 @@ impl Room {
             _ => {}
         }
         self.audience.tick(context.out);
-    }
-
-    fn apply_for(&mut self, peer: PeerId, input: Input, context: &mut Context) {
-        if let Some(side) = self.audience.side_of(peer) {
-            self.apply_now(side, input, context);
-        }
     }
 
     fn apply_now(&mut self, side: Side, input: Input, context: &mut Context) {
@@ -311,7 +339,8 @@ impl Room {
         }
         let accounts = self.current.contestants.map(|contestant| contestant.identity.account);
         let rated = self.current.info.rated && !is_abort;
-        out.store(Job::Record(Box::new(MatchResult { room: self.id, replay, accounts, rated })));
+        let private = !self.policy.listed;
+        out.store(Job::Record(Box::new(MatchResult { room: self.id, replay, accounts, rated, private })));
         if context.storage == StorageHealth::Failing {
             self.announce(None, true, out);
         }
@@ -334,6 +363,11 @@ impl Room {
         }
     }
 
+    /// Waits no longer for the database, if a result is waiting.
+    pub fn announce_unsaved(&mut self, context: &mut Context) {
+        self.announce(None, true, context.out);
+    }
+
     fn announce(&mut self, ratings: Option<Sides<RatingChange>>, unsaved: bool, out: &mut Outbox) {
         let Phase::Saving { outcome: Outcome { winner, reason }, .. } = self.phase else { return };
         let tally = Sides::from_fn(|side| self.current.info.tally[side] + u32::from(winner == Some(side)));
@@ -341,7 +375,7 @@ impl Room {
         let end = End { id: self.current.info.id, winner, reason, scores, tally, ratings, unsaved };
         self.audience.catch_up(out);
         self.audience.tell_all(ServerMessage::End(end.clone()), out);
-        self.phase = Phase::Over(end);
+        self.phase = Phase::Over(end.clone());
         self.report_seats(out);
         self.audience.release_chat(out);
         for side in Side::BOTH {
@@ -352,7 +386,7 @@ impl Room {
         for peer in self.audience.take_replay_requests() {
             self.send_replay(peer, self.match_id(), out);
         }
-        out.room_to_lobby(self.id, RoomToLobby::Ended);
+        out.room_to_lobby(self.id, RoomToLobby::Ended(end));
     }
 
     fn offer_rematch(&mut self, peer: PeerId, out: &mut Outbox) -> Result<(), Refusal> {
@@ -393,12 +427,7 @@ impl Room {
     }
 
     pub fn standing(&self, now: u64) -> Option<Standing> {
-        let current = &self.current;
-        self.is_live().then(|| Standing {
-            id: current.info.id,
-            scores: current.scores(),
-            clock_ms: current.timed.time(now),
-        })
+        self.is_live().then(|| self.current.standing(now))
     }
 
     fn introduce(&self, peer: PeerId, out: &mut Outbox) {
@@ -407,6 +436,15 @@ impl Room {
         }
         for message in self.introduction(None, out.now) {
             out.room_to_gateway(self.id, RoomToGateway::Introduction(peer, message));
+        }
+    }
+
+    fn introduce_to_all(&self, out: &mut Outbox) {
+        for side in Side::BOTH {
+            self.introduce_to_player(side, out);
+        }
+        if self.audience.spectators() > 0 {
+            self.audience.tell_spectators(self.start_message(None, out.now), out);
         }
     }
 
@@ -429,7 +467,7 @@ impl Room {
 
     fn start_message(&self, you: Option<Side>, now: u64) -> ServerMessage {
         let paused_ms = match self.phase {
-            Phase::Paused { until } => Some(until.saturating_sub(now) as u32),
+            Phase::Paused(Pause { until, .. }) => Some(until.saturating_sub(now) as u32),
             _ => None,
         };
         ServerMessage::Start(Box::new(self.current.start(you, paused_ms, self.audience.spectators(), now)))
@@ -438,7 +476,7 @@ impl Room {
     /// A player who has left, and lost their link, learns the result from the replay. They may ask before there is one.
     pub fn ask_for_replay(&mut self, peer: PeerId, id: MatchId, out: &mut Outbox) {
         let is_ending = match self.phase {
-            Phase::Paused { .. } | Phase::Playing => self.seats.left.0.contains(&true),
+            Phase::Paused(_) | Phase::Playing => self.seats.left.0.contains(&true),
             Phase::Saving { .. } => true,
             Phase::Over(_) => false,
         };

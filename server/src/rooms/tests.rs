@@ -5,7 +5,7 @@ use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Game, Move, Name, Side, Sides, Text};
 
 use super::*;
-use crate::events::{Effect, Job, JournalEntry, PeerId, Policy, RoomToGateway, SeatState};
+use crate::events::{Effect, Job, JournalEntry, PeerId, Policy, Progress, RoomToGateway, SeatState};
 use crate::testing::opening;
 
 const ROOM: RoomId = RoomId(1);
@@ -113,7 +113,7 @@ fn a_result_is_announced_once_it_is_saved_and_the_lobby_is_told_each_step() {
     table.save();
     let end = table.end().unwrap();
     assert_eq!((end.winner, end.unsaved, end.ratings.is_some()), (Some(Side::First), false, true));
-    assert!(matches!(table.lobby_heard()[..], [RoomToLobby::Saved(_, [Some(ANA), Some(BO)]), RoomToLobby::Ended]));
+    assert!(matches!(table.lobby_heard()[..], [RoomToLobby::Saved(_, [Some(ANA), Some(BO)]), RoomToLobby::Ended(_)]));
 }
 
 #[test]
@@ -186,8 +186,9 @@ fn a_rematch_is_agreed_once_and_played_in_the_same_room() {
     assert_eq!(table.sent_to(BO), [&ServerMessage::Rematch { side: Side::First }]);
     assert_eq!(table.lobby_heard(), [&RoomToLobby::RematchAgreed { tally: Sides([1, 0]) }]);
     table.clear();
-    let info = opening(2, Game::Classic, Policy::INVITED).info;
-    table.lobby(LobbyToRoom::Rematch(info));
+    let next = opening(2, Game::Classic, Policy::INVITED);
+    let info = next.info;
+    table.lobby(LobbyToRoom::Rematch(Box::new(next)));
     assert!(
         matches!(table.sent_to(BO)[..], [ServerMessage::Start(start)] if (start.id, start.starts_in_ms) == (info.id, 3_000))
     );
@@ -205,10 +206,10 @@ fn leaving_before_a_move_aborts_and_the_lobby_learns_who_did() {
     table.lobby(LobbyToRoom::ReleaseSeat(Side::Second));
     assert_eq!(table.end().unwrap().reason, Reason::Aborted);
     assert_eq!(table.sent_to(ANA).last(), Some(&&ServerMessage::Left { side: Side::Second }));
-    assert_eq!(
-        table.lobby_heard(),
-        [&RoomToLobby::Decided { aborted_by: Some(Sides([false, true])) }, &RoomToLobby::Ended]
-    );
+    assert!(matches!(
+        table.lobby_heard()[..],
+        [RoomToLobby::Decided { aborted_by: Some(Sides([false, true])) }, RoomToLobby::Ended(_)]
+    ));
 }
 
 #[test]
@@ -288,4 +289,15 @@ fn a_panic_with_no_match_left_to_end_closes_the_room() {
     table.clear();
     table.rooms.guarded(ROOM, &mut table.out, |_, _| panic!("a planted fault"));
     assert_eq!((table.lobby_heard(), table.rooms.count()), (vec![&RoomToLobby::Failed], 0));
+}
+
+#[test]
+fn a_match_whose_restoring_panics_gets_a_result_and_so_leaves_the_journal() {
+    let mut table = Table { rooms: Rooms::new(StorageHealth::Working), out: Outbox::default() };
+    let history =
+        History { log: Default::default(), progress: Progress { reached: Sides::default(), left: Sides::default() } };
+    let opening = opening(1, Game::Classic, Policy::PAIRED);
+    table.rooms.restore(ROOM, opening, &history, |_, _, _, _| panic!("a planted fault"), &mut table.out);
+    let Some(Effect::Store(Job::Record(result))) = table.out.effects.last() else { panic!("a result") };
+    assert_eq!((result.replay.outcome.reason, result.rated), (Reason::Fault, false));
 }

@@ -44,7 +44,7 @@ impl TimedMatch {
         &self.game
     }
 
-    /// Begins the countdown, with both links up.
+    /// Begins the countdown.
     pub fn start(&mut self, occupants: Sides<Occupant>, now: u64) {
         self.runs_from = Some(now + u64::from(rules::COUNTDOWN));
         let setup = self.game.setup();
@@ -59,9 +59,18 @@ impl TimedMatch {
                     self.bots[side] = Some((bot, first_move));
                 }
             }
-            // The `start` that follows holds the result, so nobody needs the updates.
-            self.game.apply(side, self.stood_at, Input::Back, &mut Vec::new());
         }
+    }
+
+    /// Stops the clock where it stood at the server's time `at`.
+    pub fn pause(&mut self, at: u64) {
+        self.stood_at = self.time(at);
+        self.runs_from = None;
+    }
+
+    /// A player is back while the clock stands still.
+    pub fn bring_back(&mut self, side: Side, updates: &mut Vec<Update>) {
+        self.game.apply(side, self.stood_at, Input::Back, updates);
     }
 
     pub fn stop(&mut self) {

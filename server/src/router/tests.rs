@@ -2,12 +2,12 @@
 
 use std::net::Ipv4Addr;
 
-use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage};
+use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage, Start};
 use tileduel_shared::versus::Reason;
-use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Secret};
+use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Secret, Sides};
 
 use super::*;
-use crate::events::{Job, Login, MatchResult, Recipients};
+use crate::events::{Job, Login, MatchResult, Recipients, Saved};
 use crate::testing::identity;
 
 fn router(remembered: Remembered) -> Router {
@@ -21,8 +21,10 @@ fn effects(router: &mut Router) -> Vec<Effect> {
 }
 
 fn advance(router: &mut Router, now: u64) {
-    router.set_clock(now);
-    router.advance();
+    while router.out.now < now {
+        router.set_clock(now.min(router.next_deadline()));
+        router.advance();
+    }
 }
 
 fn send(router: &mut Router, number: u8, message: ClientMessage) {
@@ -112,9 +114,10 @@ fn what_came_before_the_welcome_is_answered_in_order() {
 }
 
 /// Stops a server, and starts another from its journal.
-fn restarted(before: Router) -> Router {
+fn restarted(mut before: Router) -> Router {
     let mut remembered = Remembered::default();
-    for effect in before.stop() {
+    before.save();
+    for effect in before.stop(Stop::Restart, true) {
         if let Effect::Store(Job::Journal { entries, .. }) = effect {
             for entry in entries {
                 remembered.journal.add(entry);
@@ -168,4 +171,156 @@ fn nobody_loses_when_a_player_does_not_return_after_a_restart() {
         (result.replay.outcome.reason, result.replay.outcome.winner, result.rated),
         (Reason::Interrupted, None, false)
     );
+}
+
+fn slide_every_way(router: &mut Router, number: u8) {
+    for (seq, direction) in (1..).zip(Direction::ALL) {
+        send(router, number, ClientMessage::Play { seq, played: Move::Slide(direction), at: None });
+    }
+}
+
+/// A Battle in which both have moved, two seconds into its play.
+fn with_play_under_way() -> Router {
+    let mut router = with_a_match();
+    for now in [2_000, 3_000, 5_000] {
+        advance(&mut router, now);
+        for number in [1, 2] {
+            router.on_socket(PeerId(number.into()), SocketEvent::Alive);
+            if now == 3_000 {
+                slide_every_way(&mut router, number);
+            }
+        }
+    }
+    effects(&mut router);
+    router
+}
+
+fn starts_for(router: &mut Router, number: u8) -> Vec<Start> {
+    let effects = effects(router);
+    let starts = sent_to(&effects, number).into_iter().filter_map(|message| match message {
+        ServerMessage::Start(start) => Some(Start::clone(start)),
+        _ => None,
+    });
+    starts.collect()
+}
+
+#[test]
+fn match_time_stands_still_through_a_stall_and_resumes_with_a_countdown_once_both_are_heard() {
+    for stall_ms in [1_500, 15_000, 35_000, 3_600_000] {
+        let router = &mut with_play_under_way();
+        let woken = 5_000 + stall_ms;
+        router.set_clock(woken);
+        router.advance();
+        // These lay in the sockets, and so prove nothing.
+        for number in [1, 2] {
+            router.on_socket(PeerId(number), SocketEvent::Alive);
+        }
+        advance(router, woken + 1_300);
+        router.on_socket(PeerId(1), SocketEvent::Alive);
+        let [paused] = &starts_for(router, 1)[..] else { panic!("one start") };
+        assert_eq!((paused.clock_ms, paused.paused_ms), (2_000, Some(60_000)));
+        router.on_socket(PeerId(2), SocketEvent::Alive);
+        let [resumed] = &starts_for(router, 1)[..] else { panic!("one start") };
+        assert_eq!((resumed.clock_ms, resumed.starts_in_ms, resumed.paused_ms), (2_000, 3_000, None));
+        assert_eq!(resumed.sides.map(|seat| (seat.status.health, seat.status.away_until)), Sides([(3, None); 2]));
+    }
+}
+
+#[test]
+fn a_stall_does_not_save_a_player_who_was_down_before_it() {
+    let router = &mut with_play_under_way();
+    router.on_socket(PeerId(2), SocketEvent::Closed);
+    router.set_clock(20_000);
+    advance(router, 21_000);
+    router.on_socket(PeerId(1), SocketEvent::Alive);
+    let resumed = starts_for(router, 1).pop().unwrap();
+    assert_eq!((resumed.paused_ms, resumed.sides.0[1].status.away_until), (None, Some(32_000)));
+}
+
+/// The second player resigns, and the database takes the result.
+fn end_the_match(router: &mut Router) {
+    send(router, 2, ClientMessage::Resign);
+    let result = result_by(router, router.out.now + 300).unwrap();
+    let saved = Saved {
+        id: result.replay.id,
+        game: Game::Classic,
+        accounts: result.accounts,
+        ratings: None,
+        last_rated_today: false,
+    };
+    router.on_storage(Answer::Saved(result.room, saved));
+}
+
+/// Connects as peer `peer` with the first player's token, and says whether an `end` follows the welcome.
+fn is_sent_end_on_return(router: &mut Router, peer: u8) -> bool {
+    router.on_socket(PeerId(peer.into()), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into()));
+    let token = Some(Secret::new(format!("{:032}", 1)));
+    send(router, peer, ClientMessage::Hello(Hello { token, ..Hello::new("p1") }));
+    router.on_storage(Answer::Login(PeerId(peer.into()), Login::Known(identity(1))));
+    matches!(sent_to(&effects(router), peer)[..], [ServerMessage::Welcome(_), ServerMessage::End(_), ..])
+}
+
+#[test]
+fn a_player_who_was_gone_at_the_end_is_sent_it_once() {
+    let router = &mut with_play_under_way();
+    router.on_socket(PeerId(1), SocketEvent::Closed);
+    end_the_match(router);
+    assert_eq!([7, 8].map(|peer| is_sent_end_on_return(router, peer)), [true, false]);
+}
+
+#[test]
+fn an_end_is_sent_again_unless_the_link_showed_that_it_arrived() {
+    use SocketEvent::{Alive, Closed, SaidGoodbye};
+    for (after_ms, event, is_sent) in [
+        (10, None, true),
+        (5_000, Some(Closed), true),
+        (10, Some(Closed), false),
+        (5_000, Some(SaidGoodbye), false),
+        (10, Some(Alive), false),
+    ] {
+        let router = &mut with_play_under_way();
+        end_the_match(router);
+        advance(router, router.out.now + after_ms);
+        let case = format!("{event:?} after {after_ms} ms");
+        if let Some(event) = event {
+            router.on_socket(PeerId(1), event);
+        }
+        assert_eq!(is_sent_end_on_return(router, 7), is_sent, "{case}");
+    }
+}
+
+fn is_asked_of_database(effects: &[Effect]) -> bool {
+    effects.iter().any(|effect| matches!(effect, Effect::Store(Job::Login { .. })))
+}
+
+#[test]
+fn a_silent_database_makes_a_guest_in_three_seconds_and_is_asked_until_it_gives_the_name() {
+    let router = &mut router(Remembered::default());
+    say_hello(router, 1);
+    advance(router, 2_999);
+    assert!(sent_to(&effects(router), 1).is_empty());
+    advance(router, 3_000);
+    assert!(
+        matches!(sent_to(&effects(router), 1)[..], [ServerMessage::Welcome(welcome), _] if welcome.name.starts_with("guest-"))
+    );
+    advance(router, 9_000);
+    assert!(!is_asked_of_database(&effects(router)));
+    router.on_storage(Answer::Login(PeerId(1), Login::Unavailable));
+    advance(router, 10_000);
+    assert!(is_asked_of_database(&effects(router)));
+    answer_login(router, 1, 1500);
+    assert!(matches!(sent_to(&effects(router), 1)[..], [ServerMessage::Renamed { name }, _] if &**name == "p1"));
+    assert_eq!(router.lists().online[0].name, identity(1).name);
+    advance(router, 12_000);
+    assert!(!is_asked_of_database(&effects(router)));
+}
+
+#[test]
+fn players_are_told_that_their_match_is_saved_only_if_it_is_and_the_server_is_coming_back() {
+    for (stop, saved, code) in [(Stop::Restart, true, 1012), (Stop::Restart, false, 1001), (Stop::Close, true, 1001)] {
+        let effects = with_play_under_way().stop(stop, saved);
+        let is_restart = effects.iter().any(|effect| matches!(effect, Effect::Send(_, ServerMessage::Restarting)));
+        assert_eq!(is_restart, code == 1012);
+        assert!(matches!(effects.last(), Some(&Effect::Close(_, sent, _)) if sent as u16 == code));
+    }
 }

@@ -4,16 +4,16 @@ use std::path::Path;
 use std::time::Duration;
 
 use sqlx::any::AnyConnectOptions;
-use sqlx::{AnyConnection, ConnectOptions};
+use sqlx::{Any, AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Transaction};
 use tileduel_shared::{Secret, Text};
 
-use super::{journal, players, schema};
+use super::postgres;
 use crate::Error;
-use crate::events::Remembered;
 
-const SQLITE_FILE: &str = "tileduel.db";
-/// A database that takes longer than this over one batch counts as down.
+pub(super) const SQLITE_FILE: &str = "tileduel.db";
+/// Work that takes longer than this is given up, with its connection.
 const PATIENCE: Duration = Duration::from_secs(10);
+const CLOSE_WITHIN: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Backend {
@@ -21,18 +21,52 @@ pub(super) enum Backend {
     Postgres,
 }
 
+impl Backend {
+    /// Begins a transaction that will write. SQLite waits for another writer only if it is told so at the start.
+    pub async fn begin(self, db: &mut AnyConnection) -> sqlx::Result<Transaction<'_, Any>> {
+        db.begin_with(if self == Backend::Sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await
+    }
+
+    /// Puts the backend's own type in place of `BYTES`.
+    pub fn with_bytes_type(self, sql: &'static str) -> AssertSqlSafe<String> {
+        AssertSqlSafe(sql.replace("BYTES", if self == Backend::Sqlite { "BLOB" } else { "BYTEA" }))
+    }
+}
+
+pub(super) struct Failure {
+    pub cause: Text,
+    /// The database did answer, so the fault may lie with one statement alone.
+    pub was_answered: bool,
+}
+
+impl From<sqlx::Error> for Failure {
+    fn from(error: sqlx::Error) -> Failure {
+        use sqlx::Error::{ColumnDecode, Database, Decode, RowNotFound};
+        let was_answered = matches!(error, Database(_) | Decode(_) | ColumnDecode { .. } | RowNotFound);
+        Failure { cause: Text::new(error.to_string()), was_answered }
+    }
+}
+
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.cause.fmt(f)
+    }
+}
+
 pub(super) struct Database {
     pub backend: Backend,
     options: AnyConnectOptions,
     connection: Option<AnyConnection>,
+    is_writer: bool,
 }
 
 impl Database {
+    /// The writer's connection, which on PostgreSQL keeps other servers out.
     pub fn new(data: &Path, url: Option<&Secret>) -> Result<Database, Error> {
         sqlx::any::install_default_drivers();
         let (backend, url) = match url.map(|url| url.reveal().trim()) {
             Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
-                (Backend::Postgres, url.into())
+                (Backend::Postgres, postgres::standard_url(url))
             }
             Some(_) => {
                 return Err(Error("the database URL must start with postgres://; leave it out to use SQLite".into()));
@@ -47,45 +81,18 @@ impl Database {
         let options = url
             .parse()
             .map_err(|_| Error("the database URL is malformed; write postgres://USER:PASSWORD@HOST/NAME".into()))?;
-        Ok(Database { backend, options, connection: None })
+        Ok(Database { backend, options, connection: None, is_writer: true })
     }
 
     /// Another way in to the same database.
     pub fn second_connection(&self) -> Database {
-        Database { backend: self.backend, options: self.options.clone(), connection: None }
+        Database { backend: self.backend, options: self.options.clone(), connection: None, is_writer: false }
     }
 
-    /// Brings the schema up to date, and reads what the server starts with.
-    pub async fn prepare(&mut self) -> Result<Remembered, Error> {
-        let backend = self.backend;
-        let failed = |cause| match backend {
-            Backend::Sqlite => Error(format!(
-                "cannot open {SQLITE_FILE} in the data directory ({cause}); check it, or restore a backup"
-            )),
-            Backend::Postgres => Error(format!("cannot use the PostgreSQL database ({cause}); check --database")),
-        };
-        let found = self.run(async |db| schema::version(db, backend).await).await.map_err(failed)?;
-        let too_new = match found {
-            0 => None,
-            1..=schema::VERSION => self.run(async |db| journal::too_new(db).await).await.map_err(failed)?,
-            _ => Some(format!("schema version {found}, and this tileduel knows {}", schema::VERSION)),
-        };
-        if let Some(what) = too_new {
-            return Err(Error(format!(
-                "the database has {what}; it is untouched, so run the newer tileduel that wrote it"
-            )));
-        }
-        let prepare = async |db: &mut AnyConnection| {
-            if backend == Backend::Sqlite {
-                sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *db).await?;
-            }
-            schema::migrate(db, backend, found).await?;
-            Ok(Remembered { journal: journal::read(db).await?, bans: players::bans(db).await? })
-        };
-        self.run_within(Duration::MAX, prepare).await.map_err(failed)
-    }
-
-    pub async fn run<T>(&mut self, work: impl AsyncFnOnce(&mut AnyConnection) -> sqlx::Result<T>) -> Result<T, Text> {
+    pub async fn run<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut AnyConnection) -> sqlx::Result<T>,
+    ) -> Result<T, Failure> {
         self.run_within(PATIENCE, work).await
     }
 
@@ -93,42 +100,39 @@ impl Database {
         &mut self,
         patience: Duration,
         work: impl AsyncFnOnce(&mut AnyConnection) -> sqlx::Result<T>,
-    ) -> Result<T, Text> {
+    ) -> Result<T, Failure> {
         let attempt = async {
-            let mut connection = match self.connection.take() {
-                Some(connection) => connection,
-                None => self.connect().await?,
-            };
+            let connected = self.take_connection().await;
+            let mut connection = connected.map_err(|error| Failure { was_answered: false, ..error.into() })?;
             let done = work(&mut connection).await?;
             self.connection = Some(connection);
-            Ok::<T, sqlx::Error>(done)
+            Ok(done)
         };
-        match tokio::time::timeout(patience, attempt).await {
-            Ok(done) => done.map_err(|error| Text::new(error.to_string())),
-            Err(_) => Err(Text::new("it does not answer")),
-        }
+        let silent = |_| Failure { cause: Text::new("it does not answer"), was_answered: false };
+        tokio::time::timeout(patience, attempt).await.map_err(silent)?
     }
 
-    async fn connect(&mut self) -> sqlx::Result<AnyConnection> {
+    /// A connection that the database has closed while it was idle is replaced, so that this costs no job.
+    async fn take_connection(&mut self) -> sqlx::Result<AnyConnection> {
+        if let Some(mut kept) = self.connection.take()
+            && (self.backend == Backend::Sqlite || kept.ping().await.is_ok())
+        {
+            return Ok(kept);
+        }
         let mut connection = self.options.connect().await?;
-        if self.backend == Backend::Sqlite {
+        if self.backend == Backend::Postgres {
+            postgres::set_up_session(&mut connection, self.is_writer).await?;
+        } else {
             // 256 KiB. The system caches the file too, and SQLite keeps its usual 2 MB for good.
             sqlx::query("PRAGMA cache_size = -256").execute(&mut connection).await?;
         }
         Ok(connection)
     }
 
-    /// Replaces a connection that the database has closed while it was idle, so that this costs no job.
-    pub async fn freshen(&mut self) {
-        if self.backend == Backend::Postgres && self.connection.is_some() {
-            let _ = self.run(async |db| sqlx::Connection::ping(db).await).await;
-        }
-    }
-
     /// Closing the last connection folds SQLite's write-ahead log into its one file.
     pub async fn close(self) {
         if let Some(connection) = self.connection {
-            let _ = sqlx::Connection::close(connection).await;
+            let _ = tokio::time::timeout(CLOSE_WITHIN, connection.close()).await;
         }
     }
 }

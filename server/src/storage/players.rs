@@ -1,9 +1,9 @@
 //! Names, the tokens that hold them, and bans.
 
 use sqlx::{AnyConnection, Connection};
-use tileduel_shared::Name;
+use tileduel_shared::{Name, Side, Sides};
 
-use crate::events::{Ban, Login};
+use crate::events::{Ban, Login, NameStanding};
 use crate::identity::{Account, Identity, TokenHash};
 
 /// The player who holds a token.
@@ -48,6 +48,25 @@ pub(super) async fn by_name(db: &mut AnyConnection, name: &Name) -> sqlx::Result
         bot: bot != 0,
         freed: token.is_none(),
     }))
+}
+
+pub(super) async fn standing(db: &mut AnyConnection, name: &Name, token: TokenHash) -> sqlx::Result<NameStanding> {
+    let holder = by_name(db, name).await?.filter(|holder| !holder.freed).map(|holder| Account(holder.id));
+    let own = by_token(db, token).await?.and_then(|identity| identity.account);
+    Ok(NameStanding { token_has_a_name: own.is_some(), name_is_anothers: holder.is_some() && holder != own })
+}
+
+/// A result may have waited while the host changed databases, and must not count for whoever has its numbers here.
+pub(super) async fn forget_foreign_accounts(
+    db: &mut AnyConnection,
+    accounts: &mut Sides<Option<Account>>,
+    names: &Sides<Name>,
+) -> sqlx::Result<()> {
+    for side in Side::BOTH {
+        let here = by_name(db, &names[side]).await?.map(|holder| Account(holder.id));
+        accounts[side].take_if(|account| Some(*account) != here);
+    }
+    Ok(())
 }
 
 /// Gives a token its player, making one if the name is free. A player who has once declared to be a bot stays one.
@@ -97,7 +116,8 @@ pub(super) async fn free(db: &mut AnyConnection, name: &Name) -> sqlx::Result<bo
 }
 
 pub(super) async fn bans(db: &mut AnyConnection) -> sqlx::Result<Vec<Ban>> {
-    let rows: Vec<(String, Option<String>)> = sqlx::query_as("SELECT name, network FROM bans").fetch_all(db).await?;
+    let rows: Vec<(String, Option<String>)> =
+        sqlx::query_as("SELECT CAST(name AS TEXT), CAST(network AS TEXT) FROM bans").fetch_all(db).await?;
     let ban = |(name, network): (String, Option<String>)| Ban {
         name: Name::fitting(&name),
         network: network.and_then(|network| network.parse().ok()),

@@ -2,9 +2,9 @@
 
 use sqlx::AnyConnection;
 use tileduel_shared::protocol::{HeadToHead, Leaderboard, PastMatch, Profile, Rating, RatingChange, Standing};
-use tileduel_shared::{Game, Name};
+use tileduel_shared::{Game, MatchId, Name};
 
-use super::{from_word, players};
+use super::{from_word, players, results};
 use crate::events::{Query, QueryOutcome};
 
 const STANDINGS: i64 = 100;
@@ -15,21 +15,18 @@ const RIVALS: i64 = 20;
 pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<QueryOutcome> {
     let found = match query {
         &Query::Leaderboard { game, bots } => Some(QueryOutcome::Leaderboard(leaderboard(db, game, bots).await?)),
-        Query::Profile(name) => profile(db, name).await?.map(QueryOutcome::Profile),
-        &Query::Replay(id) => {
-            let file = sqlx::query_scalar("SELECT replay FROM matches WHERE id = $1").bind(id.to_string());
-            file.fetch_optional(db).await?.map(|file| QueryOutcome::Replay(id, file))
-        }
+        Query::Profile { name, reader } => profile(db, name, reader.as_ref()).await?.map(QueryOutcome::Profile),
+        &Query::Replay(id) => results::stored_replay(db, id).await?.map(|file| QueryOutcome::Replay(id, file)),
     };
     Ok(found.unwrap_or(QueryOutcome::NotFound))
 }
 
-async fn profile(db: &mut AnyConnection, name: &Name) -> sqlx::Result<Option<Box<Profile>>> {
+async fn profile(db: &mut AnyConnection, name: &Name, reader: Option<&Name>) -> sqlx::Result<Option<Box<Profile>>> {
     let Some(holder) = players::by_name(db, name).await? else { return Ok(None) };
     Ok(Some(Box::new(Profile {
         ratings: ratings(db, holder.id).await?,
         head_to_head: head_to_head(db, holder.id).await?,
-        history: history(db, holder.id).await?,
+        history: history(db, &holder, reader).await?,
         name: holder.name,
         bot: holder.bot,
     })))
@@ -98,22 +95,28 @@ async fn head_to_head(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<H
     Ok(rows.into_iter().map(record).collect())
 }
 
-async fn history(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<PastMatch>> {
-    type Row = (String, String, String, String, String, String, i64, Option<i64>, Option<i64>);
+async fn history(
+    db: &mut AnyConnection,
+    player: &players::Holder,
+    reader: Option<&Name>,
+) -> sqlx::Result<Vec<PastMatch>> {
+    type Row = (String, String, String, String, String, String, i64, Option<i64>, Option<i64>, i64);
     let rows: Vec<Row> = sqlx::query_as(
-        "SELECT id, matches.game, mode, opponent_name, verdict, reason, played_at, rating_before, rating_after
+        "SELECT id, matches.game, mode, opponent_name, verdict, reason, played_at, rating_before, rating_after, private
          FROM results JOIN matches ON id = match_id WHERE player = $1 ORDER BY number DESC LIMIT $2",
     )
-    .bind(player)
+    .bind(player.id)
     .bind(HISTORY)
     .fetch_all(db)
     .await?;
-    let past = |(id, game, mode, opponent, verdict, reason, played_at, before, after): Row| {
+    let past = |(id, game, mode, opponent, verdict, reason, played_at, before, after, private): Row| {
+        let opponent = Name::fitting(&opponent);
+        let is_shown = private == 0 || reader.is_some_and(|reader| *reader == player.name || *reader == opponent);
         Ok(PastMatch {
-            id: from_word(id)?,
+            id: if is_shown { from_word(id)? } else { MatchId::PRIVATE },
             game: from_word(game)?,
             mode: from_word(mode)?,
-            opponent: Name::fitting(&opponent),
+            opponent,
             verdict: from_word(verdict)?,
             reason: from_word(reason)?,
             played_at: played_at as u64,

@@ -5,7 +5,7 @@ use skillratings::glicko2::{Glicko2Config, Glicko2Rating, decay_deviation, glick
 use sqlx::AnyConnection;
 use tileduel_shared::protocol::{RatingChange, Verdict};
 use tileduel_shared::replay::{Replay, VersusReplay};
-use tileduel_shared::versus::Outcome;
+use tileduel_shared::versus::{Outcome, Reason};
 use tileduel_shared::{MatchId, Side, Sides};
 
 use super::to_word;
@@ -18,8 +18,8 @@ const OPPONENTS_TO_SETTLE: i64 = 5;
 /// A rating grows less certain by one Glicko-2 period for each week without a match.
 const RATING_PERIOD_SECONDS: i64 = 7 * SECONDS_A_DAY as i64;
 
-pub(super) async fn is_recorded(db: &mut AnyConnection, id: MatchId) -> sqlx::Result<bool> {
-    Ok(sqlx::query("SELECT 1 FROM matches WHERE id = $1").bind(id.to_string()).fetch_optional(db).await?.is_some())
+pub(super) async fn stored_replay(db: &mut AnyConnection, id: MatchId) -> sqlx::Result<Option<Vec<u8>>> {
+    sqlx::query_scalar("SELECT replay FROM matches WHERE id = $1").bind(id.to_string()).fetch_optional(db).await
 }
 
 fn verdict(outcome: Outcome, side: Side) -> Verdict {
@@ -31,23 +31,71 @@ fn verdict(outcome: Outcome, side: Side) -> Verdict {
     }
 }
 
-/// Call it in a transaction. A second call for a match changes nothing, so a commit in doubt can be tried again.
-pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx::Result<Saved> {
+/// Call it in a transaction. A second call changes nothing and gives the same, so a commit in doubt can be tried again.
+///
+/// Gives `None` if the match has another result already, which stands.
+pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx::Result<Option<Saved>> {
+    let replay = &result.replay;
+    let file = Replay::Versus(replay.clone()).to_bytes();
+    let saved = Saved {
+        id: replay.id,
+        game: replay.setup.game,
+        accounts: result.accounts,
+        ratings: None,
+        last_rated_today: false,
+    };
+    match stored_replay(db, replay.id).await? {
+        None => {}
+        Some(stored) if stored == file => return recall(db, replay, saved).await.map(Some),
+        Some(_) if erase_if_interrupted(db, result).await? => {}
+        Some(_) => return Ok(None),
+    }
+    insert(db, result, file, saved).await.map(Some)
+}
+
+/// Reads back what recording a match came to.
+async fn recall(db: &mut AnyConnection, replay: &VersusReplay, mut saved: Saved) -> sqlx::Result<Saved> {
+    let [Some(Account(first)), Some(Account(second))] = saved.accounts.0 else { return Ok(saved) };
+    let mut changes = Vec::new();
+    for player in [first, second] {
+        let row = sqlx::query_as(
+            "SELECT rating_before, rating_after FROM results WHERE player = $1 AND match_id = $2 AND rating_after IS NOT NULL",
+        );
+        let row: Option<(i64, i64)> = row.bind(player).bind(replay.id.to_string()).fetch_optional(&mut *db).await?;
+        changes.extend(row.map(|(before, after)| RatingChange { before: before as i32, after: after as i32 }));
+    }
+    saved.ratings = changes.try_into().ok().map(Sides);
+    saved.last_rated_today = rated_that_day(db, Sides([first, second]), replay).await? >= RATED_MATCHES_A_DAY;
+    Ok(saved)
+}
+
+/// A server that took over while this one was out of reach saw no players, and stored the match as interrupted.
+async fn erase_if_interrupted(db: &mut AnyConnection, result: &MatchResult) -> sqlx::Result<bool> {
+    let id = result.replay.id.to_string();
+    let erase = sqlx::query("DELETE FROM matches WHERE id = $1 AND reason = $2").bind(id.clone());
+    if erase.bind(to_word(Reason::Interrupted)).execute(&mut *db).await?.rows_affected() == 0 {
+        return Ok(false);
+    }
+    for &Account(player) in result.accounts.iter().flatten() {
+        let erase = sqlx::query("DELETE FROM results WHERE player = $1 AND match_id = $2");
+        erase.bind(player).bind(id.clone()).execute(&mut *db).await?;
+    }
+    Ok(true)
+}
+
+async fn insert(db: &mut AnyConnection, result: &MatchResult, file: Vec<u8>, mut saved: Saved) -> sqlx::Result<Saved> {
     let (replay, accounts) = (&result.replay, result.accounts);
-    let mut saved = Saved { id: replay.id, game: replay.setup.game, accounts, ratings: None, last_rated_today: false };
-    let inserted = sqlx::query("INSERT INTO matches VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING")
+    sqlx::query("INSERT INTO matches VALUES ($1, $2, $3, $4, $5, $6, $7)")
         .bind(replay.id.to_string())
         .bind(replay.setup.game.key())
         .bind(replay.setup.mode.key())
         .bind(replay.outcome.winner.map(|side| side as i64))
         .bind(to_word(replay.outcome.reason))
         .bind(replay.played_at as i64)
-        .bind(Replay::Versus(replay.clone()).to_bytes())
+        .bind(file)
         .execute(&mut *db)
         .await?;
-    if inserted.rows_affected() == 0 {
-        return Ok(saved);
-    }
+
     if let [Some(Account(first)), Some(Account(second))] = accounts.0
         && !replay.outcome.reason.is_abort()
     {
@@ -65,7 +113,7 @@ pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx
     for side in Side::BOTH {
         let Some(Account(player)) = accounts[side] else { continue };
         let change = saved.ratings.map(|changes| changes[side]);
-        sqlx::query("INSERT INTO results SELECT $1, COALESCE(MAX(number), 0) + 1, $2, $3, $4, $5, $6, $7 FROM results WHERE player = $1")
+        sqlx::query("INSERT INTO results SELECT $1, COALESCE(MAX(number), 0) + 1, $2, $3, $4, $5, $6, $7, $8 FROM results WHERE player = $1")
             .bind(player)
             .bind(replay.id.to_string())
             .bind(replay.setup.game.key())
@@ -73,6 +121,7 @@ pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx
             .bind(to_word(verdict(replay.outcome, side)))
             .bind(change.map(|change| i64::from(change.before)))
             .bind(change.map(|change| i64::from(change.after)))
+.bind(i64::from(result.private))
             .execute(&mut *db)
             .await?;
     }

@@ -1,11 +1,11 @@
 //! The tables, and the migrations that bring an older database up to them.
 
-use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use sqlx::AnyConnection;
 
 use super::Backend;
 
 /// Migration `n` leads to version `n + 1`. A released one never changes. `BYTES` stands for the backend's own type.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
 
 pub(super) const VERSION: i64 = MIGRATIONS.len() as i64;
 
@@ -22,10 +22,12 @@ pub(super) async fn version(db: &mut AnyConnection, backend: Backend) -> sqlx::R
 }
 
 pub(super) async fn migrate(db: &mut AnyConnection, backend: Backend, from: i64) -> sqlx::Result<()> {
-    let bytes = if backend == Backend::Sqlite { "BLOB" } else { "BYTEA" };
     for (version, sql) in (1i64..).zip(MIGRATIONS).filter(|&(version, _)| version > from) {
-        let mut transaction = db.begin().await?;
-        sqlx::raw_sql(AssertSqlSafe(sql.replace("BYTES", bytes))).execute(&mut *transaction).await?;
+        let mut transaction = backend.begin(db).await?;
+        if backend == Backend::Postgres {
+            sqlx::raw_sql("SET LOCAL statement_timeout = 0").execute(&mut *transaction).await?;
+        }
+        sqlx::raw_sql(backend.with_bytes_type(sql)).execute(&mut *transaction).await?;
         sqlx::query("INSERT INTO schema_version VALUES ($1)").bind(version).execute(&mut *transaction).await?;
         transaction.commit().await?;
     }

@@ -1,162 +1,229 @@
-//! The task that writes: it takes jobs in batches, and holds on to results while the database is down.
+//! The task that writes: it tries the waiting work until the database has it, and at a stop keeps the rest in files.
 
 use std::collections::VecDeque;
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-use sqlx::{AnyConnection, Connection};
-use tileduel_shared::Text;
-use tokio::sync::mpsc;
-use tokio::time::Instant;
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 
-use super::database::Database;
-use super::{journal, players, results};
-use crate::events::{Answer, Job, Login, MatchResult, StorageHealth};
-use crate::limits::{Limit, UNSAVED_RESULTS};
-use crate::mail::Mail;
+use super::backlog::Backlog;
+use super::batch::{Batch, Item, Work};
+use super::database::{Database, Failure};
+use super::health::Health;
+use super::spool::Spool;
+use crate::Error;
+use crate::events::{Answer, Job, JournalEntry, MatchResult};
+use crate::limits::{Limit, STORAGE_JOBS};
+use crate::mail::{Mail, post_answer};
 use crate::metrics::Metrics;
 
-const JOBS_A_BATCH: usize = 256;
 const RETRY_AFTER: Duration = Duration::from_millis(500);
 /// With nothing to write, the database is still tried this often, so that the health check knows.
-const PROBE_EVERY: Duration = Duration::from_secs(2);
+const PROBE_EVERY: Duration = Duration::from_secs(1);
+/// A database that takes this long counts as failing, though the transaction goes on.
+const LATE_AFTER: Duration = Duration::from_secs(3);
+/// How long a stopping server waits for the database.
+const STOP_WITHIN: Duration = Duration::from_secs(2);
 
 pub(super) struct Writer {
     database: Database,
+    spool: Spool,
+    work: Work,
+    /// The newest checkpoint, if the database did not take it.
+    lost_checkpoint: Vec<JournalEntry>,
+    last_attempt_failed: bool,
+    /// During an outage, nothing is tried before this.
+    retry_at: Option<Instant>,
+    health: Health,
     mail: mpsc::Sender<Mail>,
     metrics: Arc<Metrics>,
-    unsaved: VecDeque<MatchResult>,
-    /// After a failure, nothing is written before this.
-    retry_at: Option<Instant>,
-    failing: bool,
 }
 
 impl Writer {
-    pub fn new(database: Database, mail: mpsc::Sender<Mail>, metrics: Arc<Metrics>) -> Writer {
-        Writer { database, mail, metrics, unsaved: VecDeque::new(), retry_at: None, failing: false }
+    pub fn new(
+        database: Database,
+        spool: Spool,
+        spooled: Vec<MatchResult>,
+        mail: mpsc::Sender<Mail>,
+        metrics: Arc<Metrics>,
+    ) -> Writer {
+        Writer {
+            database,
+            work: Work { logins: VecDeque::new(), results: Backlog::new(spool.clone(), spooled), journal: Vec::new() },
+            spool,
+            lost_checkpoint: Vec::new(),
+            last_attempt_failed: false,
+            retry_at: None,
+            health: Health::new(mail.clone(), metrics.clone()),
+            mail,
+            metrics,
+        }
     }
 
-    /// Runs until the jobs end, and then writes what it still can.
-    pub async fn run(mut self, mut jobs: mpsc::Receiver<Job>) {
-        let mut batch = Vec::new();
-        loop {
-            let backlog = if self.unsaved.is_empty() { PROBE_EVERY } else { Duration::ZERO };
-            let wake_at = self.retry_at.unwrap_or_else(|| Instant::now() + backlog);
-            let ended = tokio::time::timeout_at(wake_at, jobs.recv_many(&mut batch, JOBS_A_BATCH)).await == Ok(0);
-            if jobs.is_closed() {
-                self.retry_at = None;
-            }
-            self.take(std::mem::take(&mut batch)).await;
-            if ended && (self.unsaved.is_empty() || self.retry_at.is_some()) {
-                break;
-            }
-        }
-        if !self.unsaved.is_empty() {
-            tracing::error!(results = self.unsaved.len(), "stopping with results that the database never took");
-        }
-        self.database.close().await;
-    }
-
-    async fn take(&mut self, batch: Vec<Job>) {
-        let mut writes = Vec::new();
-        for job in batch {
-            match job {
-                Job::Record(_) if self.unsaved.len() >= UNSAVED_RESULTS => self.metrics.refuse(Limit::UnsavedResults),
-                Job::Record(result) => self.unsaved.push_back(*result),
-                other => writes.push(other),
-            }
-        }
-        self.metrics.unsaved_results.set(self.unsaved.len() as i64);
-        let waiting = self.retry_at.is_some_and(|at| Instant::now() < at);
-        let answers = if waiting { None } else { self.write(&writes).await };
-        let answers = match answers {
-            Some(answers) => answers,
-            None => self.without_writing(&writes).await,
+    /// Runs until the jobs end, which `stopping` announces. It fails if something is lost.
+    pub async fn run(mut self, mut jobs: mpsc::Receiver<Job>, stopping: oneshot::Receiver<()>) -> Result<(), Error> {
+        let out_of_time = async {
+            let _ = stopping.await;
+            sleep(STOP_WITHIN).await;
         };
-        for answer in answers {
-            let _ = self.mail.send(Mail::Storage(Box::new(answer))).await;
+        tokio::select! {
+            () = self.serve(&mut jobs) => {}
+            () = out_of_time => {}
+        }
+        self.take_waiting(&mut jobs);
+        let kept = self.keep_the_rest().await;
+        self.database.close().await;
+        kept
+    }
+
+    /// Work stays where it is until it has committed, so this may be cancelled at any point.
+    async fn serve(&mut self, jobs: &mut mpsc::Receiver<Job>) {
+        loop {
+            let pause = if self.has_work() { Duration::ZERO } else { PROBE_EVERY };
+            let wake_at = self.retry_at.unwrap_or_else(|| Instant::now() + pause);
+            if let Ok(Some(job)) = timeout_at(wake_at, jobs.recv()).await {
+                self.take(job);
+            }
+            let is_stopping = jobs.is_closed();
+            self.take_waiting(jobs);
+            self.work.results.bring_back_due();
+            if is_stopping || self.retry_at.is_none_or(|at| at <= Instant::now()) {
+                self.attempt().await;
+            }
+            if self.retry_at.is_some() {
+                self.turn_away().await;
+            }
+            if self.last_attempt_failed {
+                // This is tried again, and reported, at the stop.
+                let _ = self.work.results.spool_all().await;
+            }
+            if is_stopping && (self.retry_at.is_some() || !self.has_work()) {
+                return;
+            }
         }
     }
 
-    async fn write(&mut self, jobs: &[Job]) -> Option<Vec<Answer>> {
-        let taken = self.unsaved.len().min(JOBS_A_BATCH);
-        // A checkpoint drops ended matches from the journal, which must wait until their results are in.
-        let hold_journal = taken < self.unsaved.len();
-        let results = &self.unsaved.make_contiguous()[..taken];
-        let must_prove = self.failing;
-        self.database.freshen().await;
-        let written =
-            self.database.run(async |db| write_batch(db, results, jobs, hold_journal, must_prove).await).await;
-        self.note_health(written.as_ref().err()).await;
-        let answers = written.ok()?;
-        self.unsaved.drain(..taken);
-        self.metrics.unsaved_results.set(self.unsaved.len() as i64);
-        Some(answers)
+    fn has_work(&self) -> bool {
+        !self.work.logins.is_empty() || !self.work.results.ready.is_empty() || !self.work.journal.is_empty()
     }
 
-    /// A full disk can still be read, so a known player is still recognised.
-    async fn without_writing(&mut self, jobs: &[Job]) -> Vec<Answer> {
-        let (mut answers, mut readable) = (Vec::new(), true);
-        for job in jobs {
-            let mut answer = job.unavailable();
-            if readable && let &Job::Login { peer, token, .. } = job {
-                match self.database.run_within(RETRY_AFTER, async |db| players::by_token(db, token).await).await {
-                    Ok(Some(known)) => answer = Some(Answer::Login(peer, Login::Known(known))),
-                    Ok(None) => {}
-                    Err(_) => readable = false,
+    fn take_waiting(&mut self, jobs: &mut mpsc::Receiver<Job>) {
+        while self.work.logins.len() < STORAGE_JOBS
+            && let Ok(job) = jobs.try_recv()
+        {
+            self.take(job);
+        }
+        self.metrics.unsaved_results.set(self.work.results.len() as i64);
+    }
+
+    fn take(&mut self, job: Job) {
+        match job {
+            Job::Record(result) => {
+                if !self.work.results.add(*result) {
+                    self.metrics.refuse(Limit::UnsavedResults);
                 }
             }
-            answers.extend(answer);
+            Job::Journal { entries, replace } => self.work.journal.push((entries, replace)),
+            login => self.work.logins.push_back(login),
         }
-        answers
     }
 
-    async fn note_health(&mut self, failure: Option<&Text>) {
-        self.retry_at = failure.map(|_| Instant::now() + RETRY_AFTER);
-        if self.failing == failure.is_some() {
-            return;
+    async fn attempt(&mut self) {
+        let mut batch = Batch::default();
+        let (backend, must_prove) = (self.database.backend, self.last_attempt_failed);
+        let outcome = {
+            let mut writing =
+                pin!(self.database.run(async |db| batch.write(db, backend, &self.work, must_prove).await));
+            match timeout(LATE_AFTER, &mut writing).await {
+                Ok(outcome) => outcome,
+                Err(_) => {
+                    self.health.note(Some("it does not answer")).await;
+                    writing.await
+                }
+            }
+        };
+        self.last_attempt_failed = outcome.is_err();
+        self.retry_at = None;
+        match outcome {
+            Ok(()) => self.on_committed(batch).await,
+            Err(failure) => self.on_failed(failure, batch.in_hand).await,
         }
-        self.failing = failure.is_some();
-        self.metrics.storage_up.set((!self.failing).into());
-        match failure {
-            Some(cause) => tracing::error!(%cause, "the database is failing; play goes on, and results wait"),
-            None => tracing::info!("the database is back"),
-        }
-        let health = if self.failing { StorageHealth::Failing } else { StorageHealth::Working };
-        let _ = self.mail.send(Mail::Storage(Box::new(Answer::Health(health)))).await;
     }
-}
 
-/// Writes everything in one transaction. With `must_prove` it writes even with nothing to say: only that shows room on the disk.
-async fn write_batch(
-    db: &mut AnyConnection,
-    results: &[MatchResult],
-    jobs: &[Job],
-    hold_journal: bool,
-    must_prove: bool,
-) -> sqlx::Result<Vec<Answer>> {
-    let mut transaction = db.begin().await?;
-    let mut answers = Vec::new();
-    if must_prove {
-        journal::append(&mut transaction, &[]).await?;
-    }
-    for result in results {
-        answers.push(Answer::Saved(result.room, results::record(&mut transaction, result).await?));
-    }
-    for job in jobs {
-        match job {
-            Job::Login { peer, name, token, bot, may_create } => {
-                answers.push(Answer::Login(
-                    *peer,
-                    players::claim(&mut transaction, name, *token, *bot, *may_create).await?,
-                ));
-            }
-            Job::Journal { entries, replace } => {
-                journal::write(&mut transaction, entries, *replace && !hold_journal).await?
-            }
-            Job::Record(_) | Job::Query { .. } => {}
+    async fn on_committed(&mut self, batch: Batch) {
+        self.work.logins.drain(..batch.logins);
+        self.work.results.remove_written(batch.results);
+        self.metrics.unsaved_results.set(self.work.results.len() as i64);
+        if std::mem::take(&mut self.work.journal).iter().any(|(_, replace)| *replace) {
+            self.lost_checkpoint = Vec::new();
+            self.spool.remove_checkpoint();
+        }
+        self.health.note(None).await;
+        for answer in batch.answers {
+            post_answer(&self.mail, answer).await;
         }
     }
-    transaction.commit().await?;
-    Ok(answers)
+
+    /// A row that is refused makes way for the rest, and their attempt shows whether the database itself is at fault.
+    async fn on_failed(&mut self, failure: Failure, in_hand: Option<Item>) {
+        match in_hand.filter(|_| failure.was_answered) {
+            Some(Item::Result(index)) => self.work.results.set_aside(index, &failure.cause),
+            Some(Item::Login(index)) => {
+                if let Some(answer) = self.work.logins.remove(index).and_then(|login| login.unavailable()) {
+                    post_answer(&self.mail, answer).await;
+                }
+            }
+            Some(Item::Journal) => {
+                self.health.note(Some(&failure.cause)).await;
+                self.drop_journal().await;
+            }
+            None => {
+                self.retry_at = Some(Instant::now() + RETRY_AFTER);
+                self.health.note(Some(&failure.cause)).await;
+            }
+        }
+    }
+
+    /// Only results wait through an outage.
+    async fn turn_away(&mut self) {
+        while let Some(answer) = self.work.logins.pop_front().and_then(|login| login.unavailable()) {
+            post_answer(&self.mail, answer).await;
+        }
+        self.drop_journal().await;
+    }
+
+    async fn drop_journal(&mut self) {
+        if !self.work.journal.is_empty() {
+            self.keep_newest_checkpoint();
+            post_answer(&self.mail, Answer::JournalLost).await;
+        }
+    }
+
+    fn keep_newest_checkpoint(&mut self) {
+        if let Some((entries, _)) = self.work.journal.drain(..).rfind(|(_, replace)| *replace) {
+            self.lost_checkpoint = entries;
+        }
+    }
+
+    async fn keep_the_rest(&mut self) -> Result<(), Error> {
+        self.keep_newest_checkpoint();
+        let (results, live) = (self.work.results.len(), self.lost_checkpoint.len());
+        let mut kept = self.work.results.spool_all().await;
+        if live > 0 {
+            kept = kept.and(self.spool.write_checkpoint(&self.lost_checkpoint).await);
+        }
+        let directory = self.spool.directory.display();
+        if let Err(cause) = kept {
+            return Err(Error(format!(
+                "not everything was saved: neither the database nor {directory} ({cause}) took what was waiting \
+                 (results: {results}, live matches: {live})"
+            )));
+        }
+        if results + live > 0 {
+            tracing::warn!(results, live, %directory, "what the database did not take is kept for the next start");
+        }
+        Ok(())
+    }
 }

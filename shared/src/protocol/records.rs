@@ -71,6 +71,7 @@ pub enum Verdict {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PastMatch {
+    /// `private` for a match by invite, unless one of its players asks.
     pub id: MatchId,
     pub game: Game,
     pub mode: Mode,

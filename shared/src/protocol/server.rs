@@ -77,6 +77,10 @@ pub enum ServerMessage {
     },
     /// From version 2. It comes unasked to whoever is in the lobby: first with every list, then as they change.
     LobbyChanged(LobbyChanges),
+    /// From version 2. A player who was made a guest by an outage of the database has their own name now.
+    Renamed {
+        name: Name,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -147,7 +151,7 @@ pub struct Start {
     pub clock_ms: u32,
     /// The server's clock, as in `pong`, when this was sent.
     pub server_ms: u64,
-    /// The match waits for a player to return after a restart, for at most this long. Another `start` resumes it.
+    /// After a restart or a stall of the server, the match waits this long for its players. Another `start` resumes it.
     pub paused_ms: Option<u32>,
     pub rated: bool,
     /// Each side's wins in this run of rematches.

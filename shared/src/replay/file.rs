@@ -62,6 +62,12 @@ pub(super) fn write(replay: &Replay) -> Vec<u8> {
     bytes
 }
 
+/// Versions count up from 1, so one that needs its second byte is damage.
+pub(super) fn is_newer(bytes: &[u8]) -> bool {
+    let Some(&[format, 0, rules, 0, ..]) = bytes.strip_prefix(MAGIC) else { return false };
+    u16::from(format) > FORMAT || u16::from(rules) > RulesVersion::CURRENT.number()
+}
+
 pub(super) fn read(bytes: &[u8]) -> Result<Replay, Invalid> {
     if !bytes.starts_with(MAGIC) {
         return Err(Invalid::new("it is not a tileduel replay"));

@@ -9,7 +9,7 @@ use rustix::process::{Pid, Signal, kill_process};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::{Home, Peer};
+use super::{Home, Peer, eventually};
 
 pub struct Host {
     pub home: Home,
@@ -64,8 +64,12 @@ impl Host {
         Pid::from_child(self.child.as_ref().expect("it runs"))
     }
 
-    pub fn stop(&mut self, signal: Signal) -> ExitStatus {
+    pub fn signal(&self, signal: Signal) {
         kill_process(self.pid(), signal).expect("it is ours");
+    }
+
+    pub fn stop(&mut self, signal: Signal) -> ExitStatus {
+        self.signal(signal);
         self.child.take().expect("it runs").wait().expect("it ends")
     }
 
@@ -93,6 +97,11 @@ impl Host {
         let mut answer = String::new();
         let _ = stream.read_to_string(&mut answer).await;
         answer
+    }
+
+    pub async fn until_healthy(&self, is_healthy: bool) {
+        let status = if is_healthy { "HTTP/1.1 200" } else { "HTTP/1.1 503" };
+        eventually(status, async || self.get("/healthz", "").await.starts_with(status).then_some(())).await;
     }
 
     pub async fn metric(&self, name: &str) -> u64 {
@@ -134,4 +143,9 @@ pub async fn databases(test: &str) -> Vec<Option<String>> {
         sqlx::raw_sql(AssertSqlSafe(sql)).execute(&mut server).await.expect("it may make databases");
     }
     vec![None, Some(format!("{}/tileduel_{test}", url.rsplit_once('/').expect("the URL names a database").0))]
+}
+
+/// The URL of an empty PostgreSQL database, if there is a server to make it on.
+pub async fn postgres(test: &str) -> Option<String> {
+    databases(test).await.pop().flatten()
 }

@@ -109,8 +109,9 @@ impl Tty {
     }
 
     pub fn resize(&mut self, cols: u16, rows: u16) -> &mut Tty {
-        // The emulator has no use for a size of nothing.
-        self.output.0.lock().expect("no reader panics").parser.screen_mut().set_size(rows.max(2), cols.max(2));
+        // A terminal that reports no size still has one.
+        let (shown_rows, shown_cols) = if rows == 0 { (24, 80) } else { (rows, cols) };
+        self.output.0.lock().expect("no reader panics").parser.screen_mut().set_size(shown_rows, shown_cols);
         self.master.resize(PtySize { rows, cols, ..PtySize::default() }).expect("it resizes");
         self
     }

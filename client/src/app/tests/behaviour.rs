@@ -114,15 +114,19 @@ fn a_seek_is_given_up_only_when_it_is_itself_refused() {
 
 #[test]
 fn a_friends_whole_command_can_be_pasted_as_the_server() {
-    let pasted = Input::Paste("tileduel play example.org:99 --join otter-lemon-47\r\n".into());
-    let mut rig = Rig::new(Launch::Home).keys("s\ns\n").event(Event::Input(pasted)).keys("\n").welcomed();
-    assert!(rig.text().contains("example.org:99"));
-    assert_eq!(rig.sent().last(), Some(&ClientMessage::Join { code: "otter-lemon-47".to_string().into() }));
+    for before in ["", "Friends type: ", "  To play:   ", "$ "] {
+        let pasted = Input::Paste(format!("{before}tileduel play example.org:99 --join otter-lemon-47\r\n"));
+        let mut rig = Rig::new(Launch::Home).keys("s\ns\n").event(Event::Input(pasted)).keys("\n").welcomed();
+        assert!(rig.text().contains("example.org:99"));
+        assert_eq!(rig.sent().last(), Some(&ClientMessage::Join { code: "otter-lemon-47".to_string().into() }));
+    }
 }
 
 #[test]
 fn only_a_game_without_undo_or_help_sets_a_record() {
-    for (keys, records) in [("asdsasds", 1), ("asdsasdsu", 0), ("iasdsasds", 0), ("ooasdsasds", 0)] {
+    for (keys, records) in
+        [("asdsasds", 1), ("asdsasdsuy", 0), ("iyasdsasds", 0), ("oyoasdsasds", 0), ("asiidoosuuasds", 1)]
+    {
         let mut rig = Rig::solo(Game::Classic).keys(keys).keys("ny");
         assert_eq!(rig.app.context.store.state().best.len(), records, "{keys}");
     }

@@ -69,6 +69,15 @@ impl Session {
         self.connection.clock.ping().filter(|_| self.is_up())
     }
 
+    /// Whether the player is in a match, and the server's answers are overdue.
+    pub fn is_stalling(&self, now: u64) -> bool {
+        self.stalls_at().is_some_and(|at| at <= now)
+    }
+
+    fn stalls_at(&self) -> Option<u64> {
+        self.connection.stalls_at().filter(|_| self.is_up() && self.is_at_stake())
+    }
+
     pub fn activity(&self) -> &Activity {
         self.tracker.activity()
     }
@@ -121,12 +130,12 @@ impl Session {
 
     /// Makes a move, which shows at once.
     pub fn play(&mut self, played: Move, now: u64) -> bool {
-        self.change_live_duel(|duel| duel.play(played, now))
+        self.may_move(now) && self.change_live_duel(now, |duel| duel.play(played, now))
     }
 
     /// The same, but a swap that is made while the board is locked is played when the lock ends.
     pub fn play_or_hold(&mut self, played: Move, now: u64) -> bool {
-        self.change_live_duel(|duel| duel.play_or_hold(played, now))
+        self.may_move(now) && self.change_live_duel(now, |duel| duel.play_or_hold(played, now))
     }
 
     pub fn resign(&mut self) -> bool {
@@ -185,9 +194,8 @@ impl Session {
         if !self.login.awaits_token() {
             return;
         }
-        self.login.take_token(answer);
-        if self.login.is_out_of_names() {
-            self.fail(Error::new("too many clients on this machine play under that name; choose another with --name"));
+        if let Err(cause) = self.login.take_token(answer) {
+            self.fail(cause);
         } else if self.connection.is_greeting() {
             self.say_hello();
         }
@@ -209,7 +217,9 @@ impl Session {
                 self.say_hello();
             }
             LinkEvent::Message(message) => {
-                self.connection.note_sign_of_life();
+                if self.duel().is_none_or(|duel| !duel.is_at_stake() || duel.is_answered_by(&message)) {
+                    self.connection.note_sign_of_life();
+                }
                 self.on_message(*message, now);
             }
             LinkEvent::Unreadable(_) if self.connection.skips_unreadable_frames() => {
@@ -225,7 +235,8 @@ impl Session {
             self.lose_link(Error::new("the server does not answer; check the address"), now);
         }
         self.connection.tick(now, self.is_at_stake());
-        self.change_live_duel(|duel| duel.tick(now));
+        let may_move = self.may_move(now);
+        self.change_live_duel(now, |duel| duel.tick(now, may_move));
         if self.list_at().is_some_and(|at| at <= now) {
             self.connection.send(ClientMessage::List);
             self.lobby.note_asked(self.protocol(), now);
@@ -237,7 +248,7 @@ impl Session {
         let link = self.connection.wake_at(self.is_at_stake());
         let duel = self.duel().filter(|_| self.is_up()).and_then(|duel| duel.wake_at(now));
         let list = self.list_at().map(|at| at.max(now));
-        [link, duel, list].into_iter().flatten().min()
+        [link, duel, list, self.stalls_at().filter(|&at| at > now)].into_iter().flatten().min()
     }
 
     fn list_at(&self) -> Option<u64> {
@@ -267,12 +278,19 @@ impl Session {
         self.events.push_back(SessionEvent::Failed(cause));
     }
 
+    /// Moves that pile up in a stalled link arrive together, and are refused. An SSH guest's pile up before they get here.
+    fn may_move(&self, now: u64) -> bool {
+        !self.is_stalling(now) || *self.target() == Target::InProcess
+    }
+
     /// Runs a step of the match in view, and sends the move that comes of it. A match stands still without a link.
-    fn change_live_duel(&mut self, step: impl FnOnce(&mut Duel) -> Option<ClientMessage>) -> bool {
+    fn change_live_duel(&mut self, now: u64, step: impl FnOnce(&mut Duel) -> Option<ClientMessage>) -> bool {
         let duel = self.tracker.duel_mut().filter(|_| self.connection.is_up());
         let message = duel.and_then(step);
         self.show_changes();
-        message.is_some_and(|message| self.connection.send(message))
+        let Some(message) = message else { return false };
+        self.connection.note_asked(now);
+        self.connection.send(message)
     }
 
     fn show_changes(&mut self) {
@@ -294,6 +312,7 @@ impl Session {
             ServerMessage::Welcome(welcome) => self.on_welcome(welcome, now),
             ServerMessage::Error { code, message, about } => self.on_error(code, message, about.as_deref(), now),
             ServerMessage::Restarting => self.restarting = true,
+            ServerMessage::Renamed { name } => self.name = Some(name),
             ServerMessage::Pong { sent, server_ms } => self.on_pong(sent, server_ms, now),
             ServerMessage::Matches(lobby) => self.lobby.lobby = lobby,
             ServerMessage::LobbyChanged(changes) => self.lobby.lobby.apply(changes),
@@ -317,6 +336,7 @@ impl Session {
     }
 
     fn on_duel_message(&mut self, message: ServerMessage) {
+        let awaited = self.tracker.awaited_result();
         let Some(duel) = self.tracker.duel_mut() else { return };
         match message {
             ServerMessage::Update(update) => {
@@ -325,6 +345,7 @@ impl Session {
                     self.connection.send(ClientMessage::Resync);
                 }
             }
+            ServerMessage::End(end) if Some(end.id) == awaited => duel.keep_late_end(end),
             ServerMessage::End(end) if end.id == duel.start.id => {
                 duel.finish(end);
                 self.report_end();
@@ -357,8 +378,8 @@ impl Session {
         }
         if self.name.is_none() {
             self.events.push_back(SessionEvent::Welcomed);
-            if let Some(motd) = welcome.motd {
-                self.chat.announce(motd);
+            for line in [welcome.motd, self.login.explain_name(&welcome.name, self.target())].into_iter().flatten() {
+                self.chat.announce(line);
             }
         }
         self.name = Some(welcome.name);
@@ -393,11 +414,7 @@ impl Session {
             }
             // A move of the last match has crossed the start of this one.
             ErrorCode::SeqGap => {}
-            _ if about == Some("replay") && self.tracker.awaited_result().is_some() => {
-                if let Some(duel) = self.tracker.duel_mut() {
-                    duel.missed = true;
-                }
-            }
+            _ if about == Some("replay") && self.tracker.awaited_result().is_some() => self.finish_unseen(None),
             _ => match about.and_then(|about| self.tracker.take_refused(about)) {
                 Some(request) => self.on_refusal(&request, cause),
                 None => self.events.push_back(SessionEvent::Notice(message)),
@@ -464,25 +481,28 @@ impl Session {
     }
 
     fn on_replay(&mut self, id: MatchId, file: &[u8]) {
-        let gives_result = self.tracker.awaited_result() == Some(id);
-        let duel = self.tracker.duel_mut().filter(|duel| duel.start.id == id);
-        let replay = match Replay::from_bytes(file) {
-            Ok(replay) => replay,
-            Err(cause) => {
-                if let Some(duel) = duel {
-                    duel.missed = duel.end.is_none();
-                }
-                self.events.push_back(SessionEvent::Notice(Text::new(format!("Cannot open that replay: {cause}"))));
-                return;
-            }
-        };
-        if let Some(duel) = duel {
-            duel.replay = Some(replay.clone());
-            if gives_result {
-                duel.finish_from(&replay);
-                self.report_end();
-            }
+        let replay = Replay::from_bytes(file);
+        if let Some(duel) = self.tracker.duel_mut().filter(|duel| duel.start.id == id) {
+            duel.replay = replay.as_ref().ok().cloned();
         }
-        self.events.push_back(SessionEvent::Replay { id, replay: Box::new(replay) });
+        if self.tracker.awaited_result() == Some(id) {
+            self.finish_unseen(replay.as_ref().ok());
+        }
+        self.events.push_back(match replay {
+            Ok(replay) => SessionEvent::Replay { id, replay: Box::new(replay) },
+            Err(cause) => SessionEvent::Notice(Text::new(format!("Cannot open that replay: {cause}"))),
+        });
+    }
+
+    /// Ends the match that ended out of sight, with what is to be had of it.
+    fn finish_unseen(&mut self, replay: Option<&Replay>) {
+        let Some(duel) = self.tracker.duel_mut() else { return };
+        match replay {
+            Some(replay) => duel.finish_from(replay),
+            None => duel.finish_without_replay(),
+        }
+        if duel.end.is_some() {
+            self.report_end();
+        }
     }
 }

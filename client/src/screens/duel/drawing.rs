@@ -67,6 +67,7 @@ impl DuelView<'_> {
         let dealing = duel.start.game.merging().is_some() && view.at.saturating_add(view.locked_ms) > duel.time();
         let words = match view.status.away_until {
             _ if duel.is_over() || !duel.is_running(now) => None,
+            _ if is_you && self.session.is_stalling(now) => Some("The link is stalling".into()),
             Some(until) if !view.status.done => Some(format!("Disconnected: loses in {} s", seconds_until(until))),
             _ if view.status.done && duel.start.mode == Mode::Race && is_jammed(view) => {
                 Some("Jammed: the score stands".into())
@@ -136,12 +137,18 @@ impl DuelView<'_> {
                 "The server is restarting. Your match is saved; reconnecting…".into()
             }
             _ if !self.session.is_up() => "Connection lost; reconnecting…".into(),
+            _ if self.session.is_stalling(now) => {
+                "The link is stalling. You can move again once the server answers.".into()
+            }
             _ if duel.missed => "The match ended while you were away.".into(),
             _ if duel.end.as_ref().is_some_and(|end| end.unsaved) => {
                 "This result is not saved yet: the server's database is down.".into()
             }
             _ if duel.start.paused_ms.is_some() && !duel.is_over() => {
                 format!("The server is back. Waiting {seconds} s for both players…")
+            }
+            _ if seconds > 0 && !duel.is_over() && duel.start.clock_ms > 0 => {
+                return Some((format!("Starting in {seconds}, from where the match stood."), theme.accent));
             }
             _ if seconds > 0 && !duel.is_over() => {
                 let goal = goal(duel.start.game, duel.start.mode);

@@ -27,6 +27,17 @@ impl SoloScreen {
             Some(Banner::Restart) => {
                 (format!("Give this game up for a new one? ({}/{})", key(Action::Yes), key(Action::New)), theme.warning)
             }
+            Some(Banner::Assist(help)) => {
+                let question = match help {
+                    Action::Undo => "Undo?",
+                    Action::Hint => "Take a hint?",
+                    _ => "Let the bot play?",
+                };
+                (
+                    format!("{question} This game then sets no record. ({}/{})", key(Action::Yes), key(Action::New)),
+                    theme.warning,
+                )
+            }
             Some(Banner::Won) => {
                 let inside = canvas.panel(centred(board, 29, 5), "");
                 canvas.centre(

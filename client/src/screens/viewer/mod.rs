@@ -135,7 +135,10 @@ impl Screen for Viewer {
         let state = match (self.mark(), &self.replay) {
             (Some((_, mark)), _) => format!("Played {}; better was {}", mark.played, mark.mistake.better),
             (_, Replay::Versus(versus)) if self.is_at_end() => {
-                versus.outcome.describe(Sides::from_fn(|side| self.name(side)))
+                return format!(
+                    "Replay · {position} · {}",
+                    versus.outcome.describe(Sides::from_fn(|side| self.name(side)))
+                );
             }
             _ if self.playing.is_none() => "paused".into(),
             _ => format!("{speed}×"),

@@ -7,7 +7,7 @@ use tileduel_shared::versus::{Input, Match};
 use tileduel_shared::{Direction, Game, Move, Name, Side, Sides, Update, bots};
 
 use super::rig::{Rig, match_id, new_match};
-use crate::online::SessionEvent;
+use crate::online::{LinkCommand, SessionEvent};
 
 fn good_move(game: Game, view: &Update) -> Move {
     bots::best_move(game, &view.board).unwrap()
@@ -138,4 +138,64 @@ fn a_result_is_missed_when_its_replay_is_refused_or_damaged() {
         rig.receive(answer);
         assert!(rig.session.duel().unwrap().missed);
     }
+}
+
+#[test]
+fn a_stall_shows_within_seven_tenths_of_a_second_wherever_it_begins_and_whatever_the_round_trip() {
+    for (round_trip, begins_at) in
+        [0, 300].into_iter().flat_map(|trip| (5_000..6_000).step_by(70).map(move |at| (trip, at)))
+    {
+        let mut rig = Rig::playing(&new_match(Game::Classic));
+        let mut pings = std::collections::VecDeque::new();
+        for now in (10..begins_at + 700).step_by(10) {
+            rig.wait_in_silence(10);
+            for command in rig.session.take_commands() {
+                if let LinkCommand::Send(ClientMessage::Ping { sent }) = command {
+                    pings.push_back(sent);
+                }
+            }
+            while let Some(sent) = pings.pop_front_if(|sent| *sent + round_trip <= now && now < begins_at) {
+                rig.receive(json!({"pong": {"sent": sent, "server_ms": sent + round_trip / 2}}));
+            }
+            assert!(now < 1_000 || now >= begins_at || !rig.session.is_stalling(now), "a false alarm at {now}");
+        }
+        assert!(rig.session.is_stalling(begins_at + 690), "{round_trip} ms, from {begins_at}");
+    }
+}
+
+#[test]
+fn every_move_that_is_shown_in_a_stall_counts_when_they_all_arrive_at_once() {
+    for game in [Game::Classic, Game::Match3] {
+        let mut server = new_match(game);
+        let mut rig = Rig::playing(&server);
+        rig.wait(100);
+        for now in (100..2_900).step_by(166) {
+            rig.session.play_or_hold(next_move(&rig), now);
+            // The opponent's moves get through, and show nothing of ours.
+            rig.receive(json!({"update": server.lanes()[Side::Second].view()}));
+            rig.wait_in_silence(166);
+        }
+        let shown = rig.session.duel().unwrap().view(Side::First);
+        for message in rig.sent() {
+            if let ClientMessage::Play { played, .. } = message {
+                server.apply(Side::First, 2_650, Input::Move(played), &mut Vec::new());
+            }
+        }
+        assert!(shown.seq > 0);
+        assert_eq!(server.lanes()[Side::First].view().board, shown.board, "{game}");
+        rig.wait(1);
+        assert!(rig.session.play(next_move(&rig), 2_950));
+    }
+}
+
+#[test]
+fn an_end_that_comes_on_a_new_link_is_shown_even_without_a_replay() {
+    let mut rig = Rig::playing(&new_match(Game::Classic));
+    rig.reconnect();
+    let ratings = json!([{"before": 1500, "after": 1662}, {"before": 1500, "after": 1338}]);
+    let end = json!({"id": match_id(), "winner": 0, "reason": "resigned", "scores": [4, 0], "tally": [1, 0], "ratings": ratings, "unsaved": false});
+    rig.receive(json!({ "end": end }));
+    rig.refuse("unavailable", "replay");
+    assert_eq!(json!(rig.session.duel().unwrap().end), end);
+    assert!(rig.events().contains(&SessionEvent::Ended));
 }

@@ -1,0 +1,85 @@
+//! The results that wait for the database. Those that wait through a failure are copied to the spool.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use super::spool::Spool;
+use crate::events::MatchResult;
+use crate::limits::UNSAVED_RESULTS;
+
+/// How long a result that the database has refused stays out of the others' way.
+const REFUSED_WAIT: Duration = Duration::from_secs(5);
+
+pub(super) struct Unsaved {
+    pub result: MatchResult,
+    pub is_spooled: bool,
+    was_refused: bool,
+}
+
+pub(super) struct Backlog {
+    /// In the order that they are to be written.
+    pub ready: VecDeque<Unsaved>,
+    /// Each with the time of its next try.
+    refused: VecDeque<(Instant, Unsaved)>,
+    spool: Spool,
+}
+
+impl Backlog {
+    pub fn new(spool: Spool, spooled: Vec<MatchResult>) -> Backlog {
+        let ready = spooled.into_iter().map(|result| Unsaved { result, is_spooled: true, was_refused: false });
+        Backlog { ready: ready.collect(), refused: VecDeque::new(), spool }
+    }
+
+    pub fn len(&self) -> usize {
+        self.ready.len() + self.refused.len()
+    }
+
+    /// Says whether there was room for it.
+    pub fn add(&mut self, result: MatchResult) -> bool {
+        let has_room = self.len() < UNSAVED_RESULTS;
+        if has_room {
+            self.ready.push_back(Unsaved { result, is_spooled: false, was_refused: false });
+        }
+        has_room
+    }
+
+    /// The database has the first `count` of those that are ready.
+    pub fn remove_written(&mut self, count: usize) {
+        for written in self.ready.drain(..count).filter(|written| written.is_spooled) {
+            self.spool.remove_result(written.result.replay.id);
+        }
+    }
+
+    pub fn set_aside(&mut self, index: usize, cause: &str) {
+        let Some(mut unsaved) = self.ready.remove(index) else { return };
+        if !std::mem::replace(&mut unsaved.was_refused, true) {
+            tracing::error!(id = %unsaved.result.replay.id, cause, "the database refused a result; it is tried again and again");
+        }
+        self.refused.push_back((Instant::now() + REFUSED_WAIT, unsaved));
+    }
+
+    pub fn bring_back_due(&mut self) {
+        while let Some((_, unsaved)) = self.refused.pop_front_if(|(due, _)| *due <= Instant::now()) {
+            self.ready.push_back(unsaved);
+        }
+    }
+
+    /// Whether a crash would lose a result, once the first `written` of those that are ready are in the database.
+    pub fn has_unspooled_after(&self, written: usize) -> bool {
+        let refused = self.refused.iter().map(|(_, unsaved)| unsaved);
+        self.ready.iter().skip(written).chain(refused).any(|unsaved| !unsaved.is_spooled)
+    }
+
+    pub async fn spool_all(&mut self) -> std::io::Result<()> {
+        let refused = self.refused.iter_mut().map(|(_, unsaved)| unsaved);
+        for unsaved in self.ready.iter_mut().chain(refused) {
+            if !unsaved.is_spooled {
+                self.spool.write_result(&unsaved.result).await?;
+                unsaved.is_spooled = true;
+            }
+        }
+        Ok(())
+    }
+}

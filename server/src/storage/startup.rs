@@ -1,0 +1,77 @@
+//! Making a database ready: checking that it is ours to use, migrating it, and reading what the server starts with.
+
+use std::path::Path;
+use std::time::Duration;
+
+use sqlx::AnyConnection;
+
+use super::database::{Backend, Database, SQLITE_FILE};
+use super::spool::Spool;
+use super::{journal, players, results, schema};
+use crate::Error;
+use crate::events::{MatchResult, Remembered};
+
+/// Also gives the results that the last run could not store.
+pub(super) async fn prepare(
+    database: &mut Database,
+    data: &Path,
+    spool: &Spool,
+) -> Result<(Remembered, Vec<MatchResult>), Error> {
+    let backend = database.backend;
+    // SQLite would take an empty file for a new database, and delete the log beside it.
+    let file = data.join(SQLITE_FILE);
+    if backend == Backend::Sqlite && file.metadata().is_ok_and(|file| file.len() == 0) {
+        let fix = "restore a backup, or remove it to start a new server";
+        return Err(Error(format!("{} is empty, so its names and ratings are gone; {fix}", file.display())));
+    }
+    let failed = |cause| match backend {
+        Backend::Sqlite => {
+            Error(format!("cannot open {SQLITE_FILE} in the data directory ({cause}); check it, or restore a backup"))
+        }
+        Backend::Postgres => Error(format!("cannot use the PostgreSQL database ({cause}); check --database")),
+    };
+    let found = database.run(async |db| schema::version(db, backend).await).await.map_err(failed)?;
+    let too_new = match found {
+        0 => None,
+        1..=schema::VERSION => database.run(async |db| journal::too_new(db).await).await.map_err(failed)?,
+        _ => Some(format!("schema version {found}, and this tileduel knows {}", schema::VERSION)),
+    };
+    if let Some(what) = too_new {
+        return Err(Error(format!(
+            "the database has {what}; it is untouched, so run the newer tileduel that wrote it"
+        )));
+    }
+    if found == 0 {
+        tracing::info!("found no names or ratings, so this is a new database");
+    }
+    let prepare = async |db: &mut AnyConnection| {
+        if backend == Backend::Sqlite {
+            sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *db).await?;
+        }
+        schema::migrate(db, backend, found).await?;
+        remember(db, backend, spool).await
+    };
+    database.run_within(Duration::MAX, prepare).await.map_err(failed)
+}
+
+async fn remember(
+    db: &mut AnyConnection,
+    backend: Backend,
+    spool: &Spool,
+) -> sqlx::Result<(Remembered, Vec<MatchResult>)> {
+    let mut journal = journal::read(db, backend).await?;
+    for entry in spool.read_checkpoint() {
+        journal.add(entry);
+    }
+    let mut unsaved = spool.read_results();
+    for result in &mut unsaved {
+        journal.remove(result.replay.id);
+        players::forget_foreign_accounts(db, &mut result.accounts, &result.replay.names).await?;
+    }
+    for id in journal.ids() {
+        if results::stored_replay(db, id).await?.is_some() {
+            journal.remove(id);
+        }
+    }
+    Ok((Remembered { journal, bans: players::bans(db).await? }, unsaved))
+}
