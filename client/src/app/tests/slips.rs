@@ -48,6 +48,15 @@ fn the_rest_of_a_line_does_not_act_on_the_screen_that_cut_it_off() {
 }
 
 #[test]
+fn an_enter_too_many_after_a_line_of_chat_seeks_no_match() {
+    let mut rig = Rig::online(None);
+    rig.sent();
+    let mut rig = rig.keys("thi\n\n");
+    assert!(matches!(rig.sent()[..], [ClientMessage::Chat { .. }]));
+    assert!(matches!(rig.wait(400).keys("\n").sent()[..], [ClientMessage::Seek { .. }]));
+}
+
+#[test]
 fn escape_in_the_lobby_goes_home_and_no_further() {
     let mut rig = Rig::online(None).keys("~~~");
     assert!(!quits(&mut rig) && rig.text().contains("Daily puzzle"));
@@ -85,7 +94,7 @@ fn the_viewer_has_the_whole_header_when_online() {
     let rig = rig.receive(json!({"replay": {"id": "k3x9q2", "file": replay().to_bytes()}})).keys("v");
     let text = rig.wait(5).wait(5).keys("\t").text();
     let header = text.lines().next().unwrap();
-    assert!(header.contains("better was") && !header.contains(['…']) && !header.contains("ping"), "{header}");
+    assert!(header.contains("better was") && !header.contains('…') && !header.contains("ping"), "{header}");
 }
 
 #[test]
@@ -107,7 +116,7 @@ fn the_race_bar_is_as_full_as_its_figures_say() {
 
 #[test]
 fn a_name_that_is_not_the_expected_one_is_explained() {
-    let rig = Rig::new(Launch::Play { server: Address::default(), wish: None::<ClientMessage> });
+    let rig = Rig::new(Launch::Play { server: Address::default(), wish: None });
     let welcome = json!({"welcome": {"protocol": 2, "name": "ana-2", "token": "t", "in_match": false}});
     assert!(rig.event(Event::Link(LinkEvent::Opened)).receive(welcome).text().contains("You play as ana-2"));
 }
