@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use tileduel_server::internals::SocketEvent;
 use tileduel_shared::protocol::{Audience, ClientMessage, Encoding, LiveMatch, ServerMessage, Start, encode};
+use tileduel_shared::versus::rules;
 use tileduel_shared::{MatchId, Text};
 
 /// A binary frame starts with the number of its kind, and version 1 has this many.
@@ -26,6 +27,8 @@ pub struct Traffic {
     links: BTreeMap<usize, LinkRecord>,
     /// When the server first told anyone of each match.
     pub begun: BTreeMap<MatchId, u64>,
+    /// How long it had run by then, with its countdown. Its players may have been slow to arrive.
+    age_when_begun: BTreeMap<MatchId, u32>,
     pub by_invite: BTreeSet<MatchId>,
     listed: BTreeSet<MatchId>,
     /// The versions that each match's players spoke.
@@ -80,10 +83,12 @@ impl Traffic {
             ServerMessage::Welcome(_) => record.welcomed = true,
             _ if !record.welcomed => return Err("this before its welcome"),
             ServerMessage::Start(start) => return self.check_start(link, start, now),
-            ServerMessage::Update(_) if record.in_view.is_none() => return Err("an update before any start"),
+
             ServerMessage::Update(update) => {
-                let time = record.in_view.map_or(0, |id| self.begun[&id])..now;
-                if u64::from(update.at) > now - time.start - overlap(&self.stalls, &time) {
+                let Some(id) = record.in_view else { return Err("an update before any start") };
+                let time = self.begun[&id]..now;
+                let run_ms = u64::from(self.age_when_begun[&id]) + now - time.start - overlap(&self.stalls, &time);
+                if u64::from(update.at) > run_ms {
                     return Err("a match time that ran on while the server stood still");
                 }
             }
@@ -110,6 +115,7 @@ impl Traffic {
         record.in_view = Some(start.id);
         record.playing = start.you.is_some();
         self.begun.entry(start.id).or_insert(now);
+        self.age_when_begun.entry(start.id).or_insert(start.clock_ms + rules::COUNTDOWN - start.starts_in_ms);
         if record.playing {
             self.versions.entry(start.id).or_default().insert(record.version);
         }
