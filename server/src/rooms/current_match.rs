@@ -1,12 +1,15 @@
-//! A room's match with its players, in each form that others take it in: a `start`, a replay and a journal entry.
+//! A room's match with its players, in each form that others take it in: a `start`, an `end`, a replay, a result
+//! and a journal entry.
 
-use tileduel_shared::protocol::{Seat, Start};
+use tileduel_shared::protocol::{End, Seat, Start};
 use tileduel_shared::replay::VersusReplay;
 use tileduel_shared::versus::{Lane, Outcome};
 use tileduel_shared::{Side, Sides};
 
 use super::timed_match::TimedMatch;
-use crate::events::{Contestant, History, JournalEntry, MatchInfo, Opening, Policy, Progress, Standing};
+use crate::events::{
+    Contestant, History, JournalEntry, MatchInfo, MatchResult, Opening, Policy, Progress, RoomId, Standing,
+};
 
 pub(super) struct CurrentMatch {
     pub info: MatchInfo,
@@ -61,6 +64,29 @@ impl CurrentMatch {
     pub fn replay(&self, outcome: Outcome) -> VersusReplay {
         let names = self.contestants.map(|contestant| contestant.identity.name.clone());
         VersusReplay::new(self.info.id, self.info.played_at, names, self.timed.game(), outcome)
+    }
+
+    /// As it is announced when nothing is stored.
+    pub fn end(&self, Outcome { winner, reason }: Outcome) -> End {
+        let tally = Sides::from_fn(|side| self.info.tally[side] + u32::from(winner == Some(side)));
+        End { id: self.info.id, winner, reason, scores: self.scores(), tally, ratings: None, unsaved: false }
+    }
+
+    pub fn result(&self, room: RoomId, policy: Policy, outcome: Outcome) -> MatchResult {
+        MatchResult {
+            room,
+            replay: self.replay(outcome),
+            accounts: self.contestants.map(|contestant| contestant.identity.account),
+            rated: self.info.rated && !outcome.reason.is_abort(),
+            private: !policy.listed,
+        }
+    }
+
+    pub fn log_result(&self, outcome: Outcome) {
+        let names = Sides::from_fn(|side| &*self.contestants[side].identity.name);
+        let (result, [first, second]) = (outcome.describe(names), names.0);
+        let (game, mode) = (self.info.setup.game.key(), self.info.setup.mode.key());
+        tracing::info!(id = %self.info.id, game, mode, %first, %second, result, "match ended");
     }
 
     /// What has happened since the last entry or, with `whole`, since the match began.

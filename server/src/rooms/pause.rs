@@ -9,16 +9,17 @@ const RETURN_WITHIN_MS: u64 = 60_000;
 
 pub(super) struct Pause {
     pub until: u64,
+    pub follows_restart: bool,
     missing: Sides<bool>,
 }
 
 impl Pause {
     pub fn after_restart(now: u64) -> Pause {
-        Pause { until: now + RETURN_WITHIN_MS, missing: Sides([true; 2]) }
+        Pause { until: now + RETURN_WITHIN_MS, follows_restart: true, missing: Sides([true; 2]) }
     }
 
     pub fn after_stall(current: &CurrentMatch, now: u64) -> Pause {
-        let mut pause = Pause { missing: Sides::default(), ..Pause::after_restart(now) };
+        let mut pause = Pause { follows_restart: false, missing: Sides::default(), ..Pause::after_restart(now) };
         for side in Side::BOTH {
             pause.miss(side, current);
         }

@@ -1,7 +1,7 @@
 //! A room: two seats, and one match after another from its countdown to its announced result.
 
 use tileduel_shared::protocol::{self, End, ErrorCode, RatingChange, ServerMessage};
-use tileduel_shared::replay::{Replay, VersusReplay};
+use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::{Input, Outcome, Reason};
 use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text, Update};
 
@@ -11,8 +11,8 @@ use super::pause::Pause;
 use super::seats::{RematchOffer, Seats};
 use super::timed_match::Played;
 use crate::events::{
-    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, MatchResult, Opening, Outbox,
-    PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
+    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, Opening, Outbox, PeerId, Policy,
+    Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
 };
 
 /// How long a result waits for the database before it is announced as not saved yet.
@@ -86,8 +86,7 @@ impl Room {
     pub fn resume(&mut self, context: &mut Context) {
         match self.current.timed.game().outcome() {
             Some(outcome) => self.decide(outcome, context),
-            None if self.may_go_on() => self.start(context),
-            None => {}
+            None => self.start_if_ready(context),
         }
     }
 
@@ -108,6 +107,12 @@ impl Room {
                     out.room_to_gateway(self.id, RoomToGateway::RollCall(peer));
                 }
             }
+        }
+    }
+
+    fn start_if_ready(&mut self, context: &mut Context) {
+        if self.may_go_on() {
+            self.start(context);
         }
     }
 
@@ -172,16 +177,14 @@ impl Room {
     fn on_link_changed(&mut self, peer: PeerId, is_up: bool, context: &mut Context) {
         let Some(side) = self.audience.side_of(peer) else { return };
         self.set_link(side, is_up, context);
-        if self.may_go_on() {
-            self.start(context);
-        }
+        self.start_if_ready(context);
     }
 
     fn set_link(&mut self, side: Side, is_up: bool, context: &mut Context) {
         match &mut self.phase {
             Phase::Paused(pause) if is_up => {
                 pause.welcome_back(side);
-                self.current.timed.bring_back(side, context.updates);
+                self.current.timed.apply_paused(side, Input::Back, context.updates);
                 self.publish(context);
             }
             Phase::Paused(pause) => pause.miss(side, &self.current),
@@ -226,9 +229,16 @@ impl Room {
     }
 
     fn give_up(&mut self, side: Side, context: &mut Context) {
-        match self.phase {
-            // Nobody loses by a restart or a stall.
-            Phase::Paused(_) => self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context),
+        match &self.phase {
+            // Nobody loses by a restart.
+            Phase::Paused(pause) if pause.follows_restart => {
+                self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context)
+            }
+            Phase::Paused(_) => {
+                self.current.timed.apply_paused(side, Input::Leave, context.updates);
+                self.publish(context);
+                self.start_if_ready(context);
+            }
             _ => self.apply_now(side, Input::Leave, context),
         }
     }
@@ -327,8 +337,7 @@ impl Room {
         self.current.timed.stop();
         self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
         self.report_seats(out);
-        let replay = self.current.replay(outcome);
-        log_result(&replay);
+        self.current.log_result(outcome);
         out.count(Counted::MatchEnded);
         let is_abort = outcome.reason.is_abort();
         let never_moved = self.current.lanes().map(|lane| lane.is_done() && !lane.has_moved());
@@ -337,10 +346,7 @@ impl Room {
         if context.storage == StorageHealth::Absent || !self.policy.journaled {
             return self.announce(None, false, out);
         }
-        let accounts = self.current.contestants.map(|contestant| contestant.identity.account);
-        let rated = self.current.info.rated && !is_abort;
-        let private = !self.policy.listed;
-        out.store(Job::Record(Box::new(MatchResult { room: self.id, replay, accounts, rated, private })));
+        out.store(Job::Record(Box::new(self.current.result(self.id, self.policy, outcome))));
         if context.storage == StorageHealth::Failing {
             self.announce(None, true, out);
         }
@@ -369,10 +375,8 @@ impl Room {
     }
 
     fn announce(&mut self, ratings: Option<Sides<RatingChange>>, unsaved: bool, out: &mut Outbox) {
-        let Phase::Saving { outcome: Outcome { winner, reason }, .. } = self.phase else { return };
-        let tally = Sides::from_fn(|side| self.current.info.tally[side] + u32::from(winner == Some(side)));
-        let scores = self.current.scores();
-        let end = End { id: self.current.info.id, winner, reason, scores, tally, ratings, unsaved };
+        let Phase::Saving { outcome, .. } = self.phase else { return };
+        let end = End { ratings, unsaved, ..self.current.end(outcome) };
         self.audience.catch_up(out);
         self.audience.tell_all(ServerMessage::End(end.clone()), out);
         self.phase = Phase::Over(end.clone());
@@ -503,11 +507,4 @@ impl Room {
         }
         Some(self.current.journal_entry(whole, self.policy, self.seats.left))
     }
-}
-
-fn log_result(replay: &VersusReplay) {
-    let result = replay.outcome.describe(Sides::from_fn(|side| &*replay.names[side]));
-    let [first, second] = &replay.names.0;
-    let (game, mode) = (replay.setup.game.key(), replay.setup.mode.key());
-    tracing::info!(id = %replay.id, game, mode, %first, %second, result, "match ended");
 }

@@ -68,9 +68,9 @@ impl TimedMatch {
         self.runs_from = None;
     }
 
-    /// A player is back while the clock stands still.
-    pub fn bring_back(&mut self, side: Side, updates: &mut Vec<Update>) {
-        self.game.apply(side, self.stood_at, Input::Back, updates);
+    /// Takes an input while the clock stands still.
+    pub fn apply_paused(&mut self, side: Side, input: Input, updates: &mut Vec<Update>) {
+        self.game.apply(side, self.stood_at, input, updates);
     }
 
     pub fn stop(&mut self) {

@@ -237,6 +237,19 @@ fn a_stall_does_not_save_a_player_who_was_down_before_it() {
     assert_eq!((resumed.paused_ms, resumed.sides.0[1].status.away_until), (None, Some(32_000)));
 }
 
+#[test]
+fn resigning_in_the_pause_after_a_stall_still_loses() {
+    for last_word in [ClientMessage::Resign, ClientMessage::Leave] {
+        let router = &mut with_play_under_way();
+        router.set_clock(20_000);
+        send(router, 2, last_word);
+        advance(router, 21_000);
+        router.on_socket(PeerId(1), SocketEvent::Alive);
+        let result = result_by(router, 25_000).unwrap();
+        assert_eq!((result.replay.outcome.reason, result.rated), (Reason::Resigned, true));
+    }
+}
+
 /// The second player resigns, and the database takes the result.
 fn end_the_match(router: &mut Router) {
     send(router, 2, ClientMessage::Resign);
