@@ -9,7 +9,7 @@ use super::spool::Spool;
 use crate::events::MatchResult;
 use crate::limits::UNSAVED_RESULTS;
 
-/// How long a result that the database has refused stays out of the others' way.
+/// After a refusal, no refused result is tried for this long.
 const REFUSED_WAIT: Duration = Duration::from_secs(5);
 
 pub(super) struct Unsaved {
@@ -21,15 +21,16 @@ pub(super) struct Unsaved {
 pub(super) struct Backlog {
     /// In the order that they are to be written.
     pub ready: VecDeque<Unsaved>,
-    /// Each with the time of its next try.
-    refused: VecDeque<(Instant, Unsaved)>,
+    /// They take turns at being tried again.
+    refused: VecDeque<Unsaved>,
+    retry_refused_at: Instant,
     spool: Spool,
 }
 
 impl Backlog {
     pub fn new(spool: Spool, spooled: Vec<MatchResult>) -> Backlog {
         let ready = spooled.into_iter().map(|result| Unsaved { result, is_spooled: true, was_refused: false });
-        Backlog { ready: ready.collect(), refused: VecDeque::new(), spool }
+        Backlog { ready: ready.collect(), refused: VecDeque::new(), retry_refused_at: Instant::now(), spool }
     }
 
     pub fn len(&self) -> usize {
@@ -57,24 +58,24 @@ impl Backlog {
         if !std::mem::replace(&mut unsaved.was_refused, true) {
             tracing::error!(id = %unsaved.result.replay.id, cause, "the database refused a result; it is tried again and again");
         }
-        self.refused.push_back((Instant::now() + REFUSED_WAIT, unsaved));
+        self.refused.push_back(unsaved);
+        self.retry_refused_at = Instant::now() + REFUSED_WAIT;
     }
 
-    pub fn bring_back_due(&mut self) {
-        while let Some((_, unsaved)) = self.refused.pop_front_if(|(due, _)| *due <= Instant::now()) {
-            self.ready.push_back(unsaved);
+    /// One at a time, since each that fails again undoes the transaction that it is in.
+    pub fn bring_one_back(&mut self) {
+        if Instant::now() >= self.retry_refused_at && !self.ready.iter().any(|unsaved| unsaved.was_refused) {
+            self.ready.extend(self.refused.pop_front());
         }
     }
 
     /// Whether a crash would lose a result, once the first `written` of those that are ready are in the database.
     pub fn has_unspooled_after(&self, written: usize) -> bool {
-        let refused = self.refused.iter().map(|(_, unsaved)| unsaved);
-        self.ready.iter().skip(written).chain(refused).any(|unsaved| !unsaved.is_spooled)
+        self.ready.iter().skip(written).chain(&self.refused).any(|unsaved| !unsaved.is_spooled)
     }
 
     pub async fn spool_all(&mut self) -> std::io::Result<()> {
-        let refused = self.refused.iter_mut().map(|(_, unsaved)| unsaved);
-        for unsaved in self.ready.iter_mut().chain(refused) {
+        for unsaved in self.ready.iter_mut().chain(&mut self.refused) {
             if !unsaved.is_spooled {
                 self.spool.write_result(&unsaved.result).await?;
                 unsaved.is_spooled = true;

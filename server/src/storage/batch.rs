@@ -39,17 +39,17 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// With `must_prove` it writes even with nothing to say.
+    /// After a failure it writes even with nothing to say, and takes no result, so that bad ones cannot stop all else.
     pub async fn write(
         &mut self,
         db: &mut AnyConnection,
         backend: Backend,
         work: &Work,
-        must_prove: bool,
+        follows_failure: bool,
     ) -> sqlx::Result<()> {
         let mut transaction = backend.begin(db).await?;
         let until = Instant::now() + LONG_ENOUGH;
-        if must_prove {
+        if follows_failure {
             journal::prove_writable(&mut transaction).await?;
         }
         for job in &work.logins {
@@ -63,7 +63,7 @@ impl Batch {
                 break;
             }
         }
-        for unsaved in &work.results.ready {
+        for unsaved in work.results.ready.iter().take_while(|_| !follows_failure) {
             self.in_hand = Some(Item::Result(self.results));
             match results::record(&mut transaction, &unsaved.result).await? {
                 Some(saved) => self.answers.push(Answer::Saved(unsaved.result.room, saved)),

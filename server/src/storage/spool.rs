@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
 use tileduel_shared::replay::Replay;
@@ -125,7 +126,10 @@ fn read<T>(path: &Path, parse: fn(&[u8]) -> Result<T, Unreadable>) -> Option<T> 
 /// Replaces a file whole or not at all, away from the network thread.
 async fn write(path: PathBuf, stored: &impl Serialize) -> io::Result<()> {
     let bytes = serde_json::to_vec(stored)?;
+    // A write that was cancelled still runs to its end, and the next uses the same draft.
+    static DRAFT: Mutex<()> = Mutex::new(());
     let replace = move || {
+        let _turn = DRAFT.lock().unwrap_or_else(PoisonError::into_inner);
         fs::create_dir_all(path.parent().unwrap_or(&path))?;
         let draft = path.with_file_name("draft");
         let mut file = File::create(&draft)?;

@@ -81,6 +81,7 @@ impl Writer {
     /// Work stays where it is until it has committed, so this may be cancelled at any point.
     async fn serve(&mut self, jobs: &mut mpsc::Receiver<Job>) {
         loop {
+            self.work.results.bring_one_back();
             let pause = if self.has_work() { Duration::ZERO } else { PROBE_EVERY };
             let wake_at = self.retry_at.unwrap_or_else(|| Instant::now() + pause);
             if let Ok(Some(job)) = timeout_at(wake_at, jobs.recv()).await {
@@ -88,7 +89,7 @@ impl Writer {
             }
             let is_stopping = jobs.is_closed();
             self.take_waiting(jobs);
-            self.work.results.bring_back_due();
+
             if is_stopping || self.retry_at.is_none_or(|at| at <= Instant::now()) {
                 self.attempt().await;
             }
@@ -132,10 +133,10 @@ impl Writer {
 
     async fn attempt(&mut self) {
         let mut batch = Batch::default();
-        let (backend, must_prove) = (self.database.backend, self.last_attempt_failed);
+        let (backend, follows_failure) = (self.database.backend, self.last_attempt_failed);
         let outcome = {
             let mut writing =
-                pin!(self.database.run(async |db| batch.write(db, backend, &self.work, must_prove).await));
+                pin!(self.database.run(async |db| batch.write(db, backend, &self.work, follows_failure).await));
             match timeout(LATE_AFTER, &mut writing).await {
                 Ok(outcome) => outcome,
                 Err(_) => {
