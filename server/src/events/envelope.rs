@@ -87,6 +87,8 @@ pub enum LobbyToGateway {
     /// The peer has moved. A room is named only once it has opened.
     Route(PeerId, Route),
     Send(Addressees, ServerMessage),
+    /// Answer with `SawResult` once the result that was just sent has reached this peer.
+    ConfirmResult(PeerId),
     /// Close the connection with this last word.
     Dismiss(PeerId, ServerMessage),
 }

@@ -5,57 +5,44 @@
 mod liveness;
 mod login;
 mod peers;
+mod reception;
 mod spectators;
 #[cfg(test)]
 mod tests;
 mod unnamed;
 mod versions;
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
-
-use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, Hello, ServerMessage, Welcome};
-use tileduel_shared::{Name, Text};
+use tileduel_shared::Text;
+use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, ServerMessage};
 
 pub use versions::{Vocabulary, step_down};
 
 use crate::events::{
-    Addressees, Claim, CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Outbox,
-    PeerId, Recipients, Refusal, RoomId, RoomToGateway, Route, SeatState, SocketEvent, Stop,
+    Addressees, CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Outbox, PeerId,
+    Recipients, Refusal, RoomId, RoomToGateway, Route, SeatState, SocketEvent, Stop,
 };
-use crate::identity::TokenHash;
+
 use crate::limits::{EARLY_MESSAGES, Limit, network_of};
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
-use login::{Logins, PendingLogin};
+
 use peers::{Peer, Peers, Stage};
+use reception::Reception;
 use spectators::Spectators;
-use unnamed::Unnamed;
 
 pub(crate) struct Gateway {
     peers: Peers,
     spectators: Spectators,
-    logins: Logins,
-    unnamed: Unnamed,
-    /// Messages that came before their sender's `hello` was answered, and whose turn it is now.
-    released: VecDeque<(PeerId, ClientMessage)>,
-    /// A timer is never removed. One that is not a peer's `check_at` is passed over.
-    timers: BinaryHeap<Reverse<(u64, PeerId)>>,
-    handshake_ms: u64,
-    motd: Option<Text>,
+    reception: Reception,
 }
 
 impl Gateway {
     pub fn new(settings: &Settings, has_storage: bool, rng: SecretRng) -> Gateway {
+        let handshake_ms = u64::from(settings.limits.handshake_seconds.get()) * 1000;
         Gateway {
-            peers: Peers::new(),
+            peers: Peers::new(handshake_ms),
             spectators: Spectators::default(),
-            logins: Logins::new(settings, has_storage, rng),
-            unnamed: Unnamed::default(),
-            released: VecDeque::new(),
-            timers: BinaryHeap::new(),
-            handshake_ms: u64::from(settings.limits.handshake_seconds.get()) * 1000,
-            motd: settings.motd.clone(),
+            reception: Reception::new(settings, has_storage, rng),
         }
     }
 
@@ -73,13 +60,20 @@ impl Gateway {
         match event {
             SocketEvent::Opened(address) => {
                 self.peers.by_id.insert(id, Peer::new(network_of(address), out.now));
-                self.set_timer(id);
+                self.peers.set_timer(id);
             }
             SocketEvent::Message(message) => {
                 self.hear(id, out);
+                // A move or a ping may have crossed the result.
+                if !matches!(message, ClientMessage::Play { .. } | ClientMessage::Ping { .. }) {
+                    self.peers.confirm_result(id, out);
+                }
                 self.receive(id, message, out);
             }
-            SocketEvent::Alive => self.hear(id, out),
+            SocketEvent::Alive => {
+                self.hear(id, out);
+                self.peers.confirm_result(id, out);
+            }
             SocketEvent::Refused(refusal) => {
                 self.hear(id, out);
                 self.peers.send_one(id, refusal.into(), out);
@@ -87,13 +81,13 @@ impl Gateway {
             SocketEvent::WrongVersion(theirs) => self.dismiss(id, login::wrong_version(theirs).about("hello"), out),
             SocketEvent::Broken(refusal, code) => self.close(id, refusal.into(), code, out),
             SocketEvent::SaidGoodbye => {
-                self.note_result_seen(id, out);
+                self.peers.confirm_result(id, out);
                 self.forget(id, out);
             }
             SocketEvent::Closed => {
                 // A program may exit the moment that it has its result.
                 if self.peers.by_id.get(&id).is_some_and(|peer| peer.liveness.closes_promptly(out.now)) {
-                    self.note_result_seen(id, out);
+                    self.peers.confirm_result(id, out);
                 }
                 self.forget(id, out);
             }
@@ -105,7 +99,10 @@ impl Gateway {
         let name = message.name();
         let outcome = match (&mut peer.stage, message) {
             (Stage::Welcomed, message) => self.pass_on(id, message, out),
-            (Stage::Greeting, ClientMessage::Hello(hello)) => self.hello(id, hello, out),
+            (Stage::Greeting, ClientMessage::Hello(hello)) if !(1..=protocol::VERSION).contains(&hello.protocol) => {
+                return self.dismiss(id, login::wrong_version(hello.protocol.into()).about(name), out);
+            }
+            (Stage::Greeting, ClientMessage::Hello(hello)) => self.reception.hello(id, hello, &mut self.peers, out),
             (Stage::Greeting, _) => Err(Refusal::new(ErrorCode::OutOfPlace, "the first message must be hello")),
             (Stage::LoggingIn(login), message) if login.early.len() < EARLY_MESSAGES => {
                 login.early.push(message);
@@ -169,7 +166,7 @@ impl Gateway {
 
     fn forget(&mut self, id: PeerId, out: &mut Outbox) {
         let Some(peer) = self.peers.by_id.remove(&id) else { return };
-        self.unnamed.remove(id);
+        self.reception.forget(id);
         match peer.route {
             Route::Lobby => {}
             Route::Seat(room, _) => out.gateway_to_room(room, GatewayToRoom::Disconnect(id)),
@@ -197,95 +194,14 @@ impl Gateway {
         }
     }
 
-    // Logging in.
-
-    fn hello(&mut self, id: PeerId, hello: Hello, out: &mut Outbox) -> Result<(), Refusal> {
-        if !(1..=protocol::VERSION).contains(&hello.protocol) {
-            self.dismiss(id, login::wrong_version(hello.protocol.into()).about("hello"), out);
-            return Ok(());
-        }
-        let Some(peer) = self.peers.by_id.get_mut(&id) else { return Ok(()) };
-        peer.version = hello.protocol;
-        let (login, claim) = self.logins.begin(hello, peer.network, out)?;
-        peer.stage = Stage::LoggingIn(Box::new(login));
-        self.continue_login(id, Ok(Some(claim)), out);
-        Ok(())
-    }
-
-    fn claim_name(&mut self, id: PeerId, out: &mut Outbox) {
-        if let Some(Peer { stage: Stage::LoggingIn(login), network, .. }) = self.peers.by_id.get_mut(&id) {
-            let step = self.logins.claim_name(id, login, *network, out);
-            self.continue_login(id, step, out);
-        }
-    }
-
     /// The database has answered a login.
     pub fn on_login(&mut self, id: PeerId, answer: Login, out: &mut Outbox) {
-        if let Some(Peer { stage: Stage::LoggingIn(login), network, .. }) = self.peers.by_id.get_mut(&id) {
-            let is_late = login.demoted;
-            let step = self.logins.finish(login, answer, *network, out);
-            if !is_late {
-                self.continue_login(id, step.map(Some), out);
-            }
-            return;
-        }
-        match self.unnamed.finish(id, answer, &mut self.logins, out) {
-            Some(Ok(identity)) => out.gateway_to_lobby(id, GatewayToLobby::Rename(identity)),
-            Some(Err(refusal)) => self.stay_a_guest(id, &refusal, out),
-            None => {}
-        }
-    }
-
-    fn stay_a_guest(&self, id: PeerId, refusal: &Refusal, out: &mut Outbox) {
-        let text = Text::new(format!("You stay a guest until you connect again: {}.", refusal.cause()));
-        self.peers.send_one(id, ServerMessage::Notice { text }, out);
-    }
-
-    /// Takes a claim to the lobby, waits on without one, or refuses the `hello`.
-    fn continue_login(&mut self, id: PeerId, step: Result<Option<Claim>, Refusal>, out: &mut Outbox) {
-        let Some(Peer { stage: Stage::LoggingIn(login), network, version, .. }) = self.peers.by_id.get(&id) else {
-            return;
-        };
-        match step {
-            Ok(Some(claim)) => {
-                let token = TokenHash::of(&login.token);
-                let games = Vocabulary::of(*version).games().to_vec();
-                out.gateway_to_lobby(id, GatewayToLobby::Enter { token, claim, network: *network, games });
-            }
-            Ok(None) => self.set_timer(id),
-            Err(refusal) => {
-                self.end_login(id, Stage::Greeting);
-                self.peers.send_one(id, refusal.about("hello"), out);
-            }
-        }
-    }
-
-    fn end_login(&mut self, id: PeerId, next: Stage) -> Option<Box<PendingLogin>> {
-        let peer = self.peers.by_id.get_mut(&id)?;
-        let Stage::LoggingIn(mut login) = std::mem::replace(&mut peer.stage, next) else { return None };
-        self.released.extend(login.early.drain(..).map(|message| (id, message)));
-        self.set_timer(id);
-        Some(login)
-    }
-
-    fn welcome(&mut self, id: PeerId, name: Name, has_account: bool, in_match: bool, out: &mut Outbox) {
-        let Some(&Peer { version: protocol, network, .. }) = self.peers.by_id.get(&id) else { return };
-        let Some(login) = self.end_login(id, Stage::Welcomed) else { return };
-        tracing::debug!(%name, "welcomed");
-        let welcome = Welcome { protocol, name, token: login.token.clone(), motd: self.motd.clone(), in_match };
-        self.peers.send_one(id, ServerMessage::Welcome(welcome), out);
-        if login.demoted {
-            let text = Text::new("The server cannot reach its database, so you play as a guest for now.");
-            self.peers.send_one(id, ServerMessage::Notice { text }, out);
-        }
-        if login.wants_account && !has_account {
-            self.unnamed.add(id, login, network);
-        }
+        self.reception.on_login(id, answer, &mut self.peers, out);
     }
 
     /// Takes one message that had to wait, and says whether there was one. What follows from it is done before the next.
     pub fn take_released(&mut self, out: &mut Outbox) -> bool {
-        let Some((id, message)) = self.released.pop_front() else { return false };
+        let Some((id, message)) = self.reception.released.pop_front() else { return false };
         self.receive(id, message, out);
         true
     }
@@ -295,12 +211,13 @@ impl Gateway {
     pub fn on_lobby(&mut self, command: LobbyToGateway, out: &mut Outbox) {
         match command {
             LobbyToGateway::Admit { peer, name, has_account, in_match, route } => {
-                self.welcome(peer, name, has_account, in_match, out);
+                self.reception.welcome(peer, name, has_account, in_match, &mut self.peers, out);
                 self.reroute(peer, route, out);
             }
-            LobbyToGateway::Unknown(id) => self.claim_name(id, out),
+            LobbyToGateway::Unknown(id) => self.reception.claim_name(id, &mut self.peers, out),
             LobbyToGateway::NameTaken(id) => self.on_login(id, Login::Taken, out),
             LobbyToGateway::Route(id, route) => self.reroute(id, route, out),
+            LobbyToGateway::ConfirmResult(id) => self.peers.doubt_result(id, out),
             LobbyToGateway::Dismiss(id, last_word) => self.dismiss(id, last_word, out),
             LobbyToGateway::Send(to, message) => {
                 let to = match to {
@@ -375,20 +292,10 @@ impl Gateway {
             SeatState::Playing => {
                 // Silence from before the match does not count in it.
                 peer.liveness.hear(out.now);
-                self.set_timer(id);
+                self.peers.set_timer(id);
             }
             SeatState::Finished => {}
-            SeatState::Told => {
-                peer.result_in_doubt = true;
-                peer.liveness.note_ping(out.now);
-                out.effects.push(Effect::Ping(id));
-            }
-        }
-    }
-
-    fn note_result_seen(&mut self, id: PeerId, out: &mut Outbox) {
-        if self.peers.by_id.get_mut(&id).is_some_and(|peer| std::mem::take(&mut peer.result_in_doubt)) {
-            out.gateway_to_lobby(id, GatewayToLobby::SawResult);
+            SeatState::Told => self.peers.doubt_result(id, out),
         }
     }
 
@@ -399,9 +306,6 @@ impl Gateway {
         let was_away = peer.liveness.hear(out.now);
         if was_away && let Some(room) = peer.seated_in() {
             out.gateway_to_room(room, GatewayToRoom::Back(id));
-        }
-        if peer.result_in_doubt {
-            self.note_result_seen(id, out);
         }
     }
 
@@ -419,41 +323,27 @@ impl Gateway {
     }
 
     pub fn next_deadline(&self) -> Option<u64> {
-        let timer = self.timers.peek().map(|&Reverse((at, _))| at);
-        [timer, self.unnamed.next_deadline()].into_iter().flatten().min()
+        [self.peers.next_deadline(), self.reception.next_deadline()].into_iter().flatten().min()
     }
 
     /// Does all that is due.
     pub fn advance(&mut self, out: &mut Outbox) {
-        for (id, refusal) in self.unnamed.ask(&mut self.logins, out) {
-            self.stay_a_guest(id, &refusal, out);
-        }
-        while let Some(&Reverse((at, id))) = self.timers.peek()
-            && at <= out.now
-        {
-            self.timers.pop();
-            if let Some(peer) = self.peers.by_id.get_mut(&id)
-                && peer.check_at == Some(at)
-            {
-                peer.check_at = None;
-                self.check(id, out);
-            }
+        self.reception.advance(&self.peers, out);
+        while let Some(id) = self.peers.take_due(out.now) {
+            self.check(id, out);
         }
     }
 
     fn check(&mut self, id: PeerId, out: &mut Outbox) {
+        let handshake_ms = self.peers.handshake_ms;
         let Some(peer) = self.peers.by_id.get_mut(&id) else { return };
-        if matches!(peer.stage, Stage::Greeting) && out.now >= peer.connected_at + self.handshake_ms {
+        if matches!(peer.stage, Stage::Greeting) && out.now >= peer.connected_at + handshake_ms {
             out.count_refusal(Limit::Handshake);
-            let cause = format!("no hello was accepted within {} s", self.handshake_ms / 1000);
+            let cause = format!("no hello was accepted within {} s", handshake_ms / 1000);
             return self.dismiss(id, Refusal::new(ErrorCode::Timeout, cause).into(), out);
         }
-        if let Stage::LoggingIn(login) = &mut peer.stage
-            && login.waits_until.is_some_and(|until| until <= out.now)
-        {
-            let claim = login.demote();
-            self.continue_login(id, Ok(Some(claim)), out);
-            return self.set_timer(id);
+        if matches!(&peer.stage, Stage::LoggingIn(login) if login.waits_until.is_some_and(|until| until <= out.now)) {
+            return self.reception.demote(id, &mut self.peers, out);
         }
         let checked = peer.liveness.check(peer.is_playing(), out.now);
         if checked.dead {
@@ -468,20 +358,6 @@ impl Gateway {
         {
             out.gateway_to_room(room, GatewayToRoom::Away(id));
         }
-        self.set_timer(id);
-    }
-
-    /// Makes sure that a timer comes by the time that a peer next needs a look.
-    fn set_timer(&mut self, id: PeerId) {
-        let Some(peer) = self.peers.by_id.get_mut(&id) else { return };
-        let due = match &peer.stage {
-            Stage::Greeting => peer.connected_at + self.handshake_ms,
-            Stage::LoggingIn(login) => login.waits_until.unwrap_or(peer.liveness.due(false)),
-            Stage::Welcomed => peer.liveness.due(peer.is_playing()),
-        };
-        if peer.check_at.is_none_or(|at| due < at) {
-            peer.check_at = Some(due);
-            self.timers.push(Reverse((due, id)));
-        }
+        self.peers.set_timer(id);
     }
 }

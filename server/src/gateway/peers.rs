@@ -1,6 +1,8 @@
-//! What is known of each connection, and sending it a message in its own protocol version.
+//! What is known of each connection, when it next needs a look, and sending it a message in its own protocol version.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::net::IpAddr;
 
 use tileduel_shared::protocol::{self, ServerMessage};
@@ -8,7 +10,7 @@ use tileduel_shared::protocol::{self, ServerMessage};
 use super::liveness::Liveness;
 use super::login::PendingLogin;
 use super::versions::{Vocabulary, step_down};
-use crate::events::{Effect, IdMap, Outbox, PeerId, Recipients, RoomId, Route, SeatState};
+use crate::events::{Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, RoomId, Route, SeatState};
 
 pub(super) enum Stage {
     /// No `hello` has been accepted yet.
@@ -27,11 +29,11 @@ pub(super) struct Peer {
     /// A copy of how its seat stands. It means nothing without one.
     pub seat: SeatState,
     /// It has been sent its result, and nothing has shown yet that this arrived.
-    pub result_in_doubt: bool,
+    result_in_doubt: bool,
     pub connected_at: u64,
     pub liveness: Liveness,
     /// The earliest of the timers that are set for this peer.
-    pub check_at: Option<u64>,
+    check_at: Option<u64>,
 }
 
 impl Peer {
@@ -66,11 +68,68 @@ pub(super) struct Peers {
     pub by_id: IdMap<PeerId, Peer>,
     /// One for each version, from 1.
     vocabularies: Vec<Vocabulary>,
+    /// A timer is never removed. One that is not a peer's `check_at` is passed over.
+    timers: BinaryHeap<Reverse<(u64, PeerId)>>,
+    /// The time in which a `hello` must be accepted.
+    pub handshake_ms: u64,
 }
 
 impl Peers {
-    pub fn new() -> Peers {
-        Peers { by_id: IdMap::default(), vocabularies: (1..=protocol::VERSION).map(Vocabulary::of).collect() }
+    pub fn new(handshake_ms: u64) -> Peers {
+        Peers {
+            by_id: IdMap::default(),
+            vocabularies: (1..=protocol::VERSION).map(Vocabulary::of).collect(),
+            timers: BinaryHeap::new(),
+            handshake_ms,
+        }
+    }
+
+    /// Makes sure that a timer comes by the time that a peer next needs a look.
+    pub fn set_timer(&mut self, id: PeerId) {
+        let Some(peer) = self.by_id.get_mut(&id) else { return };
+        let due = match &peer.stage {
+            Stage::Greeting => peer.connected_at + self.handshake_ms,
+            Stage::LoggingIn(login) => login.waits_until.unwrap_or(peer.liveness.due(false)),
+            Stage::Welcomed => peer.liveness.due(peer.is_playing()),
+        };
+        if peer.check_at.is_none_or(|at| due < at) {
+            peer.check_at = Some(due);
+            self.timers.push(Reverse((due, id)));
+        }
+    }
+
+    pub fn next_deadline(&self) -> Option<u64> {
+        self.timers.peek().map(|&Reverse((at, _))| at)
+    }
+
+    /// Gives a peer that needs a look by now, and has no timer until it is set again.
+    pub fn take_due(&mut self, now: u64) -> Option<PeerId> {
+        while let Some(&Reverse((at, id))) = self.timers.peek()
+            && at <= now
+        {
+            self.timers.pop();
+            if let Some(peer) = self.by_id.get_mut(&id)
+                && peer.check_at == Some(at)
+            {
+                peer.check_at = None;
+                return Some(id);
+            }
+        }
+        None
+    }
+
+    /// A result has been sent. A ping follows it, whose answer will show that it arrived.
+    pub fn doubt_result(&mut self, id: PeerId, out: &mut Outbox) {
+        let Some(peer) = self.by_id.get_mut(&id) else { return };
+        peer.result_in_doubt = true;
+        peer.liveness.note_ping(out.now);
+        out.effects.push(Effect::Ping(id));
+    }
+
+    pub fn confirm_result(&mut self, id: PeerId, out: &mut Outbox) {
+        if self.by_id.get_mut(&id).is_some_and(|peer| std::mem::take(&mut peer.result_in_doubt)) {
+            out.gateway_to_lobby(id, GatewayToLobby::SawResult);
+        }
     }
 
     /// The welcomed peers that are `wanted`.

@@ -3,8 +3,8 @@
 use std::net::Ipv4Addr;
 
 use serde_json::json;
-use tileduel_shared::protocol::LobbyChanges;
-use tileduel_shared::{Game, Side};
+use tileduel_shared::protocol::{Hello, LobbyChanges};
+use tileduel_shared::{Game, Name, Side};
 
 use super::*;
 

@@ -5,11 +5,14 @@ use std::collections::HashMap;
 use tileduel_shared::protocol::{End, ServerMessage};
 use tileduel_shared::{Name, Side, Text};
 
-use crate::events::Saved;
+use super::directory::RoomEntry;
+use crate::events::{LobbyToGateway, Outbox, PeerId, Saved};
 use crate::identity::TokenHash;
 
 /// Beyond this the oldest is forgotten.
 const KEPT: usize = 10_000;
+/// A program that connects later than this has been started anew, and would take the `end` for that of its next match.
+const END_WITHIN_MS: u64 = 600_000;
 
 struct Missed {
     end: End,
@@ -22,13 +25,19 @@ struct Missed {
 pub(super) struct MissedResults(HashMap<TokenHash, Missed>);
 
 impl MissedResults {
-    pub fn add(&mut self, token: TokenHash, end: End, side: Side, opponent: Name, now: u64) {
-        if self.0.len() == KEPT
-            && let Some((&oldest, _)) = self.0.iter().min_by_key(|(_, missed)| missed.ended_at)
-        {
-            self.remove(oldest);
+    /// Keeps a result for each player who still has a seat, until the gateway says that they have seen it.
+    pub fn add(&mut self, room: &RoomEntry, end: &End, now: u64) {
+        let contestants = &room.opening().contestants;
+        for side in Side::BOTH {
+            let Some(token) = room.seats[side].and(contestants[side].token()) else { continue };
+            if self.0.len() == KEPT
+                && let Some((&oldest, _)) = self.0.iter().min_by_key(|(_, missed)| missed.ended_at)
+            {
+                self.remove(oldest);
+            }
+            let opponent = contestants[side.other()].identity.name.clone();
+            self.0.insert(token, Missed { end: end.clone(), side, opponent, ended_at: now });
         }
-        self.0.insert(token, Missed { end, side, opponent, ended_at: now });
     }
 
     pub fn remove(&mut self, token: TokenHash) {
@@ -42,16 +51,20 @@ impl MissedResults {
         }
     }
 
-    /// Gives the `end`, and the same in words for a client that has been started anew and knows nothing of the match.
-    pub fn take(&mut self, token: TokenHash) -> Option<[ServerMessage; 2]> {
-        let Missed { end, side, opponent, .. } = self.0.remove(&token)?;
+    /// Sends the `end`, and the same in words for a client that knows nothing of the match.
+    pub fn send(&self, token: TokenHash, peer: PeerId, out: &mut Outbox) {
+        let Some(Missed { end, side, opponent, ended_at }) = self.0.get(&token) else { return };
+        if out.now < ended_at + END_WITHIN_MS {
+            out.lobby_to_peer(peer, ServerMessage::End(end.clone()));
+        }
         let verdict = match end.winner {
             None if end.reason.is_abort() => "it was aborted",
             None => "a draw",
-            Some(winner) if winner == side => "you won",
+            Some(winner) if winner == *side => "you won",
             Some(_) => "you lost",
         };
         let text = Text::new(format!("Your match with {opponent} ended while you were away: {verdict}."));
-        Some([ServerMessage::End(end), ServerMessage::Notice { text }])
+        out.lobby_to_peer(peer, ServerMessage::Notice { text });
+        out.lobby_to_gateway(LobbyToGateway::ConfirmResult(peer));
     }
 }

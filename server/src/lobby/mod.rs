@@ -20,8 +20,8 @@ mod tests;
 mod tv;
 
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::{self, ClientMessage, End, ErrorCode, ServerMessage};
-use tileduel_shared::{Game, InviteCode, Mode, Name, Side, Sides, Text};
+use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, ServerMessage};
+use tileduel_shared::{Game, InviteCode, Mode, Name, Sides, Text};
 
 use crate::events::{
     AdminReport, Claim, Command, Contestant, GatewayToLobby, LobbyToGateway, LobbyToRoom, Outbox, PeerId, Policy,
@@ -213,10 +213,8 @@ impl Lobby {
             in_match,
             route: self.seating.route(id),
         });
-        if !in_match && let Some(messages) = self.missed_results.take(token) {
-            for message in messages {
-                out.lobby_to_peer(peer, message);
-            }
+        if !in_match {
+            self.missed_results.send(token, peer, out);
         }
     }
 
@@ -437,7 +435,9 @@ impl Lobby {
                 }
             }
             RoomToLobby::Ended(end) => {
-                self.keep_result(room, &end, out.now);
+                if let Some(entry) = self.seating.rooms.get(room) {
+                    self.missed_results.add(entry, &end, out.now);
+                }
                 self.seating.on_ended(room, out);
             }
             RoomToLobby::RematchAgreed { tally } => self.rematch(room, tally, out),
@@ -451,20 +451,6 @@ impl Lobby {
                     self.dismiss(id, Refusal::new(ErrorCode::Unavailable, "the server failed in this match"), out);
                     self.seating.people.remove(id);
                 }
-            }
-        }
-    }
-
-    /// Keeps a result for each player who still has a seat, until the gateway says that they have seen it.
-    fn keep_result(&mut self, room: RoomId, end: &End, now: u64) {
-        let Some(entry) = self.seating.rooms.get(room) else { return };
-        let contestants = &entry.opening().contestants;
-        for side in Side::BOTH {
-            if entry.seats[side].is_some()
-                && let Some(token) = contestants[side].token()
-            {
-                let opponent = contestants[side.other()].identity.name.clone();
-                self.missed_results.add(token, end.clone(), side, opponent, now);
             }
         }
     }

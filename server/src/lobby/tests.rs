@@ -5,6 +5,8 @@ use std::net::Ipv4Addr;
 use super::*;
 use crate::events::{Addressees, Envelope, LobbyToRoom, Route};
 use crate::testing::{identity, token};
+use tileduel_shared::Side;
+use tileduel_shared::protocol::End;
 use tileduel_shared::versus::Reason;
 
 const ROOM: RoomId = RoomId(1);

@@ -274,18 +274,28 @@ fn is_sent_end_on_return(router: &mut Router, peer: u8) -> bool {
 }
 
 #[test]
-fn a_player_who_was_gone_at_the_end_is_sent_it_once() {
+fn a_player_who_was_gone_at_the_end_is_sent_it_until_it_arrives_or_is_ten_minutes_old() {
     let router = &mut with_play_under_way();
     router.on_socket(PeerId(1), SocketEvent::Closed);
     end_the_match(router);
-    assert_eq!([7, 8].map(|peer| is_sent_end_on_return(router, peer)), [true, false]);
+    assert_eq!([7, 8].map(|peer| is_sent_end_on_return(router, peer)), [true, true]);
+    router.on_socket(PeerId(8), SocketEvent::Alive);
+    assert!(!is_sent_end_on_return(router, 9));
+
+    let router = &mut with_play_under_way();
+    router.on_socket(PeerId(1), SocketEvent::Closed);
+    end_the_match(router);
+    advance(router, router.out.now + 600_000);
+    assert!(!is_sent_end_on_return(router, 7));
 }
 
 #[test]
 fn an_end_is_sent_again_unless_the_link_showed_that_it_arrived() {
-    use SocketEvent::{Alive, Closed, SaidGoodbye};
+    use SocketEvent::{Alive, Closed, Message, SaidGoodbye};
+    let crossing_move = Message(ClientMessage::Play { seq: 5, played: Move::Slide(Direction::Up), at: None });
     for (after_ms, event, is_sent) in [
         (10, None, true),
+        (10, Some(crossing_move), true),
         (5_000, Some(Closed), true),
         (10, Some(Closed), false),
         (5_000, Some(SaidGoodbye), false),
