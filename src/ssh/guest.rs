@@ -12,10 +12,11 @@ use tileduel_server::Pass;
 use tileduel_server::internals::{Limit, NameStanding, SideDoor};
 use tileduel_shared::{Name, Secret};
 use tokio::net::TcpStream;
-use tokio::sync::{OwnedSemaphorePermit, mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 
 use super::key_choice::{Fit, KeyChoice};
 use super::liveness::Liveness;
+use super::logins::LoginPlace;
 use super::shell::{LINGER, Shell, play};
 use super::socket::GuestSocket;
 use super::{Context, host_key};
@@ -36,11 +37,10 @@ struct Guest {
     input: Option<mpsc::Sender<RemoteInput>>,
 }
 
-/// `login` is one of the places for unfinished logins, and is given back once the game starts.
 pub async fn serve(
     stream: TcpStream,
     pass: Pass,
-    login: OwnedSemaphorePermit,
+    place: LoginPlace,
     context: Arc<Context>,
     stop: watch::Receiver<bool>,
 ) -> Option<()> {
@@ -58,19 +58,24 @@ pub async fn serve(
     };
     let liveness = Liveness::default();
     let socket = GuestSocket::new(stream, liveness.clone(), context.clone());
-    // A client sends its version at once. Only after that does it have questions for its user.
-    let greeting = russh::server::start_stream(context.config.clone(), socket, guest);
-    let (handle, session) = context.door.in_time(greeting).await?.ok()?;
-    let mut session = Box::pin(session);
-    let shell = tokio::select! {
-        _ = &mut session => return None,
-        Ok(shell) = requested_shell => shell,
-        () = tokio::time::sleep(Duration::from_secs(context.limits.ssh_login_seconds.get().into())) => {
-            SideDoor(&context.door).count_refusal(Limit::SshLoginTime);
-            return None;
+    let login = async {
+        // A client sends its version at once. Only after that does it have questions for its user.
+        let greeting = russh::server::start_stream(context.config.clone(), socket, guest);
+        let (handle, session) = context.door.in_time(greeting).await?.ok()?;
+        let mut session = Box::pin(session);
+        tokio::select! {
+            _ = &mut session => None,
+            Ok(shell) = requested_shell => Some((handle, session, shell)),
+            () = tokio::time::sleep(Duration::from_secs(context.limits.ssh_login_seconds.get().into())) => {
+                SideDoor(&context.door).count_refusal(Limit::SshLoginTime);
+                None
+            }
         }
     };
-    drop(login);
+    let (handle, mut session, shell) = tokio::select! {
+        finished = login => finished?,
+        _ = place => return None,
+    };
     tokio::select! {
         _ = &mut session => {}
         () = liveness.watch(handle) => {}

@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use crate::rig::{Tty, eventually};
+use crate::rig::Tty;
 use crate::ssh::SshHost;
 
 /// Logs in, and leaves again once the lobby has shown the name and whatever else is `expected`.
@@ -39,7 +39,7 @@ fn a_client_with_only_aes_and_a_nist_curve_gets_in_and_is_told_how_a_friend_join
     }
 }
 
-/// Says that it is a client, and gives the server's first words: its algorithms, or why it is refused.
+/// Says that it is a client, and gives the server's first words: its algorithms.
 fn begin_login(server: &SshHost) -> (TcpStream, String) {
     let mut stream = TcpStream::connect(format!("127.0.0.1:{}", server.port)).expect("it listens");
     let _ = stream.write_all(b"SSH-2.0-test\r\n");
@@ -57,10 +57,11 @@ async fn a_post_quantum_exchange_is_offered_and_unfinished_logins_are_bounded_in
     let Some(server) = SshHost::with(&["--limit", "ssh_logins=1", "--limit", "ssh_login_seconds=5"]) else { return };
     let (mut unfinished, offer) = begin_login(&server);
     assert!(offer.contains("mlkem768x25519-sha256"), "{offer}");
-    assert!(begin_login(&server).1.contains("too many are logging in"));
+    let (mut newer, _) = begin_login(&server);
     let _ = unfinished.read_to_end(&mut Vec::new());
-    assert_eq!([server.host.refusals("ssh_logins").await, server.host.refusals("ssh_login_seconds").await], [1, 1]);
-    eventually("there is room again", async || begin_login(&server).1.contains("ssh-ed25519").then_some(())).await;
+    assert_eq!(server.host.refusals("ssh_logins").await, 1);
+    let _ = newer.read_to_end(&mut Vec::new());
+    assert_eq!(server.host.refusals("ssh_login_seconds").await, 1);
 }
 
 #[tokio::test]

@@ -25,6 +25,13 @@ impl Keyboard {
 
     pub fn feed(&mut self, bytes: &[u8]) {
         self.last_bytes_at = Instant::now();
+        // Alt and a key are sent as Esc and that key. These few, which people use in editing, must not cancel the line.
+        let bytes = match bytes {
+            b"\x1b\x7f" => b"\x17",
+            b"\x1bb" | b"\x1bf" => &[][..],
+            [0x1b, arrow @ ..] if matches!(arrow, [0x1b, b'[', b'A'..=b'D']) => arrow,
+            _ => bytes,
+        };
         self.inputs.extend(self.decoder.feed(bytes));
     }
 
@@ -57,5 +64,14 @@ mod tests {
             }
             assert_eq!(keyboard.inputs, Vec::from_iter(expected.iter().copied().map(Input::Key)), "{gap_ms}");
         }
+    }
+
+    #[tokio::test]
+    async fn alt_with_an_editing_key_is_no_escape() {
+        let mut keyboard = Keyboard::new(Duration::from_millis(100));
+        for bytes in ["\x1b\x7f", "\x1bb", "\x1bf", "\x1b\x1b[D"] {
+            keyboard.feed(bytes.as_bytes());
+        }
+        assert_eq!(keyboard.inputs, [Key::Ctrl('w'), Key::Left].map(Input::Key));
     }
 }
