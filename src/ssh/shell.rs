@@ -49,7 +49,11 @@ pub async fn play(
     let restarting = *stop.borrow();
     let goodbye = async {
         if restarting {
-            channel.data_bytes("The server is restarting; connect again in a moment.\r\n").await?;
+            channel
+                .data_bytes(
+                    "The server is restarting; connect again in a moment. Play online leads back to a match.\r\n",
+                )
+                .await?;
         }
         channel.exit_status(ending.is_err().into()).await?;
         channel.close().await

@@ -11,7 +11,7 @@ pub(super) enum Intent {
     Suspend,
     Repaint,
     EditPrompt(Key),
-    PasteInPrompt(String),
+    Paste(String),
     ClosePrompt { accepted: bool },
     Act(Action),
 }
@@ -29,7 +29,7 @@ pub(super) fn interpret(input: Input, context: &Context, hotspots: &[(Rect, Acti
             Action::Press(cell) => Some(Intent::Act(Action::Drag(cell))),
             _ => None,
         },
-        Input::Paste(_) => None,
+        Input::Paste(text) => Some(Intent::Paste(text)),
     }
 }
 
@@ -38,7 +38,7 @@ fn for_prompt(input: Input) -> Option<Intent> {
         Input::Key(Key::Enter) => Some(Intent::ClosePrompt { accepted: true }),
         Input::Key(Key::Esc) => Some(Intent::ClosePrompt { accepted: false }),
         Input::Key(key) => Some(Intent::EditPrompt(key)),
-        Input::Paste(text) => Some(Intent::PasteInPrompt(text)),
+        Input::Paste(text) => Some(Intent::Paste(text)),
         _ => None,
     }
 }

@@ -9,15 +9,15 @@ const BUSY_WITHIN_MS: u64 = 1_000;
 pub(super) enum Interrupted {
     Play,
     Typing,
-    /// A line was sent, by a key that may bounce or be held.
-    Sending,
+    /// A prompt was closed by this key, which may bounce or be held.
+    Closing(Key),
 }
 
 impl Interrupted {
     /// The pause that shows that the player has noticed, and the longest that keys are ignored for without one.
     fn waits_ms(self) -> (u64, u64) {
         match self {
-            Interrupted::Play | Interrupted::Sending => (400, 1_500),
+            Interrupted::Play | Interrupted::Closing(_) => (400, 1_500),
             Interrupted::Typing => (1_000, 3_000),
         }
     }
@@ -69,7 +69,7 @@ impl LeftoverKeys {
                 action,
                 Some(Action::Go(_) | Action::Select | Action::Back | Action::Pick(_) | Action::PickBack(_))
             ),
-            Interrupted::Sending => *input == Input::Key(Key::Enter),
+            Interrupted::Closing(key) => *input == Input::Key(key),
             Interrupted::Typing => matches!(input, Input::Key(Key::Char(_) | Key::Backspace | Key::Enter | Key::Esc)),
         };
         if !is_leftover || now >= quiet_since + pause_ms || now >= since + longest_ms {

@@ -24,6 +24,10 @@ impl ScreenStack {
         self.screens.last_mut()
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &dyn Screen> {
+        self.screens.iter().map(Box::as_ref)
+    }
+
     pub fn iter_mut(&mut self) -> impl Iterator<Item = &mut Box<dyn Screen>> {
         self.screens.iter_mut()
     }

@@ -152,12 +152,12 @@ impl Login {
                 .then(|| "ssh offered no key, so you are unrated.".into())?
         } else if given.to_lowercase() == wanted.to_lowercase() || given.starts_with("guest-") {
             return None;
-        } else if token.is_some() {
-            format!(
-                "the name {wanted} is not this SSH key's. If another key of yours has it, connect with ssh -i FILE."
-            )
-        } else {
+        } else if token.is_none() {
             format!("the name {wanted} is in use.")
+        } else {
+            let cause =
+                if self.number > 1 { format!("{wanted} is taken") } else { "this SSH key keeps its first name".into() };
+            format!("{cause}. If another key of yours is {wanted}, connect with ssh -i FILE.")
         };
         Some(Text::new(format!("You play as {given}: {why}")))
     }

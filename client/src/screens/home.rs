@@ -35,7 +35,11 @@ fn items(context: &Context) -> Vec<Item<Entry>> {
     let items = [
         Item::new(Entry::Bot, "Play a bot").detail("start at once"),
         Item::new(Entry::Online, "Play online").detail(online),
-        Item::new(Entry::Host, "Host a game").detail("for friends"),
+        Item::new(Entry::Host, "Host a game").detail(if context.hosted.is_some() {
+            "you are hosting"
+        } else {
+            "for friends"
+        }),
         Item::new(Entry::Solo, "Solo").detail("at your own pace"),
         Item::new(Entry::Daily, "Daily puzzle").detail(crate::calendar::date(context.unix_time())),
         Item::new(Entry::Replays, "Replays"),

@@ -34,7 +34,7 @@ fn server_in(line: &str) -> &str {
         Some((_, arguments)) => arguments.split_whitespace().next(),
         None => line.split("--join").next(),
     };
-    server.unwrap_or(line).trim().trim_matches(['"', '\'', '`'])
+    server.unwrap_or(line).trim().trim_matches(['"', '\'', '`', '.', ',', '!'])
 }
 
 impl Screen for Servers {
@@ -58,6 +58,10 @@ impl Screen for Servers {
             None => {}
         }
         Next::unless_back(action)
+    }
+
+    fn paste_label(&self) -> Option<&'static str> {
+        Some("Server")
     }
 
     fn typed(&mut self, line: &str, context: &mut Context) -> Next {

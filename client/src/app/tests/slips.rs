@@ -8,6 +8,7 @@ use tileduel_shared::{Game, Mode, Side};
 use super::rig::{Rig, played, replay};
 use crate::app::Event;
 use crate::context::Command;
+use crate::input::Input;
 use crate::online::LinkEvent;
 use crate::{Address, Hosted, Launch, Store};
 
@@ -57,6 +58,31 @@ fn an_enter_too_many_after_a_line_of_chat_seeks_no_match() {
 }
 
 #[test]
+fn an_escape_too_many_after_a_line_of_chat_keeps_the_invite() {
+    let rig = Rig::online(Some(ClientMessage::Invite { game: Game::Classic, mode: Mode::Race }));
+    let rig = rig.receive(json!({"invited": {"code": "otter-lemon-47", "game": "2048", "mode": "race"}}));
+    assert!(rig.keys("thi~~").text().contains("otter-lemon-47"));
+}
+
+#[test]
+fn an_ssh_guest_is_asked_before_quitting_loses_their_solo_game() {
+    for (confined, keys, is_asked) in
+        [(true, "asq", true), (true, "as?q", true), (true, "q", false), (false, "asq", false)]
+    {
+        let mut rig = Rig::solo(Game::Classic);
+        rig.app.context.confined = confined;
+        assert_eq!(quits(&mut rig.keys(keys)), !is_asked, "{keys}");
+    }
+}
+
+#[test]
+fn a_friends_line_can_be_pasted_straight_into_the_list_of_servers() {
+    let pasted = Input::Paste("hey! run `tileduel play example.org:99`.".into());
+    let mut rig = Rig::new(Launch::Home).keys("s\n").event(Event::Input(pasted)).keys("\n").welcomed();
+    assert!(rig.text().contains("ana on example.org:99"));
+}
+
+#[test]
 fn escape_in_the_lobby_goes_home_and_no_further() {
     let mut rig = Rig::online(None).keys("~~~");
     assert!(!quits(&mut rig) && rig.text().contains("Daily puzzle"));
@@ -72,7 +98,7 @@ fn a_host_is_asked_before_quitting_unless_nobody_else_is_there() {
     assert!(quits(&mut hosting(1).keys("q")));
     for keys in ["q", "qq", "~q", "~w\n"] {
         let mut rig = hosting(3).keys(keys);
-        assert!(!quits(&mut rig) && rig.text().contains("Close it and quit?"), "{keys}");
+        assert!(!quits(&mut rig) && rig.text().contains("closes the server"), "{keys}");
         assert!(quits(&mut rig.keys("y")));
     }
     assert!(hosting(3).keys("qn").text().contains("Friends type"));

@@ -79,6 +79,13 @@ impl<'de> Visitor<'de> for Keymap {
             self.0.extend(keys.iter().map(|&key| (key, action)));
             chosen.extend(keys);
         }
+        // A question must have its answers, so one whose key was taken gets a free digit.
+        for answer in [Action::Yes, Action::New] {
+            let free = ('1'..='9').map(Key::Char).find(|&digit| self.action(digit).is_none());
+            if let Some(digit) = free.filter(|_| self.label(answer).is_empty()) {
+                self.0.push((digit, answer));
+            }
+        }
         Ok(self)
     }
 }
