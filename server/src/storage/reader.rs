@@ -27,6 +27,8 @@ pub(super) struct Reader {
 
 impl Reader {
     pub async fn run(mut self, mut reads: mpsc::Receiver<Read>) {
+        // Connecting now spares the first player the wait.
+        let _ = self.database.run_within(PATIENCE, async |_| Ok(())).await;
         while let Some(read) = reads.recv().await {
             let is_reachable = match read {
                 Read::Job(job) => self.run_job(job).await,
