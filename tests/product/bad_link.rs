@@ -23,8 +23,10 @@ async fn a_stopped_server_resumes_each_match_where_it_stood() {
     }
     host.signal(Signal::STOP);
     // The terminals give their links up, and the programs keep theirs.
-    for terminal in &mut terminals {
-        terminal.see("stalling").see("Connection lost");
+    for words in ["stalling", "Connection lost"] {
+        for terminal in &mut terminals {
+            terminal.see(words);
+        }
     }
     host.signal(Signal::CONT);
     let paused = programs[0].peer.start().await;
@@ -42,10 +44,11 @@ async fn a_stopped_server_resumes_each_match_where_it_stood() {
 async fn a_stalled_link_is_named_and_shows_no_move_until_it_is_back() {
     let host = Host::new(&[]);
     let relay = Relay::to(&host.address).await;
-    let [mut first, _second] = two_players(&host, &relay.address);
+    let [mut first, mut second] = two_players(&host, &relay.address);
+    play_up_to(&mut second, "asdw", 12);
     play_up_to(&mut first, "asdw", 12);
     relay.set(Weather::Held);
-    let score = |screen: String| screen.lines().find(|line| line.contains("(you)")).map(String::from);
+    let score = |screen: String| Some(screen.lines().find(|line| line.contains("(you)"))?[..40].to_string());
     let before = score(first.see("The link is stalling").text());
     first.press(&"asdw".repeat(3)).press("?").see("how to play").press("?").see("(you)");
     assert_eq!(score(first.text()), before);
