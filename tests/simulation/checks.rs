@@ -91,7 +91,10 @@ fn check_visitor(visitor: &Visitor, server: &Server, last_boards: &LastBoards) -
     if let Some(id) = visitor.missed.iter().find(|id| results.contains_key(id)) {
         return Err(format!("a client was told that {id} was gone, and yet it went on to a result"));
     }
-    let may_be_lost = |end: &End| end.unsaved && !server.kills.is_empty();
+    let may_be_lost = |end: &End| {
+        let may_be_unsaved = end.unsaved || server.traffic.replayed_in_outage.contains(&end.id);
+        may_be_unsaved && !server.kills.is_empty()
+    };
     for (end, boards) in visitor.told.iter().filter(|(end, _)| !visitor.seen[&end.id] && !may_be_lost(end)) {
         let stored = results.get(&end.id).map(|replay| (replay.outcome, replay.scores, last_boards[&end.id]));
         if stored != Some((end.outcome(), end.scores, boards.0.map(Some))) {

@@ -40,6 +40,8 @@ pub struct Traffic {
     /// When the server stood still, and when its database did.
     pub stalls: Vec<Range<u64>>,
     pub outages: Vec<Range<u64>>,
+    /// A replay does not say that its result is unsaved, as an `end` does.
+    pub replayed_in_outage: BTreeSet<MatchId>,
 }
 
 impl Traffic {
@@ -93,6 +95,9 @@ impl Traffic {
                 }
             }
             ServerMessage::End(_) if record.in_view.is_none() => self.late_ends += 1,
+            ServerMessage::Replay { id, .. } if self.outages.iter().any(|outage| outage.contains(&now)) => {
+                self.replayed_in_outage.insert(*id);
+            }
             ServerMessage::Renamed { .. } => self.renamed += 1,
             ServerMessage::End(end) if record.in_view != Some(end.id) => return Err("the end of another match"),
             ServerMessage::End(_) | ServerMessage::Left { .. } => record.playing = false,
