@@ -3,6 +3,8 @@
 mod binary;
 mod board;
 pub mod bots;
+#[doc(hidden)]
+pub mod daily;
 mod game;
 pub mod gems;
 mod id;

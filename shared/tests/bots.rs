@@ -1,7 +1,7 @@
 //! The opponents, the hints and the review of moves, through the crate's public interface.
 
 use proptest::prelude::*;
-use tileduel_shared::bots::lab::{play_solo, random_swap};
+use tileduel_shared::bots::lab::{Pairing, Positions, play_solo, random_swap};
 use tileduel_shared::bots::{Bot, Level, best_move, review};
 use tileduel_shared::versus::{Match, Setup};
 use tileduel_shared::{Board, Cell, Direction, Game, Invalid, Mode, Move, Rng, Side, Update, Waiting, gems};
@@ -171,4 +171,15 @@ fn the_strongest_match3_player_far_outscores_a_random_swap() {
     let best: u32 = (0..20).map(|seed| play_solo(Game::Match3, seed, |at| best_move(Game::Match3, at)).score).sum();
     let random: u32 = (0..20).map(|seed| play_solo(Game::Match3, seed, |at| random_swap(at, &mut rng)).score).sum();
     assert!(best * 10 >= random * 18, "{best} against {random}");
+}
+
+#[test]
+fn the_chance_of_winning_beats_the_score_alone_in_matches_that_it_was_not_fitted_on() {
+    for &game in Game::ALL {
+        let positions = Positions::play(game, Mode::Battle, Pairing::Even, 200, 3);
+        let built_in = positions.check_built_in();
+        // The score's weights are fitted on these very matches, which flatters it.
+        let score_alone = positions.check_weights(&positions.fit_score_alone());
+        assert!(built_in.brier < score_alone.brier && built_in.mean_gap < 0.1, "{game}: {built_in:?} {score_alone:?}");
+    }
 }

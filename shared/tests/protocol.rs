@@ -11,7 +11,7 @@ use tileduel_shared::replay::Replay;
 
 /// Each line is a message in JSON, a tab, and its binary form in hexadecimal. Each version has files of its own,
 /// and a released file never changes.
-const FROM_CLIENT: &str = include_str!("golden/client.tsv");
+const FROM_CLIENT: &str = concat!(include_str!("golden/client.tsv"), include_str!("golden/client-2.tsv"));
 const FROM_SERVER: &str = concat!(include_str!("golden/server.tsv"), include_str!("golden/server-2.tsv"));
 
 fn golden(file: &str) -> impl Iterator<Item = (&str, Vec<u8>)> {

@@ -9,7 +9,7 @@ use crate::tiles::Merging;
 use crate::{Board, Game, Move, Rng};
 
 const HINT: SearchLimits = SearchLimits { depth: 6, boards: 5_000, margin: 1_000.0 };
-const REVIEW: SearchLimits = SearchLimits::full(2);
+pub(super) const REVIEW: SearchLimits = SearchLimits::full(2);
 const SWAP_DEPTH: SwapDepth = SwapDepth::Guesses(24);
 /// A slide that gives up a smaller share of the outlook is within the error of so short a search.
 const LEAST_SLIDE_LOSS: f32 = 0.002;
@@ -44,7 +44,7 @@ pub fn review(game: Game, board: &Board, played: Move) -> Option<Mistake> {
     (loss >= least).then_some(Mistake { better, loss })
 }
 
-fn weigh(game: Game, board: &Board, limits: SearchLimits) -> Vec<(Move, f32)> {
+pub(super) fn weigh(game: Game, board: &Board, limits: SearchLimits) -> Vec<(Move, f32)> {
     let slides = match (board, game.merging()) {
         (Board::Gems(grid), None) => return weigh_swaps(grid, SWAP_DEPTH, SwapScoring::default(), &Rng::new(0)),
         // The network has only ever seen 2048 without stones.

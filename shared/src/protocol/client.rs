@@ -66,6 +66,24 @@ pub enum ClientMessage {
     Profile { name: Name },
     /// Fetch a finished match. Answered by `replay`.
     Replay { id: MatchId },
+    /// From version 2. Stop the clock of a match against a built-in bot. Answered by `start`, with `paused_ms`.
+    Pause,
+    /// From version 2. Go on after `pause`. Answered by `start`, with a countdown.
+    Resume,
+    /// From version 2. Ask for a day's table of the daily puzzle. Answered by `daily`.
+    Daily {
+        game: Game,
+        /// Such as 20240229. Without it, today in UTC.
+        #[serde(default)]
+        date: Option<u64>,
+    },
+    /// From version 2. Enter a try at today's or yesterday's puzzle. Only the first counts. Answered by `daily`.
+    EnterDaily {
+        /// The bytes of a replay file.
+        file: Vec<u8>,
+    },
+    /// From version 2. Fetch an entry of a table in which one has an entry too. Answered by `daily_replay`.
+    DailyReplay { game: Game, date: u64, name: Name },
 }
 
 impl ClientMessage {
@@ -92,6 +110,11 @@ impl ClientMessage {
             Self::Leaderboard { .. } => "leaderboard",
             Self::Profile { .. } => "profile",
             Self::Replay { .. } => "replay",
+            Self::Pause => "pause",
+            Self::Resume => "resume",
+            Self::Daily { .. } => "daily",
+            Self::EnterDaily { .. } => "enter_daily",
+            Self::DailyReplay { .. } => "daily_replay",
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What a server remembers, as it is sent: ratings, leaderboards and profiles.
+//! What a server remembers, as it is sent: ratings, leaderboards, profiles and the daily table.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -81,4 +81,26 @@ pub struct PastMatch {
     /// Seconds since 1970, UTC.
     pub played_at: u64,
     pub rating: Option<RatingChange>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DailyTable {
+    pub game: Game,
+    /// Such as 20240229.
+    pub date: u64,
+    /// The best hundred. Of equal scores, the one that came first.
+    pub entries: Vec<DailyEntry>,
+    /// How many there are in all.
+    pub count: u32,
+    /// The entry of whoever asked, wherever it stands.
+    pub own: Option<DailyEntry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct DailyEntry {
+    /// From 1. Equal scores share one.
+    pub place: u32,
+    pub name: Name,
+    pub bot: bool,
+    pub score: u32,
 }

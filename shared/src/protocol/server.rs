@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Leaderboard, Lobby, LobbyChanges, Player, Profile, RatingChange};
+use super::{DailyTable, Leaderboard, Lobby, LobbyChanges, Player, Profile, RatingChange};
 use crate::versus::{Lane, Outcome, Reason};
 use crate::{Board, Game, InviteCode, MatchId, Mode, Name, Secret, Side, Sides, Status, Text, Update};
 
@@ -81,6 +81,14 @@ pub enum ServerMessage {
     Renamed {
         name: Name,
     },
+    /// From version 2.
+    Daily(Box<DailyTable>),
+    /// From version 2.
+    DailyReplay {
+        name: Name,
+        /// The bytes of a replay file.
+        file: Vec<u8>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -151,7 +159,7 @@ pub struct Start {
     pub clock_ms: u32,
     /// The server's clock, as in `pong`, when this was sent.
     pub server_ms: u64,
-    /// After a restart or a stall of the server, the match waits this long for its players. Another `start` resumes it.
+    /// After `pause`, or a restart or a stall of the server, the match waits this long. Another `start` resumes it.
     pub paused_ms: Option<u32>,
     pub rated: bool,
     /// Each side's wins in this run of rematches.

@@ -4,7 +4,7 @@ use super::gem_field::GemField;
 use super::stop::StopReason;
 use super::tile_field::TileField;
 use super::{Setup, snapshot};
-use crate::{Board, Event, Invalid, Mode, Move, Rng, Status};
+use crate::{Board, Event, Invalid, Mode, Move, Rng, Status, Update};
 
 /// What one move or timer did to a field.
 #[derive(Default)]
@@ -43,6 +43,12 @@ pub(super) trait Rules {
     /// When [`Rules::tick`] next has work.
     fn next_timer(&self, idle: Idle) -> Option<u32>;
     fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects);
+    /// Takes the board, the health and the queue from a view of the same game.
+    fn set_up(&mut self, view: &Update);
+    /// When standing still next costs a stone.
+    fn next_idle_stone(&self, _: Idle) -> Option<u32> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

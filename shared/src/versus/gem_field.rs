@@ -7,7 +7,7 @@ use super::rules::*;
 use super::snapshot;
 use super::stop::StopReason;
 use crate::gems::{Grid, Step};
-use crate::{Board, Event, Invalid, Move, Status, Waiting};
+use crate::{Board, Event, Invalid, Move, Status, Update, Waiting};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 struct Hit {
@@ -127,6 +127,15 @@ impl Rules for GemField {
 
     fn next_timer(&self, _: Idle) -> Option<u32> {
         self.queue.front().map(|hit| hit.due.max(self.cascade_until))
+    }
+
+    fn set_up(&mut self, view: &Update) {
+        if let Board::Gems(grid) = view.board {
+            self.grid = grid;
+        }
+        self.health = view.status.health;
+        let hit = |waiting: &Waiting| Hit { due: view.at + waiting.in_ms, points: waiting.amount };
+        self.queue = view.status.queue.iter().map(hit).collect();
     }
 
     fn tick(&mut self, now: u32, _: Idle, effects: &mut Effects) {

@@ -63,6 +63,13 @@ impl Lane {
         }
     }
 
+    /// A lane that has just moved, and stands as a view shows it. The setup's seed gives the pieces from there on.
+    pub(crate) fn set_up(setup: Setup, view: &Update) -> Lane {
+        let mut lane = Lane::new(setup, view.side);
+        lane.field.rules_mut().set_up(view);
+        Lane { seq: view.seq, score: view.score, clock: view.at, idle_since: view.at, has_moved: true, ..lane }
+    }
+
     pub fn seq(&self) -> u32 {
         self.seq
     }
@@ -99,6 +106,12 @@ impl Lane {
         } else {
             Some(self.idle_since.saturating_add(FORFEIT_AFTER))
         }
+    }
+
+    /// When a stone drops on this side unless it moves first.
+    #[doc(hidden)]
+    pub fn idle_stone_at(&self) -> Option<u32> {
+        self.field.rules().next_idle_stone(self.idle()).filter(|_| !self.is_done())
     }
 
     /// The side as it stands.

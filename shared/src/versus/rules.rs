@@ -45,7 +45,8 @@ pub(crate) const DROP_EVERY: u32 = 2_500;
 pub(crate) const STONE_MOVES: u8 = 12;
 pub(crate) const LATE_STONE_MOVES: u8 = 24;
 pub(crate) const LATE_FROM: u32 = 120_000;
-pub(crate) const CLOCK_STONE_EVERY: u32 = 5_000;
+#[doc(hidden)]
+pub const CLOCK_STONE_EVERY: u32 = 5_000;
 pub(crate) const IDLE_AFTER: u32 = 5_000;
 pub(crate) const IDLE_STONE_EVERY: u32 = 1_000;
 pub(crate) const JAM_PAUSE: u32 = 2_000;
@@ -54,11 +55,13 @@ const _: () = assert!(JAM_PAUSE < DROP_EVERY);
 
 // Match-3.
 pub const STEP_LOCK: u32 = 250;
-pub(crate) const WRONG_SWAP_LOCK: u32 = 1_000;
+#[doc(hidden)]
+pub const WRONG_SWAP_LOCK: u32 = 1_000;
 pub const HEALTH: u32 = 300;
 /// The points of a swap's first step that can block but never attack.
 pub(crate) const BLOCK_ONLY_POINTS: u32 = 10;
-pub(crate) const HIT_DELAY: u32 = 3_000;
+#[doc(hidden)]
+pub const HIT_DELAY: u32 = 3_000;
 pub(crate) const POINTS_A_STONE: u32 = 10;
 pub(crate) const STONES_A_HIT: u32 = 4;
 pub(crate) const STONES_ON_BOARD: u32 = 12;

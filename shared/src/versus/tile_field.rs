@@ -5,7 +5,7 @@ use super::rules::*;
 use super::snapshot;
 use super::stop::StopReason;
 use crate::tiles::{Grid, Merging};
-use crate::{Board, Event, Invalid, Move, Status, Waiting};
+use crate::{Board, Event, Invalid, Move, Status, Update, Waiting};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct TileField {
@@ -43,11 +43,6 @@ impl TileField {
     /// A full board has no drop to wait for: the stone lands as soon as a move makes room.
     fn next_drop(&self) -> Option<u32> {
         (self.queue > 0 && self.grid.empty_cells() != 0).then_some(self.drop_at)
-    }
-
-    fn next_idle_stone(&self, idle: Idle) -> Option<u32> {
-        let wait = self.idle_stones.saturating_mul(IDLE_STONE_EVERY).saturating_add(IDLE_AFTER);
-        idle.stopped_at.is_none().then(|| idle.since.saturating_add(self.idle_before_jam).saturating_add(wait))
     }
 
     /// Drops a stone, and says whether it found room and left the board a move.
@@ -132,6 +127,24 @@ impl Rules for TileField {
         }
         let timers = [Some(self.clock_stone_at), self.next_drop(), self.next_idle_stone(idle)];
         timers.into_iter().flatten().min()
+    }
+
+    fn next_idle_stone(&self, idle: Idle) -> Option<u32> {
+        let wait = self.idle_stones.saturating_mul(IDLE_STONE_EVERY).saturating_add(IDLE_AFTER);
+        let is_counting = self.battle && idle.stopped_at.is_none();
+        is_counting.then(|| idle.since.saturating_add(self.idle_before_jam).saturating_add(wait))
+    }
+
+    fn set_up(&mut self, view: &Update) {
+        if let Board::Tiles(grid) = view.board {
+            self.grid = grid.with_counts(&view.status.stones);
+        }
+        self.lives = view.status.health;
+        if let Some(waiting) = view.status.queue.first() {
+            self.queue = waiting.amount;
+            self.drop_at = view.at + waiting.in_ms;
+        }
+        self.clock_stone_at = (view.at + 1).next_multiple_of(CLOCK_STONE_EVERY);
     }
 
     fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects) {

@@ -1,0 +1,34 @@
+//! Fits the chance of winning on even matches between bots, and checks that fit on other matches.
+//!
+//! The first lines that it prints are the arms of `bots/analysis/weights.rs`.
+
+use tileduel_shared::bots::lab::{Calibration, Pairing, Positions};
+use tileduel_shared::{Game, Mode};
+
+const MATCHES_TO_FIT: u32 = 6_000;
+const MATCHES_TO_CHECK: u32 = 3_000;
+
+fn cell(Calibration { brier, mean_gap, right }: Calibration) -> String {
+    format!("{brier:.3}, {:.0}%, {:.1}", 100.0 * right, 100.0 * mean_gap)
+}
+
+fn main() {
+    let mut table = Vec::new();
+    for &mode in Mode::ALL {
+        for &game in Game::ALL {
+            let fitted_on = Positions::play(game, mode, Pairing::Even, MATCHES_TO_FIT, 1);
+            let fits = [fitted_on.fit_all(), fitted_on.fit_score_alone()];
+            println!("(Game::{game:?}, Mode::{mode:?}) => {:.3?},", fits[0]);
+            let mut line = format!("| {game} {mode} |");
+            for pairing in [Pairing::Even, Pairing::Any] {
+                let others = Positions::play(game, mode, pairing, MATCHES_TO_CHECK, 2);
+                for weights in &fits {
+                    line += &format!(" {} |", cell(others.check_weights(weights)));
+                }
+            }
+            table.push(line);
+        }
+    }
+    println!("| Match | Even | Even, score alone | Any two | Any two, score alone |");
+    println!("{}", table.join("\n"));
+}

@@ -1,0 +1,9 @@
+//! What a review is made of: the chance of winning, and what each move was worth. It is no part of the crate's interface.
+
+mod chance;
+mod weights;
+mod worth;
+
+pub use chance::chance;
+pub(super) use chance::{FEATURES, features, logistic};
+pub use worth::{solo_worths, versus_worths};
