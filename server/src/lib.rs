@@ -46,6 +46,7 @@ pub mod internals {
     pub use crate::limits::{Bucket, Limit, Rate};
     pub use crate::net::SideDoor;
     pub use crate::router::Router;
+    pub use crate::storage::GuestFiles;
 }
 
 /// Why the server cannot start or do what it was asked, in one line that says what to do.

@@ -29,6 +29,8 @@ pub struct Limits {
     /// Wrong invite codes, and apart from them wrong passwords, for each address.
     pub guesses_per_minute: NonZeroU32,
     pub bot_matches: NonZeroU32,
+    /// For how long in all a player may pause one match against a built-in bot.
+    pub pause_seconds: NonZeroU32,
     /// SSH connections that have not reached the game yet.
     pub ssh_logins: NonZeroU32,
     /// The time for whatever an SSH login asks of its user.
@@ -50,6 +52,7 @@ impl Default for Limits {
             new_names_per_hour: limit(60),
             guesses_per_minute: limit(10),
             bot_matches: limit(200),
+            pause_seconds: limit(900),
             ssh_logins: limit(256),
             ssh_login_seconds: limit(120),
         }
@@ -60,7 +63,7 @@ impl Default for Limits {
 pub(crate) const UNSAVED_RESULTS: usize = 10_000;
 /// Jobs that wait for the database's writer, and for its reader.
 pub(crate) const STORAGE_JOBS: usize = 32_768;
-/// Leaderboards, profiles and replays that one peer may wait for.
+/// Leaderboards, profiles, daily tables and replays that one peer may wait for.
 pub(crate) const QUERIES_PER_PEER: u8 = 8;
 /// Messages that may follow `hello` before `welcome` is sent.
 pub(crate) const EARLY_MESSAGES: usize = 32;

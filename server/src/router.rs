@@ -35,7 +35,10 @@ impl Router {
         let mut router = Router {
             gateway: Gateway::new(settings, has_storage, rng.fork()),
             lobby: Lobby::new(&settings.limits, has_storage, started_at, rng.fork()),
-            rooms: Rooms::new(if has_storage { StorageHealth::Working } else { StorageHealth::Absent }),
+            rooms: Rooms::new(
+                &settings.limits,
+                if has_storage { StorageHealth::Working } else { StorageHealth::Absent },
+            ),
             out: Outbox::default(),
             carried_by_caller: false,
         };

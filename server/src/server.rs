@@ -15,7 +15,7 @@ use crate::mail::Mail;
 use crate::metrics::Metrics;
 use crate::net::{Site, accept_forever, descriptors};
 use crate::router::Router;
-use crate::storage::OpenDatabase;
+use crate::storage::{GuestFiles, OpenDatabase};
 use crate::{Door, Error, Settings, Stop, admin, bot_thread};
 
 /// Other tasks wait when this much mail is unread.
@@ -58,6 +58,12 @@ impl Server {
 
     pub fn door(&self) -> Door {
         self.door.clone()
+    }
+
+    /// For this project's SSH server. `None` on a server that stores nothing.
+    #[doc(hidden)]
+    pub fn guest_files(&self) -> Option<GuestFiles> {
+        self.database.as_ref().map(OpenDatabase::for_guests)
     }
 
     /// Serves the listener, if any, and the door until `shutdown`. Then it tells everyone and saves every live match.

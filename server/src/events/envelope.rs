@@ -128,6 +128,8 @@ pub enum GatewayToRoom {
     Resign(PeerId),
     Abort(PeerId),
     OfferRematch(PeerId),
+    Pause(PeerId),
+    Resume(PeerId),
     /// Send a player or a spectator the match as it stands.
     Introduce(PeerId),
     /// How many are watching now.
@@ -205,4 +207,6 @@ pub struct Standing {
     pub id: MatchId,
     pub scores: Sides<u32>,
     pub clock_ms: u32,
+    /// By its player, so there may be nothing to see for a long time.
+    pub is_paused: bool,
 }

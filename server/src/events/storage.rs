@@ -4,11 +4,12 @@ use std::net::IpAddr;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tileduel_shared::protocol::{Leaderboard, Profile, RatingChange};
+use tileduel_shared::daily::Day;
+use tileduel_shared::protocol::{DailyTable, Leaderboard, Profile, RatingChange};
 use tileduel_shared::replay::VersusReplay;
 use tileduel_shared::{Game, MatchId, Name, Sides};
 
-use super::{Journal, JournalEntry, PeerId, RoomId};
+use super::{Journal, JournalEntry, PeerId, Refusal, RoomId};
 use crate::identity::{Account, Identity, TokenHash};
 
 pub(crate) const SECONDS_A_DAY: u64 = 86_400;
@@ -58,6 +59,23 @@ pub enum Query {
         reader: Option<Name>,
     },
     Replay(MatchId),
+    Daily {
+        game: Game,
+        day: Day,
+        reader: Option<Account>,
+    },
+    /// The one query that writes. The file has not been checked.
+    EnterDaily {
+        player: Account,
+        file: Vec<u8>,
+        today: Day,
+    },
+    DailyReplay {
+        game: Game,
+        day: Day,
+        name: Name,
+        reader: Account,
+    },
 }
 
 #[derive(Debug)]
@@ -104,6 +122,9 @@ pub enum QueryOutcome {
     Profile(Box<Profile>),
     /// With the bytes of its file.
     Replay(MatchId, Vec<u8>),
+    Daily(Box<DailyTable>),
+    DailyReplay(Name, Vec<u8>),
+    Refused(Refusal),
     NotFound,
     Unavailable,
 }

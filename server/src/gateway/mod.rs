@@ -128,6 +128,8 @@ impl Gateway {
             ClientMessage::Resign => out.gateway_to_room(seat()?, GatewayToRoom::Resign(id)),
             ClientMessage::Abort => out.gateway_to_room(seat()?, GatewayToRoom::Abort(id)),
             ClientMessage::Rematch => out.gateway_to_room(seat()?, GatewayToRoom::OfferRematch(id)),
+            ClientMessage::Pause => out.gateway_to_room(seat()?, GatewayToRoom::Pause(id)),
+            ClientMessage::Resume => out.gateway_to_room(seat()?, GatewayToRoom::Resume(id)),
             ClientMessage::Resync => match peer.route {
                 Route::Seat(room, _) | Route::Spectator(room) => {
                     out.gateway_to_room(room, GatewayToRoom::Introduce(id))

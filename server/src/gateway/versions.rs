@@ -47,7 +47,7 @@ impl Vocabulary {
 pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<Cow<'a, ServerMessage>> {
     use ServerMessage::*;
     let stepped = match message {
-        LobbyChanged(_) | Renamed { .. } if known.version < 2 => return None,
+        LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. } if known.version < 2 => return None,
 
         LobbyChanged(changes) if !known.has_every_game() => LobbyChanged(known_changes(changes.clone(), known)),
         Matches(lobby) if !known.has_every_game() => Matches(known_lobby(lobby.clone(), known)),
@@ -66,6 +66,7 @@ pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<C
         Start(_) | Update(_) | End(_) | Saved { .. } | Rematch { .. } => return Some(Cow::Borrowed(message)),
         Left { .. } | Spectators { .. } | Chat { .. } => return Some(Cow::Borrowed(message)),
         Leaderboard(_) | Profile(_) | Replay { .. } | Renamed { .. } => return Some(Cow::Borrowed(message)),
+        Daily(_) | DailyReplay { .. } => return Some(Cow::Borrowed(message)),
         _ => return None,
     };
     Some(Cow::Owned(stepped))

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use tileduel_shared::daily::Day;
 use tileduel_shared::versus::Setup;
 use tileduel_shared::{Game, MatchId, Mode, Side, Sides};
 
@@ -26,6 +27,10 @@ fn pair(accounts: Sides<Option<Account>>) -> Option<[Account; 2]> {
 impl Dealer {
     pub fn new(rng: SecretRng, started_at: u64) -> Dealer {
         Dealer { rng, started_at, spent_pairs: HashSet::new(), day: started_at / SECONDS_A_DAY }
+    }
+
+    pub fn today(&self, now: u64) -> Day {
+        Day::of(self.started_at + now / 1000)
     }
 
     pub fn deal(&mut self, game: Game, mode: Mode, policy: Policy, players: &Sides<Contestant>, now: u64) -> MatchInfo {

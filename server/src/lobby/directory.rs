@@ -44,6 +44,7 @@ pub(super) struct RoomEntry {
     /// As the room last reported them.
     scores: Sides<u32>,
     clock_ms: u32,
+    pub is_paused: bool,
     /// The rate that its spectators' chat shares.
     pub spectator_chat: Bucket,
 }
@@ -139,6 +140,7 @@ impl Directory {
             spectators: BTreeSet::new(),
             scores: Sides::default(),
             clock_ms: 0,
+            is_paused: false,
             spectator_chat: Bucket::default(),
         };
         self.insert(id, Box::new(entry));
@@ -169,6 +171,7 @@ impl Directory {
             entry.state = MatchState::Live;
             entry.scores = Sides::default();
             entry.clock_ms = 0;
+            entry.is_paused = false;
             self.insert(id, entry);
         }
     }
@@ -184,6 +187,7 @@ impl Directory {
         if let Some(entry) = self.by_match(standing.id).and_then(|id| self.get_mut(id)) {
             entry.scores = standing.scores;
             entry.clock_ms = standing.clock_ms;
+            entry.is_paused = standing.is_paused;
         }
     }
 
@@ -218,16 +222,17 @@ impl Directory {
         self.ranking.iter().filter_map(|&(_, id)| Some((id, self.get(id)?)))
     }
 
-    /// The best listed match of one of these games.
+    /// The best listed match of one of these games that its player has not paused.
     pub fn best(&self, games: &[Game]) -> Option<RoomId> {
-        self.listed().find(|(_, entry)| games.contains(&entry.game())).map(|(id, _)| id)
+        self.listed().find(|(_, entry)| games.contains(&entry.game()) && !entry.is_paused).map(|(id, _)| id)
     }
 
     /// The listed match that is `steps` after a listed one, or before it, going round at either end.
     pub fn step_from(&self, from: RoomId, steps: i8, games: &[Game]) -> Option<RoomId> {
         let rank = *self.ranking.get(&self.get(from)?.rank(from))?;
         let skipped = usize::from(steps.unsigned_abs()).checked_sub(1)?;
-        let is_known = |(_, id): &&Rank| self.get(*id).is_some_and(|entry| games.contains(&entry.game()));
+        let is_known =
+            |(_, id): &&Rank| self.get(*id).is_some_and(|entry| games.contains(&entry.game()) && !entry.is_paused);
         let found = if steps > 0 {
             let ahead = self.ranking.range((Excluded(rank), Unbounded)).chain(self.ranking.range(..=rank));
             ahead.filter(is_known).cycle().nth(skipped)

@@ -3,6 +3,7 @@
 //! Each feature is a small type with its own state. This file hands them the requests and the rooms' events.
 
 mod chat;
+mod daily;
 mod dealer;
 mod directory;
 mod feed;
@@ -148,6 +149,14 @@ impl Lobby {
             &ClientMessage::Leaderboard { game, bots } => Query::Leaderboard { game, bots },
             ClientMessage::Profile { name } => records::profile_query(name.clone(), id, &self.seating.people),
             &ClientMessage::Replay { id } => Query::Replay(id),
+            &ClientMessage::Daily { game, date } => {
+                self.check_game(id, game)?;
+                daily::table_query(game, date, id, &self.seating, out.now)?
+            }
+            ClientMessage::EnterDaily { file } => daily::entry_query(file.clone(), id, &self.seating, out.now)?,
+            ClientMessage::DailyReplay { game, date, name } => {
+                daily::replay_query(*game, *date, name.clone(), id, &self.seating)?
+            }
             _ => return self.request_to_move(id, message, finished_in, out),
         };
         records::ask(id, query, self.has_storage, &mut self.seating, out)

@@ -47,11 +47,17 @@ pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, people:
         Query::Profile { name, .. } => ("profile", format!("{name} has no profile on this server")),
         Query::Replay(MatchId::PRIVATE) => ("replay", "that match is private; only its players can see it".into()),
         Query::Replay(id) => ("replay", format!("no finished match has the id {id}")),
+        Query::Daily { day, .. } => ("daily", format!("there is no table for {day}")),
+        Query::EnterDaily { today, .. } => ("enter_daily", format!("there is no table for {today}")),
+        Query::DailyReplay { name, day, .. } => ("daily_replay", format!("{name} has no entry for {day}")),
     };
     let message = match outcome {
         QueryOutcome::Leaderboard(table) => ServerMessage::Leaderboard(table),
         QueryOutcome::Profile(profile) => ServerMessage::Profile(profile),
         QueryOutcome::Replay(id, file) => ServerMessage::Replay { id, file },
+        QueryOutcome::Daily(table) => ServerMessage::Daily(table),
+        QueryOutcome::DailyReplay(name, file) => ServerMessage::DailyReplay { name, file },
+        QueryOutcome::Refused(refusal) => refusal.about(name),
         QueryOutcome::NotFound => Refusal::new(ErrorCode::NotFound, missing).about(name),
         QueryOutcome::Unavailable => {
             Refusal::new(ErrorCode::Unavailable, "the server cannot reach its database; try again soon").about(name)

@@ -55,12 +55,12 @@ fn watched_by(id: PersonId, seating: &Seating) -> Option<RoomId> {
     }
 }
 
-/// Whether a viewer moves on: when their match has ended, and from an exhibition once there is a real one.
+/// Whether a viewer moves on: when their match has ended or is paused, and from an exhibition once there is a real one.
 fn is_stale(rooms: &Directory, watching: RoomId, games: &[Game], now: u64) -> bool {
     let Some(entry) = rooms.get(watching) else { return true };
     let has_real = || rooms.best(games).and_then(|best| rooms.get(best)).is_some_and(|best| !best.is_exhibition());
     let has_lingered = matches!(entry.state(), MatchState::Ended { at } if now >= at + LINGER_MS);
-    has_lingered || (entry.is_exhibition() && has_real())
+    has_lingered || entry.is_paused || (entry.is_exhibition() && has_real())
 }
 
 #[cfg(test)]
@@ -87,5 +87,14 @@ mod tests {
         assert!(!is_stale(&rooms, exhibition, Game::ALL, 0));
         rooms.add(opening(2, Game::Match3, Policy::PAIRED));
         assert!(is_stale(&rooms, exhibition, Game::ALL, 0) && !is_stale(&rooms, exhibition, &[Game::Chain], 0));
+    }
+
+    #[test]
+    fn a_paused_match_is_left_and_not_chosen() {
+        let mut rooms = Directory::default();
+        let paused = rooms.add(opening(1, Game::Classic, Policy::AGAINST_BOT));
+        rooms.get_mut(paused).unwrap().is_paused = true;
+        assert!(is_stale(&rooms, paused, Game::ALL, 0));
+        assert_eq!([rooms.best(Game::ALL), rooms.step_from(paused, 1, Game::ALL)], [None; 2]);
     }
 }

@@ -15,13 +15,15 @@ pub(super) struct CurrentMatch {
     pub info: MatchInfo,
     pub contestants: Sides<Contestant>,
     pub timed: TimedMatch,
+    /// For how long its player has paused it.
+    pub paused_ms: u64,
     /// How much of the log the journal has, or `None` before it has heard of this match.
     journaled: Option<usize>,
 }
 
 impl CurrentMatch {
     pub fn new(info: MatchInfo, contestants: Sides<Contestant>, history: Option<&History>) -> CurrentMatch {
-        CurrentMatch { info, contestants, timed: TimedMatch::new(info.setup, history), journaled: None }
+        CurrentMatch { info, contestants, timed: TimedMatch::new(info.setup, history), paused_ms: 0, journaled: None }
     }
 
     pub fn lanes(&self) -> &Sides<Lane> {
@@ -32,8 +34,8 @@ impl CurrentMatch {
         self.lanes().map(Lane::score)
     }
 
-    pub fn standing(&self, now: u64) -> Standing {
-        Standing { id: self.info.id, scores: self.scores(), clock_ms: self.timed.time(now) }
+    pub fn standing(&self, is_paused: bool, now: u64) -> Standing {
+        Standing { id: self.info.id, scores: self.scores(), clock_ms: self.timed.time(now), is_paused }
     }
 
     /// The match as it stands, for one of its players or else for a spectator.

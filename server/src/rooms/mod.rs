@@ -20,6 +20,7 @@ use crate::events::{
     BotJob, Counted, Envelope, GatewayToRoom, History, IdMap, LobbyToRoom, Opening, Outbox, RoomId, RoomToLobby, Saved,
     StorageHealth,
 };
+use crate::limits::Limits;
 use journaling::Journaling;
 use room::{Context, Room};
 
@@ -39,18 +40,20 @@ pub(crate) struct Rooms {
     report_at: u64,
     journaling: Journaling,
     storage: StorageHealth,
+    longest_pause_ms: u64,
     /// Lent to each room in turn, so that a move allocates no list of updates.
     updates: Vec<Update>,
 }
 
 impl Rooms {
-    pub fn new(storage: StorageHealth) -> Rooms {
+    pub fn new(limits: &Limits, storage: StorageHealth) -> Rooms {
         Rooms {
             rooms: IdMap::default(),
             timers: BinaryHeap::new(),
             report_at: REPORT_EVERY_MS,
             journaling: Journaling::new(),
             storage,
+            longest_pause_ms: u64::from(limits.pause_seconds.get()) * 1000,
             updates: Vec::new(),
         }
     }
@@ -191,7 +194,8 @@ impl Rooms {
     /// Runs one step of a room, and sets its next timer. A panic ends its match, unrated, and nothing else.
     fn guarded(&mut self, id: RoomId, out: &mut Outbox, step: impl FnOnce(&mut Room, &mut Context)) {
         let Some(slot) = self.rooms.get_mut(&id) else { return };
-        let mut context = Context { out, storage: self.storage, updates: &mut self.updates };
+        let mut context =
+            Context { out, storage: self.storage, longest_pause_ms: self.longest_pause_ms, updates: &mut self.updates };
         let mut outcome = attempt(&mut slot.room, &mut context, step);
         if outcome.is_err() {
             tracing::error!(id = %slot.room.match_id(), "a room panicked; its match ends unrated");

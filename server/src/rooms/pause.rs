@@ -1,29 +1,41 @@
-//! A match that stands still after a restart or a stall of the server, and whom it waits for.
+//! A match that stands still, why it does, and whom it waits for.
 
 use tileduel_shared::{Side, Sides};
 
 use super::current_match::CurrentMatch;
 
-/// How long a match waits for its players.
+/// How long a match waits for its players after a restart or a stall.
 const RETURN_WITHIN_MS: u64 = 60_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Cause {
+    Restart,
+    Stall,
+    /// Against a built-in bot, the player has asked for it.
+    Player,
+}
 
 pub(super) struct Pause {
     pub until: u64,
-    pub follows_restart: bool,
+    pub cause: Cause,
     missing: Sides<bool>,
 }
 
 impl Pause {
     pub fn after_restart(now: u64) -> Pause {
-        Pause { until: now + RETURN_WITHIN_MS, follows_restart: true, missing: Sides([true; 2]) }
+        Pause { until: now + RETURN_WITHIN_MS, cause: Cause::Restart, missing: Sides([true; 2]) }
     }
 
     pub fn after_stall(current: &CurrentMatch, now: u64) -> Pause {
-        let mut pause = Pause { follows_restart: false, missing: Sides::default(), ..Pause::after_restart(now) };
+        let mut pause = Pause { cause: Cause::Stall, missing: Sides::default(), ..Pause::after_restart(now) };
         for side in Side::BOTH {
             pause.miss(side, current);
         }
         pause
+    }
+
+    pub fn by_player(until: u64) -> Pause {
+        Pause { until, cause: Cause::Player, missing: Sides::default() }
     }
 
     /// A player who was down before the stall is not waited for, or it would save them from losing.
@@ -35,9 +47,10 @@ impl Pause {
         self.missing[side] = false;
     }
 
+    /// A player's own pause is never over by itself.
     pub fn is_over(&self, current: &CurrentMatch) -> bool {
         let is_ready =
             |side| !self.missing[side] || current.contestants[side].is_built_in() || current.lanes()[side].is_done();
-        Side::BOTH.into_iter().all(is_ready)
+        self.cause != Cause::Player && Side::BOTH.into_iter().all(is_ready)
     }
 }

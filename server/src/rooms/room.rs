@@ -7,7 +7,7 @@ use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text, Update};
 
 use super::audience::Audience;
 use super::current_match::CurrentMatch;
-use super::pause::Pause;
+use super::pause::{Cause, Pause};
 use super::seats::{RematchOffer, Seats};
 use super::timed_match::Played;
 use crate::events::{
@@ -22,6 +22,8 @@ const SAVE_WITHIN_MS: u64 = 3_000;
 pub(super) struct Context<'a> {
     pub out: &'a mut Outbox,
     pub storage: StorageHealth,
+    /// For how long in all a player may pause one match.
+    pub longest_pause_ms: u64,
     /// What the match has reported, and nobody has been sent yet.
     pub updates: &'a mut Vec<Update>,
 }
@@ -121,6 +123,39 @@ impl Room {
         matches!(&self.phase, Phase::Paused(pause) if pause.is_over(&self.current))
     }
 
+    fn pause_for_player(&mut self, context: &mut Context) -> Result<(), Refusal> {
+        if !self.current.contestants.iter().any(Contestant::is_built_in) {
+            return Err(Refusal::new(ErrorCode::OutOfPlace, "only a match against a built-in bot can be paused"));
+        }
+        // The request may have crossed the result, or another pause.
+        if !matches!(self.phase, Phase::Playing) {
+            return Ok(());
+        }
+        let left_ms = context.longest_pause_ms.saturating_sub(self.current.paused_ms);
+        if left_ms == 0 {
+            return Err(Refusal::new(ErrorCode::TooFast, "this match has used up its time for pauses"));
+        }
+        self.current.timed.pause(context.out.now);
+        self.phase = Phase::Paused(Pause::by_player(context.out.now + left_ms));
+        self.introduce_to_all(context.out);
+        Ok(())
+    }
+
+    /// When the player's own pause runs out, if one is on.
+    fn players_pause_ends(&self) -> Option<u64> {
+        match self.phase {
+            Phase::Paused(Pause { until, cause: Cause::Player, .. }) => Some(until),
+            _ => None,
+        }
+    }
+
+    fn end_players_pause(&mut self, context: &mut Context) {
+        if let Some(until) = self.players_pause_ends() {
+            self.current.paused_ms = context.longest_pause_ms.saturating_sub(until.saturating_sub(context.out.now));
+            self.start(context);
+        }
+    }
+
     pub fn rematch(&mut self, opening: Opening, context: &mut Context) {
         self.current = CurrentMatch::new(opening.info, opening.contestants, None);
         self.start(context);
@@ -141,6 +176,9 @@ impl Room {
             GatewayToRoom::Introduce(peer) => return self.introduce(peer, context.out),
             GatewayToRoom::Spectators(count) => return self.audience.set_spectators(count),
             GatewayToRoom::Play { peer, seq, played, at } => (peer, "play", self.play(peer, seq, played, at, context)),
+            GatewayToRoom::Pause(peer) | GatewayToRoom::Resume(peer) if self.audience.side_of(peer).is_none() => return,
+            GatewayToRoom::Pause(peer) => (peer, "pause", self.pause_for_player(context)),
+            GatewayToRoom::Resume(_) => return self.end_players_pause(context),
             GatewayToRoom::Resign(peer) => (peer, "resign", self.resign(peer, context)),
             GatewayToRoom::Abort(peer) => (peer, "abort", self.abort(peer, context)),
             GatewayToRoom::OfferRematch(peer) => (peer, "rematch", self.offer_rematch(peer, context.out)),
@@ -170,6 +208,8 @@ impl Room {
     fn disconnect(&mut self, peer: PeerId, context: &mut Context) {
         if let Some(side) = self.audience.side_of(peer) {
             self.audience.players[side] = None;
+            // Nobody keeps a bot waiting by leaving.
+            self.end_players_pause(context);
             self.set_link(side, false, context);
         }
     }
@@ -231,8 +271,14 @@ impl Room {
     fn give_up(&mut self, side: Side, context: &mut Context) {
         match &self.phase {
             // Nobody loses by a restart.
-            Phase::Paused(pause) if pause.follows_restart => {
+            Phase::Paused(Pause { cause: Cause::Restart, .. }) => {
                 self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context)
+            }
+            // The result waits for the bot's timeline to pass this moment, which needs no countdown.
+            Phase::Paused(Pause { cause: Cause::Player, .. }) => {
+                self.phase = Phase::Playing;
+                self.current.timed.run_on(context.out.now);
+                self.apply_now(side, Input::Leave, context);
             }
             Phase::Paused(_) => {
                 self.current.timed.apply_paused(side, Input::Leave, context.updates);
@@ -287,6 +333,7 @@ impl Room {
     pub fn tick(&mut self, context: &mut Context) {
         let now = context.out.now;
         match self.phase {
+            Phase::Paused(Pause { until, cause: Cause::Player, .. }) if until <= now => self.end_players_pause(context),
             Phase::Paused(Pause { until, .. }) if until <= now => {
                 self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context);
             }
@@ -431,7 +478,7 @@ impl Room {
     }
 
     pub fn standing(&self, now: u64) -> Option<Standing> {
-        self.is_live().then(|| self.current.standing(now))
+        self.is_live().then(|| self.current.standing(self.players_pause_ends().is_some(), now))
     }
 
     fn introduce(&self, peer: PeerId, out: &mut Outbox) {
@@ -471,7 +518,7 @@ impl Room {
 
     fn start_message(&self, you: Option<Side>, now: u64) -> ServerMessage {
         let paused_ms = match self.phase {
-            Phase::Paused(Pause { until, .. }) => Some(until.saturating_sub(now) as u32),
+            Phase::Paused(Pause { until, .. }) => Some(u32::try_from(until.saturating_sub(now)).unwrap_or(u32::MAX)),
             _ => None,
         };
         ServerMessage::Start(Box::new(self.current.start(you, paused_ms, self.audience.spectators(), now)))

@@ -1,11 +1,12 @@
 //! Rooms with no lobby and no gateway: commands in, events out.
 
-use tileduel_shared::protocol::{End, ErrorCode, RatingChange, ServerMessage};
+use tileduel_shared::bots::Level;
+use tileduel_shared::protocol::{End, ErrorCode, RatingChange, ServerMessage, Start};
 use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Game, Move, Name, Side, Sides, Text};
 
 use super::*;
-use crate::events::{Effect, Job, JournalEntry, PeerId, Policy, Progress, RoomToGateway, SeatState};
+use crate::events::{Contestant, Effect, Job, JournalEntry, PeerId, Policy, Progress, RoomToGateway, SeatState};
 use crate::testing::opening;
 
 const ROOM: RoomId = RoomId(1);
@@ -20,7 +21,7 @@ struct Table {
 impl Table {
     /// A room whose countdown is over, with both players connected and nothing in the outbox.
     fn new(policy: Policy, storage: StorageHealth) -> Table {
-        let mut table = Table { rooms: Rooms::new(storage), out: Outbox::default() };
+        let mut table = Table { rooms: Rooms::new(&Limits::default(), storage), out: Outbox::default() };
         table.lobby(LobbyToRoom::Open(Box::new(opening(1, Game::Classic, policy)), None));
         table.gateway(GatewayToRoom::Connect(ANA, Side::First));
         table.gateway(GatewayToRoom::Connect(BO, Side::Second));
@@ -293,11 +294,79 @@ fn a_panic_with_no_match_left_to_end_closes_the_room() {
 
 #[test]
 fn a_match_whose_restoring_panics_gets_a_result_and_so_leaves_the_journal() {
-    let mut table = Table { rooms: Rooms::new(StorageHealth::Working), out: Outbox::default() };
+    let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Working), out: Outbox::default() };
     let history =
         History { log: Default::default(), progress: Progress { reached: Sides::default(), left: Sides::default() } };
     let opening = opening(1, Game::Classic, Policy::PAIRED);
     table.rooms.restore(ROOM, opening, &history, |_, _, _, _| panic!("a planted fault"), &mut table.out);
     let Some(Effect::Store(Job::Record(result))) = table.out.effects.last() else { panic!("a result") };
     assert_eq!((result.replay.outcome.reason, result.rated), (Reason::Fault, false));
+}
+
+/// Ana has moved, and has paused a match against a bot at 0:01.
+fn paused_by_ana() -> Table {
+    let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Absent), out: Outbox::default() };
+    let mut opening = opening(1, Game::Classic, Policy::AGAINST_BOT);
+    opening.contestants[Side::Second] = Contestant::built_in(Level::ALL[0]);
+    table.lobby(LobbyToRoom::Open(Box::new(opening), None));
+    table.gateway(GatewayToRoom::Connect(ANA, Side::First));
+    table.advance(4_000);
+    table.slide_every_way(ANA);
+    table.gateway(GatewayToRoom::Pause(ANA));
+    table
+}
+
+fn last_start(table: &Table) -> &Start {
+    let mut starts = table.sent_to(ANA).into_iter().filter_map(|message| match message {
+        ServerMessage::Start(start) => Some(start),
+        _ => None,
+    });
+    starts.next_back().unwrap()
+}
+
+fn is_refused(table: &Table, wanted: ErrorCode) -> bool {
+    matches!(table.sent_to(ANA).last(), Some(ServerMessage::Error { code, .. }) if *code == wanted)
+}
+
+#[test]
+fn a_players_pauses_stop_the_clock_for_fifteen_minutes_in_all() {
+    let mut table = paused_by_ana();
+    assert_eq!(last_start(&table).paused_ms, Some(900_000));
+    table.gateway(GatewayToRoom::Away(ANA));
+    table.advance(600_000);
+    table.gateway(GatewayToRoom::Back(ANA));
+    assert!(last_start(&table).paused_ms.is_some());
+    table.gateway(GatewayToRoom::Resume(ANA));
+    let start = last_start(&table);
+    assert_eq!((start.paused_ms, start.starts_in_ms, start.clock_ms), (None, 3_000, 1_000));
+
+    table.gateway(GatewayToRoom::Pause(ANA));
+    assert_eq!(last_start(&table).paused_ms, Some(300_000));
+    table.advance(300_000);
+    assert_eq!((last_start(&table).paused_ms, table.end()), (None, None));
+    table.gateway(GatewayToRoom::Pause(ANA));
+    assert!(is_refused(&table, ErrorCode::TooFast));
+}
+
+#[test]
+fn resigning_in_a_pause_ends_the_match_with_no_countdown() {
+    let mut table = paused_by_ana();
+    table.gateway(GatewayToRoom::Resign(ANA));
+    table.advance(10);
+    assert_eq!(table.end().map(|end| (end.winner, end.reason)), Some((Some(Side::Second), Reason::Resigned)));
+}
+
+#[test]
+fn a_pause_ends_with_its_players_connection() {
+    let mut table = paused_by_ana();
+    table.gateway(GatewayToRoom::Disconnect(ANA));
+    table.advance(34_000);
+    assert!(table.lobby_heard().iter().any(|event| matches!(event, RoomToLobby::Ended(_))));
+}
+
+#[test]
+fn a_match_between_people_cannot_be_paused() {
+    let mut table = Table::new(Policy::INVITED, StorageHealth::Absent);
+    table.gateway(GatewayToRoom::Pause(ANA));
+    assert!(is_refused(&table, ErrorCode::OutOfPlace) && table.sent_to(BO).is_empty());
 }

@@ -51,6 +51,8 @@ impl TimedMatch {
         for side in Side::BOTH {
             match occupants[side] {
                 Occupant::Remote(_) => self.allowance[side] = rules::LAG_ALLOWANCE,
+                // A pause does not make a bot begin its think again.
+                Occupant::BuiltIn(_) if self.bots[side].is_some() => {}
                 Occupant::BuiltIn(level) => {
                     // A seed of its own, so that the bot's dice tell it nothing about the coming tiles.
                     let seed = setup.seed.rotate_left(23) ^ (0xb07 + side as u64);
@@ -60,6 +62,11 @@ impl TimedMatch {
                 }
             }
         }
+    }
+
+    /// Runs the clock again with no countdown.
+    pub fn run_on(&mut self, now: u64) {
+        self.runs_from = Some(now);
     }
 
     /// Stops the clock where it stood at the server's time `at`.

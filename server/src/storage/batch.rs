@@ -7,15 +7,16 @@ use sqlx::AnyConnection;
 use tokio::time::Instant;
 
 use super::backlog::Backlog;
-use super::{Backend, journal, players, results};
-use crate::events::{Answer, Job, JournalEntry};
+use super::{Backend, daily, journal, players, results};
+use crate::events::{Answer, Job, JournalEntry, Query};
 
-/// After this a transaction takes one login and one result at most.
+/// After this a transaction takes one request and one result at most.
 const LONG_ENOUGH: Duration = Duration::from_millis(250);
 
 /// All that waits to be written.
 pub(super) struct Work {
-    pub logins: VecDeque<Job>,
+    /// Logins and entries for the daily table, for which a peer waits.
+    pub requests: VecDeque<Job>,
     pub results: Backlog,
     /// Rows for the journal, each with whether it replaces all before it.
     pub journal: Vec<(Vec<JournalEntry>, bool)>,
@@ -23,7 +24,7 @@ pub(super) struct Work {
 
 #[derive(Clone, Copy)]
 pub(super) enum Item {
-    Login(usize),
+    Request(usize),
     Result(usize),
     Journal,
 }
@@ -31,7 +32,7 @@ pub(super) enum Item {
 /// How far a transaction has come. It all counts only once that has committed.
 #[derive(Default)]
 pub(super) struct Batch {
-    pub logins: usize,
+    pub requests: usize,
     pub results: usize,
     pub answers: Vec<Answer>,
     /// What is being written, and so what a failure is about.
@@ -52,13 +53,10 @@ impl Batch {
         if follows_failure {
             journal::prove_writable(&mut transaction).await?;
         }
-        for job in &work.logins {
-            if let Job::Login { peer, name, token, bot, may_create } = job {
-                self.in_hand = Some(Item::Login(self.logins));
-                let login = players::claim(&mut transaction, name, *token, *bot, *may_create).await?;
-                self.answers.push(Answer::Login(*peer, login));
-            }
-            self.logins += 1;
+        for job in &work.requests {
+            self.in_hand = Some(Item::Request(self.requests));
+            self.answers.extend(write_request(&mut transaction, job).await?);
+            self.requests += 1;
             if Instant::now() >= until {
                 break;
             }
@@ -85,4 +83,16 @@ impl Batch {
         self.in_hand = None;
         transaction.commit().await
     }
+}
+
+async fn write_request(db: &mut AnyConnection, job: &Job) -> sqlx::Result<Option<Answer>> {
+    Ok(match job {
+        Job::Login { peer, name, token, bot, may_create } => {
+            Some(Answer::Login(*peer, players::claim(db, name, *token, *bot, *may_create).await?))
+        }
+        Job::Query { peer, query: query @ Query::EnterDaily { player, file, today } } => {
+            Some(Answer::Query(*peer, query.clone(), daily::enter(db, *player, file, *today).await?))
+        }
+        _ => None,
+    })
 }

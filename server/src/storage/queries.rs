@@ -1,10 +1,10 @@
-//! Reading leaderboards, profiles and replays. Each walks an index, so none slows as matches pile up.
+//! Reading leaderboards, profiles, daily tables and replays. Each walks an index, so none slows as matches pile up.
 
 use sqlx::AnyConnection;
 use tileduel_shared::protocol::{HeadToHead, Leaderboard, PastMatch, Profile, Rating, RatingChange, Standing};
 use tileduel_shared::{Game, MatchId, Name};
 
-use super::{from_word, players, results};
+use super::{daily, from_word, players, results};
 use crate::events::{Query, QueryOutcome};
 
 const STANDINGS: i64 = 100;
@@ -12,13 +12,26 @@ const HISTORY: i64 = 50;
 const CHART_POINTS: i64 = 100;
 const RIVALS: i64 = 20;
 
-pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<QueryOutcome> {
+/// Gives no answer to a query that needs the writer.
+pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<Option<QueryOutcome>> {
     let found = match query {
         &Query::Leaderboard { game, bots } => Some(QueryOutcome::Leaderboard(leaderboard(db, game, bots).await?)),
         Query::Profile { name, reader } => profile(db, name, reader.as_ref()).await?.map(QueryOutcome::Profile),
         &Query::Replay(id) => results::stored_replay(db, id).await?.map(|file| QueryOutcome::Replay(id, file)),
+        &Query::Daily { game, day, reader } => Some(QueryOutcome::Daily(daily::table(db, game, day, reader).await?)),
+        Query::DailyReplay { game, day, name, reader } => Some(daily::replay(db, *game, *day, name, *reader).await?),
+        Query::EnterDaily { player, file, today } => match daily::check(file, *today) {
+            Err(refusal) => Some(QueryOutcome::Refused(refusal)),
+            Ok(attempt) => {
+                let table = daily::table(db, attempt.game(), attempt.day, Some(*player)).await?;
+                if table.own.is_none() {
+                    return Ok(None);
+                }
+                Some(QueryOutcome::Daily(table))
+            }
+        },
     };
-    Ok(found.unwrap_or(QueryOutcome::NotFound))
+    Ok(Some(found.unwrap_or(QueryOutcome::NotFound)))
 }
 
 async fn profile(db: &mut AnyConnection, name: &Name, reader: Option<&Name>) -> sqlx::Result<Option<Box<Profile>>> {

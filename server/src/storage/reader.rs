@@ -86,7 +86,7 @@ impl Reader {
 async fn look_up(db: &mut AnyConnection, job: &Job) -> sqlx::Result<Option<Answer>> {
     match *job {
         Job::Query { peer, ref query } => {
-            Ok(Some(Answer::Query(peer, query.clone(), queries::answer(db, query).await?)))
+            Ok(queries::answer(db, query).await?.map(|outcome| Answer::Query(peer, query.clone(), outcome)))
         }
         Job::Login { peer, token, bot, .. } => {
             let known = players::by_token(db, token).await?.filter(|known| known.bot || !bot);

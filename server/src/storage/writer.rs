@@ -51,7 +51,11 @@ impl Writer {
     ) -> Writer {
         Writer {
             database,
-            work: Work { logins: VecDeque::new(), results: Backlog::new(spool.clone(), spooled), journal: Vec::new() },
+            work: Work {
+                requests: VecDeque::new(),
+                results: Backlog::new(spool.clone(), spooled),
+                journal: Vec::new(),
+            },
             spool,
             lost_checkpoint: Vec::new(),
             last_attempt_failed: false,
@@ -107,11 +111,11 @@ impl Writer {
     }
 
     fn has_work(&self) -> bool {
-        !self.work.logins.is_empty() || !self.work.results.ready.is_empty() || !self.work.journal.is_empty()
+        !self.work.requests.is_empty() || !self.work.results.ready.is_empty() || !self.work.journal.is_empty()
     }
 
     fn take_waiting(&mut self, jobs: &mut mpsc::Receiver<Job>) {
-        while self.work.logins.len() < STORAGE_JOBS
+        while self.work.requests.len() < STORAGE_JOBS
             && let Ok(job) = jobs.try_recv()
         {
             self.take(job);
@@ -127,7 +131,7 @@ impl Writer {
                 }
             }
             Job::Journal { entries, replace } => self.work.journal.push((entries, replace)),
-            login => self.work.logins.push_back(login),
+            request => self.work.requests.push_back(request),
         }
     }
 
@@ -154,7 +158,7 @@ impl Writer {
     }
 
     async fn on_committed(&mut self, batch: Batch) {
-        self.work.logins.drain(..batch.logins);
+        self.work.requests.drain(..batch.requests);
         self.work.results.remove_written(batch.results);
         self.metrics.unsaved_results.set(self.work.results.len() as i64);
         if std::mem::take(&mut self.work.journal).iter().any(|(_, replace)| *replace) {
@@ -171,8 +175,8 @@ impl Writer {
     async fn on_failed(&mut self, failure: Failure, in_hand: Option<Item>) {
         match in_hand.filter(|_| failure.was_answered) {
             Some(Item::Result(index)) => self.work.results.set_aside(index, &failure.cause),
-            Some(Item::Login(index)) => {
-                if let Some(answer) = self.work.logins.remove(index).and_then(|login| login.unavailable()) {
+            Some(Item::Request(index)) => {
+                if let Some(answer) = self.work.requests.remove(index).and_then(|request| request.unavailable()) {
                     post_answer(&self.mail, answer).await;
                 }
             }
@@ -189,7 +193,7 @@ impl Writer {
 
     /// Only results wait through an outage.
     async fn turn_away(&mut self) {
-        while let Some(answer) = self.work.logins.pop_front().and_then(|login| login.unavailable()) {
+        while let Some(answer) = self.work.requests.pop_front().and_then(|request| request.unavailable()) {
             post_answer(&self.mail, answer).await;
         }
         self.drop_journal().await;
