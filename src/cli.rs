@@ -91,6 +91,9 @@ pub struct SoloArgs {
     /// Play today's puzzle, whose seed is the UTC date
     #[arg(long, conflicts_with_all = ["seed", "fours", "start_tiles", "winning_tile", "endless"])]
     pub daily: bool,
+    /// Race the clock to 512, or in match-3 to 500 points
+    #[arg(long, conflicts_with_all = ["seed", "daily", "plain", "settle", "fours", "start_tiles", "winning_tile", "endless"])]
+    pub sprint: bool,
     /// Play line by line with no escape codes, for screen readers and pipes
     #[arg(long)]
     pub plain: bool,

@@ -1,6 +1,7 @@
 //! Servers inside the client's process: one that stores nothing for offline play, and one to host friends on.
 
-use std::net::{Ipv4Addr, TcpListener};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use tileduel_client::{Error, Hosted, Network};
@@ -26,13 +27,19 @@ fn client_error(cause: impl ToString) -> Error {
     Error::new(cause.to_string())
 }
 
-fn listen_on_free_port() -> Option<(TcpListener, u16)> {
-    for port in DEFAULT_PORT..DEFAULT_PORT + PORTS {
-        if let Ok(listener) = TcpListener::bind((Ipv4Addr::UNSPECIFIED, port)) {
-            return Some((listener, port));
-        }
-    }
-    None
+/// Only the usual port gives way to another: one that was chosen may be the one that a router forwards.
+fn listen(wanted: SocketAddr) -> Result<TcpListener, Error> {
+    let ports = if wanted.port() == DEFAULT_PORT { PORTS } else { 1 };
+    let addresses: Vec<_> = (0..ports).map(|step| SocketAddr::new(wanted.ip(), wanted.port() + step)).collect();
+    TcpListener::bind(&addresses[..])
+        .map_err(|cause| Error::new(format!("{wanted} cannot be listened on ({cause}); choose another under Settings")))
+}
+
+/// Offline, a pause holds nobody up.
+fn offline_settings() -> Settings {
+    let mut settings = Settings::default();
+    settings.limits.pause_seconds = NonZeroU32::MAX;
+    settings
 }
 
 fn into_async(listener: TcpListener) -> std::io::Result<tokio::net::TcpListener> {
@@ -48,23 +55,27 @@ impl Embedded {
         Network::new(move || {
             let servers = for_offline.clone();
             async move {
-                let door = servers.offline.get_or_try_init(|| servers.start(Settings::default(), None)).await?;
+                let door = servers.offline.get_or_try_init(|| servers.start(offline_settings(), None)).await?;
                 let pass = door.admit(Ipv4Addr::LOCALHOST.into()).map_err(client_error)?;
                 pass.connect().await.map_err(client_error)
             }
         })
-        .with_hosting(move || for_hosting.clone().host())
+        .with_hosting_at(move |address| for_hosting.clone().host(address))
     }
 
-    async fn host(self) -> Result<Hosted, Error> {
-        let Some((listener, port)) = listen_on_free_port() else {
-            return Err(Error::new("ports 2048 to 2057 are all in use; try \"tileduel serve --listen\""));
-        };
+    async fn host(self, address: Option<SocketAddr>) -> Result<Hosted, Error> {
+        let listener = listen(address.unwrap_or((Ipv4Addr::UNSPECIFIED, DEFAULT_PORT).into()))?;
+        let listening = listener.local_addr().map_err(client_error)?;
         let mut settings = Settings::default();
         settings.data = files::paths().ok().map(|paths| paths.server_data);
         self.start(settings, Some(listener)).await?;
-        let command = format!("tileduel play {}", serve::reachable_at((Ipv4Addr::UNSPECIFIED, port).into(), false));
-        Ok(Hosted { address: format!("127.0.0.1:{port}").parse()?, command })
+        let own = match listening {
+            SocketAddr::V4(any) if any.ip().is_unspecified() => (Ipv4Addr::LOCALHOST, any.port()).into(),
+            SocketAddr::V6(any) if any.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, any.port()).into(),
+            one => one,
+        };
+        let command = format!("tileduel play {}", serve::reachable_at(listening, false));
+        Ok(Hosted { address: own.to_string().parse()?, command })
     }
 
     /// Runs a server on a thread of its own, so that drawing never delays it and a panic in a room spares the screen.

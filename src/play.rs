@@ -92,6 +92,8 @@ pub fn solo(args: SoloArgs) -> Result {
         Ok(plain::settle(seed(), stdout().lock())?)
     } else if args.plain {
         Ok(plain::play(settings, seed(), stdin().lock(), stdout().lock())?)
+    } else if args.sprint {
+        open(Launch::Sprint(settings.game), config(args.display)?, AccessArgs::default())
     } else {
         let launch = Launch::Solo { settings, seed: args.seed, daily: args.daily };
         open(launch, config(args.display)?, AccessArgs::default())

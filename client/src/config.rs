@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use tileduel_shared::Name;
 
-use crate::input::Keymap;
+use crate::input::ConfigKeys;
 use crate::{Address, ThemeName};
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Config {
     pub animation: Option<bool>,
     pub bell: Option<bool>,
     pub(crate) mouse: Option<bool>,
-    pub(crate) keys: Keymap,
+    pub(crate) keys: ConfigKeys,
     /// Why the file was passed over, which the player is told.
     #[doc(hidden)]
     #[serde(skip)]

@@ -7,6 +7,7 @@ mod bot;
 mod calendar;
 mod config;
 mod context;
+mod daily;
 mod input;
 mod online;
 mod options;
@@ -14,9 +15,11 @@ pub mod plain;
 mod screens;
 mod solo;
 mod store;
+mod story;
 mod terminal;
 mod theme;
 mod widgets;
+mod words;
 
 pub use bot::{BotPlan, run_bot};
 pub use config::Config;
@@ -34,7 +37,7 @@ pub mod internals {
         Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Links, Query, Request, Session, SessionEvent,
         Target, TokenAnswer, Waiting,
     };
-    pub use crate::store::Keyring;
+    pub use crate::store::{Keyring, SharedFiles};
 }
 
 /// Why the client stopped, in one line that says what to do.

@@ -3,8 +3,9 @@
 use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::replay::Replay;
 use tileduel_shared::solo::Settings;
-use tileduel_shared::{Name, Secret};
+use tileduel_shared::{Game, Name, Secret};
 
+use crate::store::SharedFiles;
 use crate::{Address, Colours, Config};
 
 /// The first screen.
@@ -31,6 +32,7 @@ pub enum Launch {
     /// A challenge to a bot of the server in this process.
     Offline(ClientMessage),
     Replay(Box<Replay>),
+    Sprint(Game),
 }
 
 #[derive(Clone, Debug)]
@@ -44,6 +46,9 @@ pub struct Options {
     pub password: Option<Secret>,
     /// A remote guest's token. Without one they play unrated.
     pub token: Option<Secret>,
+    /// A remote guest's files, which the caller keeps for their next visit.
+    #[doc(hidden)]
+    pub files: Option<SharedFiles>,
     pub(crate) confined: bool,
     /// Seconds since 1970.
     pub(crate) started_at: u64,
@@ -53,6 +58,16 @@ impl Options {
     pub fn new(launch: Launch, login_name: Name, colours: Colours) -> Options {
         let config = Config::default();
         let started_at = crate::calendar::unix_time();
-        Options { launch, config, colours, login_name, password: None, token: None, confined: false, started_at }
+        Options {
+            launch,
+            config,
+            colours,
+            login_name,
+            password: None,
+            token: None,
+            files: None,
+            confined: false,
+            started_at,
+        }
     }
 }

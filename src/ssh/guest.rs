@@ -79,7 +79,7 @@ pub async fn serve(
     tokio::select! {
         _ = &mut session => {}
         () = liveness.watch(handle) => {}
-        () = play(shell, typed, pass, liveness.clone(), stop.clone()) => {
+        () = play(shell, context.memory.as_ref(), typed, pass, liveness.clone(), stop.clone()) => {
             let _ = tokio::time::timeout(LINGER, session).await;
         }
     }

@@ -9,9 +9,11 @@ use tileduel_server::Pass;
 use tokio::sync::{mpsc, watch};
 
 use super::liveness::Liveness;
+use super::memory::Memory;
 
 /// How long a guest gets to take the last words and hang up.
 pub const LINGER: Duration = Duration::from_secs(2);
+const FORGETFUL: &str = "The server's database is down, so your settings and games are missing for this visit.";
 
 /// A guest's request for a shell, which is answered with the game.
 pub struct Shell {
@@ -22,12 +24,19 @@ pub struct Shell {
 
 pub async fn play(
     shell: Shell,
+    memory: Option<&Memory>,
     typed: mpsc::Receiver<RemoteInput>,
     pass: Pass,
     liveness: Liveness,
     stop: watch::Receiver<bool>,
 ) {
-    let Shell { channel, options, size: (columns, rows) } = shell;
+    let Shell { channel, mut options, size: (columns, rows) } = shell;
+    let mut visit = None;
+    if let (Some(memory), Some(token)) = (memory, options.token.clone()) {
+        visit = memory.visit(token, stop.clone()).await;
+        options.files = visit.as_ref().map(|visit| visit.files.clone());
+        options.config.warning = visit.is_none().then(|| FORGETFUL.into());
+    }
     let network = Network::new(move || {
         let (pass, liveness) = (pass.clone(), liveness.clone());
         async move {
@@ -46,6 +55,7 @@ pub async fn play(
         ending = tileduel_client::run_remote(options, network, terminal) => ending,
         () = forwarding => Ok(()),
     };
+    drop(visit);
     let restarting = *stop.borrow();
     let goodbye = async {
         if restarting {

@@ -57,7 +57,7 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     }
 }
 
-fn link_summary(context: &Context) -> String {
+pub(super) fn link_summary(context: &Context) -> String {
     let Some(session) = context.session.as_ref().filter(|_| !context.is_offline()) else { return String::new() };
     let watching = session.duel().map(|duel| format!("{} watching · ", duel.start.spectators)).unwrap_or_default();
     match session.ping() {

@@ -12,17 +12,27 @@ pub(super) enum Intent {
     Repaint,
     EditPrompt(Key),
     Paste(String),
-    ClosePrompt { accepted: bool },
+    ClosePrompt {
+        accepted: bool,
+    },
     Act(Action),
+    /// For a screen that waits for any key at all.
+    Key(Key),
 }
 
-pub(super) fn interpret(input: Input, context: &Context, hotspots: &[(Rect, Action)]) -> Option<Intent> {
+pub(super) fn interpret(
+    input: Input,
+    context: &Context,
+    wants_any_key: bool,
+    hotspots: &[(Rect, Action)],
+) -> Option<Intent> {
     match input {
         Input::Resize(size) => Some(Intent::Resize(size)),
         Input::Key(Key::Ctrl(c)) if Key::latin(c) == 'c' => Some(Intent::Stop),
         Input::Key(Key::Ctrl(c)) if Key::latin(c) == 'z' => Some(Intent::Suspend),
         Input::Key(Key::Ctrl(c)) if Key::latin(c) == 'l' => Some(Intent::Repaint),
         input if context.prompt.is_some() => for_prompt(input),
+        Input::Key(key) if wants_any_key => Some(Intent::Key(key)),
         Input::Key(key) => context.keymap.action(key).map(Intent::Act),
         Input::Press(at) => action_at(at, hotspots).map(Intent::Act),
         Input::Drag(at) => match action_at(at, hotspots)? {

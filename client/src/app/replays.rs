@@ -26,7 +26,7 @@ impl ReplayFetcher {
 
     /// A viewer must not open over a screen that did not ask for it.
     pub fn cancel_viewing(&mut self) {
-        self.awaited.take_if(|(_, purpose)| *purpose == ReplayUse::View);
+        self.awaited.take_if(|(_, purpose)| *purpose != ReplayUse::Export);
     }
 
     pub fn on_session_event(&mut self, event: &SessionEvent, context: &mut Context) -> Next {
@@ -55,6 +55,7 @@ impl ReplayFetcher {
 fn use_replay(replay: Replay, purpose: ReplayUse, context: &mut Context) -> Next {
     match purpose {
         ReplayUse::View => screens::viewer(replay, context),
+        ReplayUse::Review => screens::review(replay, context),
         ReplayUse::Export => {
             context.export(&replay);
             Next::Stay

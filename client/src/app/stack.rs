@@ -55,6 +55,16 @@ impl ScreenStack {
         }
     }
 
+    /// Whether a screen lies on the session, which ends without one.
+    pub fn shows_session(&self) -> bool {
+        Role::ONLINE.into_iter().any(|role| self.has(role))
+    }
+
+    /// Whether the match is out of sight, under help or a question, or its screen asks for a pause.
+    pub fn wants_pause(&self) -> bool {
+        self.top().is_some_and(|top| top.role() != Role::Duel || top.wants_pause())
+    }
+
     /// Makes room for a match that has just come into view.
     pub fn open_duel(&mut self, playing: bool) {
         if !self.has(Role::Duel) {

@@ -33,6 +33,7 @@ impl Choice {
             (SessionEvent::Started { .. }, Activity::Playing(duel)) => {
                 self.game = duel.start.game;
                 self.mode = duel.start.mode;
+                self.level = duel.opponent_level().unwrap_or(self.level);
             }
             (SessionEvent::Welcomed, _) if !session.games().contains(&self.game) => self.game = Choice::default().game,
             _ => {}

@@ -1,5 +1,7 @@
 //! What the app asks of the terminal and the network, which it cannot touch itself.
 
+use std::net::SocketAddr;
+
 use crate::Error;
 use crate::online::LinkCommand;
 
@@ -9,7 +11,10 @@ pub(crate) enum Command {
     Bell,
     Repaint,
     Suspend,
-    Host,
+    Mouse(bool),
+    /// Puts text on the clipboard, if the terminal allows that.
+    Copy(String),
+    Host(Option<SocketAddr>),
     /// With any parting words.
     Quit(Result<Option<String>, Error>),
 }

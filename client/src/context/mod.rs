@@ -12,7 +12,7 @@ pub(crate) use choice::Choice;
 pub(crate) use command::Command;
 pub(crate) use prompt::{Prompt, Purpose};
 
-use crate::input::Keymap;
+use crate::input::{ConfigKeys, Keymap};
 use crate::online::{ChatLine, Credentials, Duel, LinkCommand, Query, Request, Session, SessionEvent, Target, Waiting};
 use crate::store::{Keyring, Preferences};
 use crate::theme::Theme;
@@ -36,16 +36,22 @@ pub(crate) struct Context {
     started_at: u64,
     pub store: Store,
     pub keymap: Keymap,
+    pub config_keys: ConfigKeys,
+    /// As they are stored, whatever flags and the config file say.
+    pub preferences: Preferences,
     pub theme: Theme,
     pub theme_name: ThemeName,
     colours: Colours,
     pub ascii: bool,
     pub animation: bool,
     pub bell: bool,
+    pub mouse: bool,
     pub muted: bool,
     pub credentials: Credentials,
     /// The server in this process is the only one to be had.
     pub confined: bool,
+    /// What the store holds lasts only for this visit.
+    pub is_forgetful: bool,
     pub can_host: bool,
     pub hosted: Option<Hosted>,
     pub usual_server: Option<Address>,
@@ -55,13 +61,16 @@ pub(crate) struct Context {
     pub commands: Vec<Command>,
     pub prompt: Option<Prompt>,
     pub toast: Option<Toast>,
+    /// What to print once the terminal is given back.
+    pub parting: Option<String>,
 }
 
 impl Context {
     /// Flags and the config file come before what was chosen on the settings screen.
     pub fn new(options: Options, mut store: Store, can_host: bool) -> Context {
-        let Options { config, colours, login_name, password, token, confined, started_at, .. } = options;
-        let Preferences { name, theme, ascii, animation, bell } = store.state().preferences;
+        let Options { config, colours, login_name, password, token, files, confined, started_at, .. } = options;
+        let preferences = store.state().preferences;
+        let Preferences { name, theme, ascii, animation, bell, mouse, .. } = preferences.clone();
         let name = config.name.or(name);
         let theme_name = config.theme.or(theme).unwrap_or(ThemeName::Dark);
         let guest = confined && token.is_none();
@@ -69,13 +78,16 @@ impl Context {
             now: 0,
             started_at,
             store,
-            keymap: config.keys,
+            keymap: Keymap::new(&preferences.keys, &config.keys),
+            config_keys: config.keys,
+            preferences,
             theme: Theme::new(theme_name, colours),
             theme_name,
             colours,
             ascii: config.ascii.or(ascii).unwrap_or(false),
             animation: config.animation.or(animation).unwrap_or(true),
             bell: config.bell.or(bell).unwrap_or(true),
+            mouse: config.mouse.or(mouse).unwrap_or(true),
             muted: false,
             credentials: Credentials {
                 chosen: name.is_some(),
@@ -85,6 +97,7 @@ impl Context {
                 ..Credentials::new(name.unwrap_or(login_name))
             },
             confined,
+            is_forgetful: confined && files.is_none(),
             can_host,
             hosted: None,
             usual_server: config.server,
@@ -94,7 +107,9 @@ impl Context {
             commands: Vec::new(),
             prompt: None,
             toast: None,
+            parting: None,
         };
+        context.commands.push(Command::Mouse(context.mouse));
         if let Some(warning) = config.warning {
             context.toast(warning);
         }
@@ -108,6 +123,17 @@ impl Context {
 
     pub fn unix_time(&self) -> u64 {
         self.started_at + self.now / 1000
+    }
+
+    /// When the wait for the next puzzle, which shows in minutes, next changes.
+    pub fn next_minute(&self) -> u64 {
+        (self.now / 1000 + 60 - self.unix_time() % 60) * 1000
+    }
+
+    pub fn change_preferences(&mut self, change: impl Fn(&mut Preferences)) {
+        change(&mut self.preferences);
+        self.store.change_state(|state| change(&mut state.preferences));
+        self.keymap = Keymap::new(&self.preferences.keys, &self.config_keys);
     }
 
     pub fn set_theme(&mut self, name: ThemeName) {
@@ -176,6 +202,12 @@ impl Context {
         self.keyring.serve(&event, session, &mut self.store);
         if let (SessionEvent::Welcomed, Target::Remote(address)) = (&event, session.target()) {
             self.store.change_state(|state| state.remember_server(address));
+        }
+        if let (SessionEvent::Ended, Some(duel)) = (&event, session.duel())
+            && let Some(level) = duel.opponent_level()
+            && duel.end.as_ref().is_some_and(|end| end.winner == duel.start.you)
+        {
+            self.store.change_records(|records| records.note_bot_beaten(duel.start.game, duel.start.mode, level));
         }
         self.choice.follow(&event, session);
         Some(event)

@@ -1,5 +1,6 @@
 //! One match as a client knows it, as a player or as a spectator.
 
+use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{ClientMessage, End, RatingChange, ServerMessage, Start};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::{Lane, Outcome, rules};
@@ -27,6 +28,9 @@ pub struct Duel {
     prediction: Option<Prediction>,
     /// A swap that waits for the lock to end.
     held: Option<Move>,
+    /// `pause` or `resume` has been sent, and the `start` that answers it has not come yet.
+    asked_about_pause: bool,
+    pub(super) is_pause_refused: bool,
     /// How far ahead of ours the server's clock is.
     pub(super) offset: i64,
     /// Match time, which never runs backwards.
@@ -48,6 +52,8 @@ impl Duel {
             prediction: start.snapshot.take().filter(|_| start.you.is_some()).map(Prediction::new),
             held: None,
             offset: offset.unwrap_or((start.server_ms as i64).wrapping_sub(now as i64)),
+            asked_about_pause: false,
+            is_pause_refused: false,
             time: start.clock_ms,
             start,
         }
@@ -60,6 +66,27 @@ impl Duel {
     /// Whether leaving now would give up a match.
     pub fn is_at_stake(&self) -> bool {
         !self.is_over() && self.start.you.is_some_and(|you| !self.confirmed[you].status.done)
+    }
+
+    /// The level of a side's built-in bot. Nobody else can have one of their names.
+    pub fn bot_level(&self, side: Side) -> Option<Level> {
+        let seat = &self.start.sides[side];
+        Level::ALL.into_iter().find(|level| seat.bot && seat.name == level.name())
+    }
+
+    /// The level of the built-in bot that the player is up against.
+    pub fn opponent_level(&self) -> Option<Level> {
+        self.bot_level(self.start.you?.other())
+    }
+
+    /// What brings the server in line with the player's wish for a pause, if anything has to.
+    pub(super) fn ask_about_pause(&mut self, is_wanted: bool) -> Option<ClientMessage> {
+        if self.asked_about_pause || is_wanted == self.start.paused_ms.is_some() {
+            return None;
+        }
+        self.asked_about_pause = true;
+        self.held = None;
+        Some(if is_wanted { ClientMessage::Pause } else { ClientMessage::Resume })
     }
 
     /// The milliseconds since `start` was sent, by the server's clock.

@@ -1,6 +1,6 @@
 //! What a session has to tell its owner.
 
-use tileduel_shared::protocol::{Leaderboard, Profile};
+use tileduel_shared::protocol::{DailyTable, Leaderboard, Profile};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{MatchId, Name, Text, Update};
 
@@ -43,6 +43,10 @@ pub enum SessionEvent {
         id: MatchId,
         replay: Box<Replay>,
     },
+    Daily(Box<DailyTable>),
+    DailyReplay(Name, Box<Replay>),
+    /// A query about the daily table was refused.
+    DailyRefused(Text),
     /// The session is over.
     Failed(Error),
 }

@@ -1,5 +1,6 @@
 //! The edge where a session meets a socket, or a server in the same process.
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -54,13 +55,15 @@ pub struct Hosted {
     pub command: String,
 }
 
-type Starter<T> = Arc<dyn Fn() -> BoxFuture<'static, Result<T, Error>> + Send + Sync>;
+type Starting<T> = BoxFuture<'static, Result<T, Error>>;
+type Connect = Arc<dyn Fn() -> Starting<DuplexStream> + Send + Sync>;
+type Host = Arc<dyn Fn(Option<SocketAddr>) -> Starting<Hosted> + Send + Sync>;
 
 /// The client's ways to reach a server.
 #[derive(Clone)]
 pub struct Network {
-    pub(super) in_process: Starter<DuplexStream>,
-    pub(crate) host: Option<Starter<Hosted>>,
+    pub(super) in_process: Connect,
+    pub(crate) host: Option<Host>,
     pub(super) ca: Option<PathBuf>,
 }
 
@@ -78,7 +81,16 @@ impl Network {
     where
         F: Future<Output = Result<Hosted, Error>> + Send + 'static,
     {
-        Network { host: Some(Arc::new(move || host().boxed())), ..self }
+        self.with_hosting_at(move |_| host())
+    }
+
+    /// The same, for a server that listens where the settings screen says, if it says.
+    #[doc(hidden)]
+    pub fn with_hosting_at<F>(self, host: impl Fn(Option<SocketAddr>) -> F + Send + Sync + 'static) -> Network
+    where
+        F: Future<Output = Result<Hosted, Error>> + Send + 'static,
+    {
+        Network { host: Some(Arc::new(move |address| host(address).boxed())), ..self }
     }
 
     /// Trusts the certificates in this PEM file in place of the system's.

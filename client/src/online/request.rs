@@ -84,9 +84,29 @@ impl From<ClientMessage> for Request {
 /// Asks for one of the server's records. The answer is the [`super::SessionEvent`] of the same name.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Query {
-    Leaderboard { game: Game, bots: bool },
-    Profile { name: Name },
-    Replay { id: MatchId },
+    Leaderboard {
+        game: Game,
+        bots: bool,
+    },
+    Profile {
+        name: Name,
+    },
+    Replay {
+        id: MatchId,
+    },
+    Daily {
+        game: Game,
+        date: Option<u64>,
+    },
+    /// Answered as `Daily` is.
+    EnterDaily {
+        file: Vec<u8>,
+    },
+    DailyReplay {
+        game: Game,
+        date: u64,
+        name: Name,
+    },
 }
 
 impl Query {
@@ -95,6 +115,9 @@ impl Query {
             Query::Leaderboard { game, bots } => ClientMessage::Leaderboard { game, bots },
             Query::Profile { name } => ClientMessage::Profile { name },
             Query::Replay { id } => ClientMessage::Replay { id },
+            Query::Daily { game, date } => ClientMessage::Daily { game, date },
+            Query::EnterDaily { file } => ClientMessage::EnterDaily { file },
+            Query::DailyReplay { game, date, name } => ClientMessage::DailyReplay { game, date, name },
         }
     }
 }

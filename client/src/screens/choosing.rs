@@ -48,23 +48,23 @@ pub(crate) fn explain_game(game: Game) -> &'static str {
 pub(super) fn explain_mode(game: Game, mode: Mode) -> &'static str {
     match (mode, game.merging()) {
         (Mode::Battle, Some(_)) => {
-            "Merging to 64 or more throws stones at your opponent, after cancelling any that wait for you. A stone \
-             slides but never merges, and is gone in 12 moves. Each jam costs one of your three lives."
+            "The last player with a life wins. A full board that cannot move costs one of your three. Merging to 64 \
+             or more throws stones, which clog your opponent's board. The clock throws some too, and so does idling."
         }
         (Mode::Battle, None) => {
-            "Points block the hits that wait for you, and the rest strike your opponent's 300 health. A plain three \
-             can only block. Hits turn gems to stone, which clearing beside them breaks. A swap with no run freezes you."
+            "The last player with health wins. Four in a line or a chain attacks your opponent's 300. Any line \
+             cancels damage that is on its way to you. A swap that makes no line freezes you for a second."
         }
-        (_, Some(_)) => "No attacks: the first to make 1024 wins. If you jam, your score stands for the other to beat.",
-        (_, None) => "No attacks: the first to 1,500 points wins. A swap with no run freezes you for a second.",
+        (_, Some(_)) => "No attacks: the first to make 1024 wins. If you run out of moves, your score stands.",
+        (_, None) => "No attacks: the first to 1,500 points wins. A swap that makes no line freezes you for a second.",
     }
 }
 
 /// What can be read during the countdown.
 pub(super) fn goal(game: Game, mode: Mode) -> &'static str {
     match (mode, game.merging()) {
-        (Mode::Battle, Some(_)) => "Merge to 64 or more to attack, and do not jam",
-        (Mode::Battle, None) => "Fours and cascades attack; threes only block",
+        (Mode::Battle, Some(_)) => "Merge to 64 to attack. A stuck board costs a life",
+        (Mode::Battle, None) => "Fours and chains attack; threes only cancel",
         (_, Some(_)) => "The first to make 1024 wins",
         (_, None) => "The first to 1,500 points wins",
     }

@@ -2,11 +2,14 @@
 
 use ratatui::layout::Rect;
 
+use super::daily::DailySetup;
+use super::lesson::{self, Learn};
+use super::records::RecordsScreen;
 use super::replays::Replays;
 use super::servers::Servers;
 use super::settings::Settings;
 use super::setup::{BotSetup, SoloSetup};
-use super::{Areas, Help, Hints, Lobby, Next, Screen};
+use super::{Areas, Hints, Lobby, Next, Screen};
 use crate::context::{Command, Context};
 use crate::input::Action;
 use crate::online::Target;
@@ -21,8 +24,8 @@ enum Entry {
     Daily,
     Replays,
     Settings,
-    Help,
-    Quit,
+    Records,
+    Learn,
 }
 
 #[derive(Default)]
@@ -40,12 +43,12 @@ fn items(context: &Context) -> Vec<Item<Entry>> {
         } else {
             "for friends"
         }),
-        Item::new(Entry::Solo, "Solo").detail("at your own pace"),
+        Item::new(Entry::Solo, "Solo").detail("at ease, or a sprint"),
         Item::new(Entry::Daily, "Daily puzzle").detail(crate::calendar::date(context.unix_time())),
         Item::new(Entry::Replays, "Replays"),
         Item::new(Entry::Settings, "Settings"),
-        Item::new(Entry::Help, "Help"),
-        Item::new(Entry::Quit, "Quit"),
+        Item::new(Entry::Records, "Records"),
+        Item::new(Entry::Learn, "Learn to play").detail("lessons and rules"),
     ];
     items.into_iter().filter(|item| item.id != Entry::Host || context.can_host).collect()
 }
@@ -57,7 +60,7 @@ impl Screen for Home {
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         let theme = canvas.theme;
-        let area = centred(areas.body, 63, 16);
+        let area = centred(areas.body, 63, 19);
         for (place, letter) in (0..).zip(["T", "I", "L", "E", "D", "U", "E", "L"]) {
             let tile = Rect::new(area.x + 8 * place, area.y, 7, 3);
             let style = theme.tile(4 << place);
@@ -69,6 +72,9 @@ impl Screen for Home {
         }
         canvas.centre(row(area, 4), "Head-to-head 2048 and match-3", theme.dim);
         self.menu.draw(canvas, centred(Rect { y: area.y + 7, height: 9, ..area }, 39, 9), &items(context));
+        if lesson::is_new_here(context) {
+            lesson::draw_offer(context, canvas, row(area, 17), "New here? Learn a Battle by playing, in a minute.");
+        }
     }
 
     fn hints(&self, _: &Context) -> Hints {
@@ -76,6 +82,11 @@ impl Screen for Home {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        match action {
+            Action::Yes if lesson::is_new_here(context) => return Next::push(Learn::default()),
+            Action::New if lesson::is_new_here(context) => lesson::decline(context),
+            _ => {}
+        }
         let Some(Outcome::Chosen(entry)) = self.menu.act(action, &items(context)) else { return Next::Stay };
         match (entry, context.hosted.clone()) {
             (Entry::Bot, _) => Next::push(BotSetup::default()),
@@ -83,14 +94,15 @@ impl Screen for Home {
             (Entry::Online, _) => Next::push(Servers::new(context)),
             (Entry::Host, Some(hosted)) => Lobby::enter(Target::Remote(hosted.address), context),
             (Entry::Host, None) => {
-                context.commands.push(Command::Host);
+                context.commands.push(Command::Host(context.preferences.host_at));
                 Next::Stay
             }
-            (Entry::Solo | Entry::Daily, _) => Next::push(SoloSetup::new(entry == Entry::Daily, context)),
+            (Entry::Solo, _) => Next::push(SoloSetup::new(context)),
+            (Entry::Daily, _) => Next::push(DailySetup::new(context)),
             (Entry::Replays, _) => Next::push(Replays::new(context)),
             (Entry::Settings, _) => Next::push(Settings::default()),
-            (Entry::Help, _) => Next::push(Help::default()),
-            (Entry::Quit, _) => Next::Quit,
+            (Entry::Records, _) => Next::push(RecordsScreen::new(context)),
+            (Entry::Learn, _) => Next::push(Learn::default()),
         }
     }
 }

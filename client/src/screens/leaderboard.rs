@@ -4,11 +4,12 @@ use ratatui::layout::Rect;
 use tileduel_shared::protocol::Standing;
 use tileduel_shared::{Direction, Game, Name};
 
+use super::daily::DailyTable;
 use super::profile::ProfileScreen;
 use super::{Areas, Hints, Next, Screen};
 use crate::context::Context;
 use crate::input::Action;
-use crate::online::{Query, SessionEvent};
+use crate::online::{Query, Session, SessionEvent};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, cycle, row};
 
 pub(super) struct Leaderboards {
@@ -24,10 +25,14 @@ impl Leaderboards {
         Leaderboards::ask(context.choice.game, false, context)
     }
 
-    fn ask(game: Game, bots: bool, context: &mut Context) -> Leaderboards {
+    pub fn ask(game: Game, bots: bool, context: &mut Context) -> Leaderboards {
         context.query(Query::Leaderboard { game, bots });
         Leaderboards { game, bots, menu: Menu::default(), items: None }
     }
+}
+
+fn has_daily_table(context: &Context) -> bool {
+    context.session.as_ref().is_some_and(Session::has_daily_table)
 }
 
 fn item((rank, standing): (u32, &Standing)) -> Item<Name> {
@@ -56,8 +61,12 @@ impl Screen for Leaderboards {
         canvas.centre(areas.status, "? is provisional: fewer than five opponents met.", theme.dim);
     }
 
-    fn hints(&self, _: &Context) -> Hints {
-        let other = if self.bots { "people" } else { "bots" };
+    fn hints(&self, context: &Context) -> Hints {
+        let other = match self.bots {
+            true => "people",
+            false if has_daily_table(context) => "daily puzzle",
+            false => "bots",
+        };
         vec![
             (Action::Go(Direction::Left), "game"),
             (Action::Next, other),
@@ -72,6 +81,9 @@ impl Screen for Leaderboards {
             (Action::Go(way @ (Direction::Left | Direction::Right)), _) => {
                 let game = cycle(&context.games(), self.game, way == Direction::Right);
                 *self = Leaderboards::ask(game, self.bots, context);
+            }
+            (Action::Next, _) if !self.bots && has_daily_table(context) => {
+                return Next::replace(DailyTable::in_lobby(self.game, context));
             }
             (Action::Next | Action::Previous, _) => *self = Leaderboards::ask(self.game, !self.bots, context),
             _ => {}

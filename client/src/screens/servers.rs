@@ -1,5 +1,8 @@
 //! Choosing a server: a recent one, or a new address.
 
+use tileduel_shared::daily::Day;
+
+use super::daily::DailyTable;
 use super::{Areas, Hints, Lobby, Next, Screen, menu_hints};
 use crate::Address;
 use crate::context::Context;
@@ -10,6 +13,16 @@ use crate::widgets::{Canvas, Item, Menu, Outcome, centred};
 pub(super) struct Servers {
     menu: Menu,
     items: Vec<Item<Option<Address>>>,
+    /// It leads to this day's table, in place of the lobby.
+    for_daily: Option<Day>,
+}
+
+fn enter(address: Address, for_daily: Option<Day>, context: &mut Context) -> Next {
+    if let Some(day) = for_daily {
+        Next::push(DailyTable::connect(Target::Remote(address), day, context))
+    } else {
+        Lobby::enter(Target::Remote(address), context)
+    }
 }
 
 impl Servers {
@@ -23,7 +36,11 @@ impl Servers {
             }
         }
         items.push(Item::new(None, "Another address…"));
-        Servers { menu: Menu::default(), items }
+        Servers { menu: Menu::default(), items, for_daily: None }
+    }
+
+    pub fn for_daily(day: Day, context: &mut Context) -> Servers {
+        Servers { for_daily: Some(day), ..Servers::new(context) }
     }
 }
 
@@ -39,7 +56,7 @@ fn server_in(line: &str) -> &str {
 
 impl Screen for Servers {
     fn title(&self, _: &Context) -> String {
-        "Play online".into()
+        if self.for_daily.is_some() { "Whose daily table?" } else { "Play online" }.into()
     }
 
     fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
@@ -53,7 +70,7 @@ impl Screen for Servers {
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
         match self.menu.act(action, &self.items) {
-            Some(Outcome::Chosen(Some(address))) => return Lobby::enter(Target::Remote(address), context),
+            Some(Outcome::Chosen(Some(address))) => return enter(address, self.for_daily, context),
             Some(_) => context.ask("Server"),
             None => {}
         }
@@ -68,11 +85,11 @@ impl Screen for Servers {
         let code = line.split_once("--join").map(|(_, code)| code);
         match server_in(line).parse::<Address>() {
             Ok(address) => {
-                let lobby = Lobby::enter(Target::Remote(address), context);
-                if let Some(code) = code {
+                let next = enter(address, self.for_daily, context);
+                if let Some(code) = code.filter(|_| self.for_daily.is_none()) {
                     Lobby::join(code, context);
                 }
-                lobby
+                next
             }
             Err(cause) => {
                 context.toast(cause.to_string());

@@ -4,19 +4,26 @@ use ratatui::layout::Rect;
 use tileduel_shared::solo::Settings;
 
 use super::choosing::{ChoiceRow, explain_game, explain_mode};
-use super::{Areas, DuelScreen, Hints, Next, Screen, SoloScreen, menu_hints};
+use super::lesson::{self, Lesson};
+use super::{Areas, DuelScreen, Hints, Next, Screen, SoloScreen, Sprint, menu_hints, sprint};
 use crate::context::Context;
 use crate::input::Action;
-use crate::online::Target;
-use crate::widgets::{Canvas, Item, Menu, Outcome, centred, cycle};
+use crate::widgets::{Canvas, Item, Menu, Outcome, below, centred, cycle, row};
 
-fn draw_form<T>(canvas: &mut Canvas, body: Rect, menu: &Menu, items: &[Item<T>], notes: [&str; 2]) {
-    let area = centred(body, 60, 16);
-    let inside = canvas.panel(centred(Rect { height: items.len() as u16 + 2, ..area }, 40, u16::MAX), "");
+/// A menu, with paragraphs under it.
+pub(super) fn draw_form<T>(canvas: &mut Canvas, body: Rect, menu: &Menu, items: &[Item<T>], notes: &[&str]) {
+    let area = centred(body, 64, 19);
+    let menu_rows = items.len() as u16 + 2;
+    let inside = canvas.panel(centred(Rect { height: menu_rows, ..area }, 44, u16::MAX), "");
     menu.draw(canvas, inside, items);
-    let below = Rect { y: inside.bottom() + 2, height: area.bottom().saturating_sub(inside.bottom() + 2), ..area };
-    let below = canvas.paragraph(below, notes[0], canvas.theme.text);
-    canvas.paragraph(Rect { y: below.y + 1, ..below }, notes[1], canvas.theme.text);
+    let mut rest = below(area, menu_rows);
+    for note in notes {
+        rest = canvas.paragraph(below(rest, 1), note, canvas.theme.text);
+    }
+}
+
+fn offers_lesson(context: &Context) -> bool {
+    lesson::is_worth_offering(context.choice.game, context.choice.mode, context)
 }
 
 #[derive(Default)]
@@ -36,7 +43,11 @@ impl Screen for BotSetup {
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         let notes = [explain_game(context.choice.game), explain_mode(context.choice.game, context.choice.mode)];
-        draw_form(canvas, areas.body, &self.menu, &bot_items(context), notes);
+        draw_form(canvas, areas.body, &self.menu, &bot_items(context), &notes);
+        if offers_lesson(context) {
+            let line = row(areas.body, (areas.body.height + 19) / 2 - 2);
+            lesson::draw_offer(context, canvas, line, "New to this Battle? Learn it by playing, in a minute.");
+        }
     }
 
     fn hints(&self, _: &Context) -> Hints {
@@ -44,13 +55,14 @@ impl Screen for BotSetup {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        match action {
+            Action::Yes if offers_lesson(context) => return Next::push(Lesson::new(context.choice.game, context)),
+            Action::New if offers_lesson(context) => lesson::decline(context),
+            _ => {}
+        }
         match self.menu.act(action, &bot_items(context)) {
             Some(Outcome::Adjusted(Some(row), forward)) => row.step(context, forward),
-            Some(_) => {
-                let challenge = context.choice.challenge();
-                context.connect(Target::InProcess, false).request(challenge);
-                return Next::push(DuelScreen::default());
-            }
+            Some(_) => return Next::push(DuelScreen::against_bot(context)),
             None => {}
         }
         Next::unless_back(action)
@@ -65,24 +77,23 @@ enum Field {
     StartTiles,
     WinningTile,
     Swaps,
+    Sprint,
 }
 
 pub(super) struct SoloSetup {
     menu: Menu,
-    daily: bool,
     settings: Settings,
 }
 
 impl SoloSetup {
-    pub fn new(daily: bool, context: &Context) -> SoloSetup {
-        SoloSetup { menu: Menu::default(), daily, settings: Settings::standard(context.choice.game) }
+    pub fn new(context: &Context) -> SoloSetup {
+        SoloSetup { menu: Menu::default(), settings: Settings::standard(context.choice.game) }
     }
 
     fn items(&self) -> Vec<Item<Field>> {
         let Settings { game, fours, start_tiles, winning_tile, swaps } = self.settings;
         let mut items = vec![Item::new(Field::Start, "Play"), Item::value(Field::Game, "Game", game)];
         match game.merging() {
-            _ if self.daily => {}
             Some(_) => items.extend([
                 Item::value(Field::Fours, "New tiles that are a 4", format!("{fours}%")),
                 Item::value(Field::StartTiles, "Starting tiles", start_tiles),
@@ -94,21 +105,19 @@ impl SoloSetup {
                 swaps.map_or("endless".into(), |swaps| swaps.to_string()),
             )),
         }
+        items.push(Item::new(Field::Sprint, "Sprint").detail(format!("for time, to {}", sprint::goal_in_words(game))));
         items
     }
 }
 
 impl Screen for SoloSetup {
     fn title(&self, _: &Context) -> String {
-        if self.daily { "Daily puzzle" } else { "Solo" }.into()
+        "Solo".into()
     }
 
     fn draw(&self, _: &Context, canvas: &mut Canvas, areas: Areas) {
-        let note = match self.daily {
-            true => "Everyone gets the same puzzle today. A new one comes at midnight UTC.",
-            false => "Your game is saved after every move, and goes on from there unless you change a setting here.",
-        };
-        draw_form(canvas, areas.body, &self.menu, &self.items(), [explain_game(self.settings.game), note]);
+        let note = "Your game is saved after every move, and goes on from there unless you change a setting here.";
+        draw_form(canvas, areas.body, &self.menu, &self.items(), &[explain_game(self.settings.game), note]);
     }
 
     fn hints(&self, _: &Context) -> Hints {
@@ -118,11 +127,14 @@ impl Screen for SoloSetup {
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
         let Some(outcome) = self.menu.act(action, &self.items()) else { return Next::unless_back(action) };
         let settings = &mut self.settings;
-        let Outcome::Adjusted(field, forward) = outcome else {
-            return Next::push(SoloScreen::open(*settings, None, self.daily, context));
+        let (field, forward) = match outcome {
+            Outcome::Chosen(Field::Sprint) => return Next::push(Sprint::new(settings.game, context)),
+            Outcome::Chosen(_) => return Next::push(SoloScreen::open(*settings, None, false, context)),
+            Outcome::Adjusted(field, forward) => (field, forward),
         };
         match field {
-            Field::Start | Field::Game => {
+            Field::Start | Field::Sprint => {}
+            Field::Game => {
                 ChoiceRow::Game.step(context, forward);
                 *settings = Settings::standard(context.choice.game);
             }

@@ -1,21 +1,18 @@
 //! Named files that are replaced whole, in a directory or in memory. It knows nothing of what they hold.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::{Path, PathBuf};
 
 use tileduel_shared::replay;
 
-/// The one folder that grows. Its files' names sort by age.
-pub(super) const REPLAYS: &str = "replays";
-/// A store in memory forgets its oldest replays beyond this.
-const MEMORY_BYTES: usize = 1 << 20;
+use super::shared_files::{MAX_BYTES, SharedFiles, SharedLock};
 
 #[derive(Debug)]
 enum Medium {
     Directory(PathBuf),
-    Memory(BTreeMap<String, Vec<u8>>),
+    Memory(SharedFiles),
 }
 
 #[derive(Debug)]
@@ -38,6 +35,7 @@ pub(super) enum Fault {
 #[derive(Debug)]
 pub(super) struct Lock {
     _file: Option<File>,
+    _shared: Option<SharedLock>,
 }
 
 impl Files {
@@ -45,8 +43,8 @@ impl Files {
         Files { medium: Medium::Directory(directory), complaint: None, unread: BTreeSet::new() }
     }
 
-    pub fn in_memory() -> Files {
-        Files { medium: Medium::Memory(BTreeMap::new()), complaint: None, unread: BTreeSet::new() }
+    pub fn in_memory(files: SharedFiles) -> Files {
+        Files { medium: Medium::Memory(files), complaint: None, unread: BTreeSet::new() }
     }
 
     pub fn is_in_memory(&self) -> bool {
@@ -104,7 +102,7 @@ impl Files {
 
     fn read(&self, name: &str) -> io::Result<Vec<u8>> {
         match &self.medium {
-            Medium::Memory(files) => files.get(name).cloned().ok_or(ErrorKind::NotFound.into()),
+            Medium::Memory(files) => files.read(name).ok_or(ErrorKind::NotFound.into()),
             Medium::Directory(directory) => {
                 let mut bytes = Vec::new();
                 File::open(directory.join(name))?.take(replay::MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
@@ -121,11 +119,9 @@ impl Files {
         }
         match &mut self.medium {
             Medium::Memory(files) => {
-                files.insert(name.into(), bytes);
-                while files.values().map(Vec::len).sum::<usize>() > MEMORY_BYTES
-                    && let Some(oldest) = files.keys().find(|name| name.starts_with(REPLAYS)).cloned()
-                {
-                    files.remove(&oldest);
+                if !files.write(name, bytes) {
+                    let complaint = format!("Not saved: this server keeps at most {} KiB for you.", MAX_BYTES / 1024);
+                    self.complaint.get_or_insert(complaint);
                 }
             }
             Medium::Directory(directory) => {
@@ -139,9 +135,7 @@ impl Files {
 
     pub fn remove(&mut self, name: &str) {
         match &mut self.medium {
-            Medium::Memory(files) => {
-                files.remove(name);
-            }
+            Medium::Memory(files) => files.remove(name),
             Medium::Directory(directory) => {
                 let _ = fs::remove_file(directory.join(name));
             }
@@ -151,7 +145,7 @@ impl Files {
     /// The names of the files in a folder, in order, each with the folder before it.
     pub fn list(&self, folder: &str) -> Vec<String> {
         let mut names: Vec<String> = match &self.medium {
-            Medium::Memory(files) => files.keys().filter(|name| name.starts_with(folder)).cloned().collect(),
+            Medium::Memory(files) => files.list(folder),
             Medium::Directory(directory) => {
                 let entries = fs::read_dir(directory.join(folder)).into_iter().flatten().flatten();
                 entries.map(|entry| format!("{folder}/{}", entry.file_name().to_string_lossy())).collect()
@@ -163,10 +157,13 @@ impl Files {
 
     /// `None` when another client holds it. A directory that cannot be locked stops nobody from playing.
     pub fn lock(&self, name: &str) -> Option<Lock> {
-        let Medium::Directory(directory) = &self.medium else { return Some(Lock { _file: None }) };
+        let directory = match &self.medium {
+            Medium::Directory(directory) => directory,
+            Medium::Memory(files) => return Some(Lock { _file: None, _shared: Some(files.lock(name)?) }),
+        };
         let file = create_private(&directory.join(format!("{name}.lock"))).ok();
         let taken = file.as_ref().is_some_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)));
-        (!taken).then_some(Lock { _file: file })
+        (!taken).then_some(Lock { _file: file, _shared: None })
     }
 }
 

@@ -3,8 +3,10 @@
 mod files;
 mod identity;
 mod keyring;
+mod records;
 mod replays;
 mod saves;
+mod shared_files;
 mod state;
 
 use std::path::PathBuf;
@@ -14,9 +16,11 @@ use tileduel_shared::{Name, Secret};
 use files::Files;
 use identity::Identities;
 pub use keyring::Keyring;
+pub(crate) use records::Records;
 use replays::Replays;
 use saves::Saves;
-pub(crate) use saves::Slot;
+pub(crate) use saves::{Kept, Slot};
+pub use shared_files::SharedFiles;
 pub(crate) use state::Preferences;
 use state::State;
 
@@ -35,7 +39,11 @@ impl Store {
 
     /// It touches no file, not even to export a replay.
     pub fn in_memory() -> Store {
-        Store { files: Files::in_memory() }
+        Store::sharing(SharedFiles::default())
+    }
+
+    pub(crate) fn sharing(files: SharedFiles) -> Store {
+        Store { files: Files::in_memory(files) }
     }
 
     /// The name that was chosen on the settings screen.
@@ -52,6 +60,16 @@ impl Store {
         let mut state = self.state();
         change(&mut state);
         state.save(&mut self.files);
+    }
+
+    pub(crate) fn records(&mut self) -> Records {
+        Records::load(&mut self.files)
+    }
+
+    pub(crate) fn change_records(&mut self, change: impl FnOnce(&mut Records)) {
+        let mut records = self.records();
+        change(&mut records);
+        records.save(&mut self.files);
     }
 
     pub(crate) fn saves(&mut self) -> Saves<'_> {

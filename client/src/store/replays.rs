@@ -5,7 +5,8 @@ use std::io::{self, ErrorKind, Write};
 
 use tileduel_shared::replay::{EXTENSION, Replay};
 
-use super::files::{Fault, Files, REPLAYS};
+use super::files::{Fault, Files};
+use super::shared_files::REPLAYS;
 
 pub(crate) struct Replays<'a> {
     files: &'a mut Files,

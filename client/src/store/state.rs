@@ -1,6 +1,7 @@
 //! The small things that are remembered between runs: settings, recent servers and best scores.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::SocketAddr;
 
 use serde::{Deserialize, Serialize};
 use tileduel_shared::Name;
@@ -12,7 +13,7 @@ const FILE: &str = "state.toml";
 const VERSION: i64 = 1;
 const RECENT_SERVERS: usize = 8;
 
-/// What was chosen on the settings screen.
+/// What the player has chosen, on the settings screen and elsewhere.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Preferences {
@@ -21,6 +22,13 @@ pub(crate) struct Preferences {
     pub ascii: Option<bool>,
     pub animation: Option<bool>,
     pub bell: Option<bool>,
+    pub mouse: Option<bool>,
+    /// Where "Host a game" listens.
+    pub host_at: Option<SocketAddr>,
+    /// The lessons that have been taken or declined.
+    pub lessons_seen: BTreeSet<String>,
+    /// Each key that was given to an action, both by name.
+    pub keys: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

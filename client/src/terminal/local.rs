@@ -26,7 +26,6 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
         ));
     }
 
-    let mouse = options.config.mouse.unwrap_or(true);
     let signals = Signals::new().map_err(lost)?;
     let owner = std::thread::current().id();
     let usual_hook = std::panic::take_hook();
@@ -38,14 +37,14 @@ pub async fn run_local(options: Options, network: Network, store: Store) -> Resu
         usual_hook(panic);
     }));
     let _restore = Restore;
-    take_over(mouse).map_err(lost)?;
+    take_over(false).map_err(lost)?;
     let stdin = Stdin::new().map_err(lost)?;
     let app = App::new(options, store, network.host.is_some(), local_size());
     let mut terminal = Local {
         stdin,
         signals,
         #[cfg(unix)]
-        mouse,
+        mouse: false,
     };
     drive(app, network, &mut terminal).await
 }
@@ -62,11 +61,22 @@ fn write(codes: &str) -> io::Result<()> {
 fn take_over(mouse: bool) -> io::Result<()> {
     TAKEN.store(true, Ordering::SeqCst);
     crossterm::terminal::enable_raw_mode()?;
+    // This also turns escape codes on.
     #[cfg(windows)]
-    if crossterm::ansi_support::supports_ansi() && mouse {
+    crossterm::ansi_support::supports_ansi();
+    write(painter::ENTER)?;
+    if mouse { set_mouse(true) } else { Ok(()) }
+}
+
+fn set_mouse(is_on: bool) -> io::Result<()> {
+    #[cfg(windows)]
+    if is_on {
         crossterm::execute!(io::stdout(), crossterm::event::EnableMouseCapture)?;
+    } else {
+        // It fails if the mouse was never captured.
+        let _ = crossterm::execute!(io::stdout(), crossterm::event::DisableMouseCapture);
     }
-    write(&[painter::ENTER, if mouse { painter::MOUSE } else { "" }].concat())
+    write(if is_on { painter::MOUSE } else { painter::NO_MOUSE })
 }
 
 fn restore() {
@@ -114,6 +124,14 @@ impl Terminal for Local {
 
     async fn write(&mut self, codes: &str) -> Result<(), Error> {
         write(codes).map_err(lost)
+    }
+
+    async fn set_mouse(&mut self, is_on: bool) -> Result<(), Error> {
+        #[cfg(unix)]
+        {
+            self.mouse = is_on;
+        }
+        set_mouse(is_on).map_err(lost)
     }
 
     #[cfg(unix)]

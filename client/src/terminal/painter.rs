@@ -9,6 +9,7 @@ use ratatui::style::{Color, Modifier};
 pub(super) const ENTER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
 /// Clicks and drags, but not every motion, in the encoding that has no limit on columns.
 pub(super) const MOUSE: &str = "\x1b[?1000h\x1b[?1002h\x1b[?1006h";
+pub(super) const NO_MOUSE: &str = "\x1b[?1006l\x1b[?1002l\x1b[?1000l";
 pub(super) const LEAVE: &str =
     "\x1b[?2026l\x1b[?1006l\x1b[?1002l\x1b[?1000l\x1b[?2004l\x1b[?7h\x1b[0m\x1b[?25h\x1b[?1049l";
 

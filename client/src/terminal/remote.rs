@@ -63,11 +63,12 @@ pub async fn run_remote(
     mut terminal: Remote<impl AsyncWrite + Unpin>,
 ) -> Result<(), Error> {
     options.confined = true;
-    terminal.write(&[painter::ENTER, painter::MOUSE].concat()).await?;
-    let ending = drive(App::new(options, Store::in_memory(), false, terminal.size), network, &mut terminal).await;
+    terminal.write(painter::ENTER).await?;
+    let store = Store::sharing(options.files.clone().unwrap_or_default());
+    let ending = drive(App::new(options, store, false, terminal.size), network, &mut terminal).await;
     let last_output = match &ending {
         Ok(None) => painter::LEAVE.to_string(),
-        Ok(Some(parting)) => format!("{}{parting}\r\n", painter::LEAVE),
+        Ok(Some(parting)) => format!("{}{}\r\n", painter::LEAVE, parting.replace('\n', "\r\n")),
         Err(cause) => format!("{}{cause}\r\n", painter::LEAVE),
     };
     let _ = tokio::time::timeout(Duration::from_secs(2), terminal.write(&last_output)).await;

@@ -1,15 +1,19 @@
-//! Two boards side by side, with their names, meters and the attacks that fly between them.
+//! Two boards side by side, with their headings, their queues and the attacks that fly between them.
 
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::{Alignment, Margin, Rect};
+use ratatui::style::Style;
 use tileduel_shared::protocol::Player;
-use tileduel_shared::versus::rules::FLIGHT;
-use tileduel_shared::{Event, Game, Mode, Side, Sides, Update};
+use tileduel_shared::versus::rules::{FLIGHT, HIT_DELAY};
+use tileduel_shared::{Event, Side, Sides, Update};
 
-use super::{BoardView, Canvas, Marks, centred, meter, row};
+use super::callout::draw_loud;
+use super::canvas::wrap;
+use super::pair_layout::{PairLayout, SideLayout};
+use super::{BoardView, Canvas, Goal, Marks, below, centred, draw_big, heading, headline, queue_bar};
+use crate::calendar::clock;
+use crate::story::{Story, weight};
+use crate::words::Person;
 
-const GAP: u16 = 4;
-/// The name and the meter above a board, and the callout below it.
-const EXTRA_ROWS: u16 = 3;
 /// More attacks than this in the air are not drawn.
 const MAX_FLIGHTS: usize = 8;
 
@@ -19,11 +23,23 @@ pub(crate) struct SideInfo {
     pub is_you: bool,
     pub marks: Marks,
     pub overlay: Option<Overlay>,
+    /// A warning under the board, in place of its callout.
+    pub alert: Option<String>,
+}
+
+impl SideInfo {
+    pub fn new(player: Player, is_you: bool) -> SideInfo {
+        SideInfo { player, is_you, marks: Marks::default(), overlay: None, alert: None }
+    }
 }
 
 /// What covers the middle of a board.
 pub(crate) enum Overlay {
     Countdown(u32),
+    /// One short word in big letters, and why.
+    Blow(&'static str, String),
+    /// The same for good news.
+    Finish(String, String),
     Words(String),
 }
 
@@ -42,18 +58,26 @@ impl Flight {
 }
 
 pub(crate) struct BoardPair {
-    mode: Mode,
+    goal: Goal,
+    pub story: Story,
     pub boards: Sides<BoardView>,
     flights: Vec<Flight>,
 }
 
 impl BoardPair {
-    pub fn new(game: Game, mode: Mode, views: Sides<Update>) -> BoardPair {
-        BoardPair { mode, boards: Sides(views.0.map(|view| BoardView::new(game, view))), flights: Vec::new() }
+    /// The boards as the story leaves them.
+    pub fn new(story: Story, goal: Goal) -> BoardPair {
+        let boards = story.sides.map(|side| {
+            let mut board = BoardView::new(story.game, side.view.clone());
+            board.label_stones(&side.stones);
+            board
+        });
+        BoardPair { goal, story, boards, flights: Vec::new() }
     }
 
     pub fn show(&mut self, update: &Update, now: u64, animate: bool) {
-        self.boards[update.side].show(update, now, animate);
+        self.story.follow(update);
+        self.boards[update.side].show(update, Some(&self.story.sides[update.side].stones), now, animate);
         self.flights.retain(|flight| !flight.has_landed(now));
         if !animate {
             return;
@@ -63,6 +87,7 @@ impl BoardPair {
                 && self.flights.len() < MAX_FLIGHTS
             {
                 let wait = arrives_at.saturating_sub(update.at).saturating_sub(FLIGHT);
+                let amount = weight(self.story.game, amount, arrives_at.saturating_add(HIT_DELAY));
                 self.flights.push(Flight { side: update.side, amount, leaves: now + u64::from(wait) });
             }
         }
@@ -74,65 +99,95 @@ impl BoardPair {
         frames.chain(self.boards.iter().filter_map(|board| board.wake_at(now))).min()
     }
 
-    /// Draws both sides, with the player's own on the left. Gives the row of callouts, across the whole area.
+    /// For how much of match time the queues' countdowns stay as they are.
+    pub fn queues_change_in(&self, time: u32) -> Option<u32> {
+        let waits = self.boards.iter().filter_map(|board| queue_bar::due_in(&board.view, time));
+        waits.filter(|&ms| ms > 0).map(|ms| (ms - 1) % 1000 + 1).min()
+    }
+
+    /// Draws both sides, with the player's own on the left. Gives the rows of the callouts, across the whole area.
     pub fn draw(&self, canvas: &mut Canvas, area: Rect, sides: &Sides<SideInfo>, time: u32, now: u64) -> Rect {
-        let space = Size::new(area.width.saturating_sub(GAP) / 2, area.height.saturating_sub(EXTRA_ROWS));
-        let size = self.boards[Side::First].size(space);
-        let whole = centred(area, 2 * size.width + GAP, size.height + EXTRA_ROWS);
+        let layout = PairLayout::new(area, &self.boards[Side::First], self.goal.is_battle(), canvas.ascii);
         let left = if sides[Side::Second].is_you { Side::Second } else { Side::First };
-        let column =
-            |side| Rect { x: whole.x + if side == left { 0 } else { size.width + GAP }, width: size.width, ..whole };
+        let layout_of = |side| if side == left { &layout.left } else { &layout.right };
+        draw_big(canvas, layout.clock, &clock(time.into()), Alignment::Center, canvas.theme.dim);
         for side in Side::BOTH {
-            let column = column(side);
-            let board = &self.boards[side];
-            let info = &sides[side];
-            heading(canvas, column, info, board.view.score);
-            meter::draw(canvas, row(column, 1), self.mode, &board.view, time);
-            let grid = Rect { y: column.y + 2, height: size.height, ..column };
-            board.draw(canvas, grid, now, info.marks);
-            board.draw_callout(canvas, row(column, size.height + 2), now);
-            if let Some(overlay) = &info.overlay {
-                cover(canvas, grid, overlay);
+            self.draw_side(canvas, layout_of(side), side, sides, time, now);
+        }
+        for flight in &self.flights {
+            draw_flight(canvas, flight, layout_of(flight.side), layout_of(flight.side.other()), now);
+        }
+        Rect { x: area.x, width: area.width, ..layout.left.callout }
+    }
+
+    fn draw_side(
+        &self,
+        canvas: &mut Canvas,
+        layout: &SideLayout,
+        side: Side,
+        sides: &Sides<SideInfo>,
+        time: u32,
+        now: u64,
+    ) {
+        let board = &self.boards[side];
+        let info = &sides[side];
+        let opponent = Person::of(&sides[side.other()].player, sides[side.other()].is_you);
+        heading::draw(canvas, layout, self.goal, &info.player, info.is_you, &board.view);
+        if self.goal.is_battle() {
+            queue_bar::draw(canvas, layout, self.story.game, &board.view, &self.story.sides[side].stones, time);
+        }
+        board.draw(canvas, layout.board, now, info.marks, Some(&opponent));
+        match &info.alert {
+            Some(alert) => {
+                canvas.ring(layout.board, canvas.theme.warning.reversed());
+                draw_loud(canvas, layout.callout, alert, canvas.theme.warning);
             }
+            None => board.draw_callout(canvas, layout.callout, now, Some(&opponent)),
         }
-        for &Flight { side, amount, leaves } in &self.flights {
-            let Some(flown) = now.checked_sub(leaves).filter(|&flown| flown < FLIGHT.into()) else { continue };
-            let from = i64::from(column(side).x + size.width / 2);
-            let to = i64::from(column(side.other()).right()) - 12;
-            let x = (from + (to - from) * flown as i64 / i64::from(FLIGHT)).max(0) as u16;
-            let label = if side == left { format!(" {amount} ▸▸ ") } else { format!(" ◂◂ {amount} ") };
-            canvas.text(Rect::new(x, whole.y + 1, 9, 1), &label, canvas.theme.bad.reversed());
+        if let Some(overlay) = &info.overlay {
+            cover(canvas, layout.board, overlay);
         }
-        Rect { y: whole.bottom().saturating_sub(1), height: 1, ..area }
     }
 }
 
-fn heading(canvas: &mut Canvas, column: Rect, info: &SideInfo, score: u32) {
-    let theme = canvas.theme;
-    let player = &info.player;
-    let rest = canvas.right(column, &score.to_string(), theme.accent);
-    let rest = canvas.text(rest, &player.label(), theme.text.bold());
-    let rating = player.rating.map(|rating| format!(" {rating}")).unwrap_or_default();
-    canvas.text(rest, &(rating + if info.is_you { " (you)" } else { "" }), theme.dim);
+/// It flies along the foot of the boards, where it hides no piece, into the other queue.
+fn draw_flight(canvas: &mut Canvas, flight: &Flight, from: &SideLayout, to: &SideLayout, now: u64) {
+    let Some(flown) = now.checked_sub(flight.leaves).filter(|&flown| flown < FLIGHT.into()) else { return };
+    let amount = flight.amount;
+    let label = if from.board.x < to.board.x {
+        format!(" ▸▸ {amount} ▸▸ ")
+    } else {
+        format!(" ◂◂ {amount} ◂◂ ")
+    };
+    let width = label.chars().count() as u16;
+    let [start, end] = [from.board, to.queue].map(|area| i64::from(area.x + area.width / 2) - i64::from(width / 2));
+    let x = (start + (end - start) * flown as i64 / i64::from(FLIGHT)).max(0) as u16;
+    canvas.text(Rect::new(x, from.board.bottom() - 1, width, 1), &label, canvas.theme.bad.reversed());
 }
 
 fn cover(canvas: &mut Canvas, board: Rect, overlay: &Overlay) {
-    const DIGITS: [[&str; 5]; 3] = [
-        ["  ##  ", "####  ", "  ##  ", "  ##  ", "######"],
-        ["######", "    ##", "######", "##    ", "######"],
-        ["######", "    ##", "  ####", "    ##", "######"],
-    ];
     let theme = canvas.theme;
+    let big_rows = (board.height / 4).clamp(5, 8);
     match overlay {
         Overlay::Countdown(seconds) => {
-            let inside = canvas.panel(centred(board, 14, 7), "");
-            for (offset, line) in (0..).zip(DIGITS[(*seconds).clamp(1, 3) as usize - 1]) {
-                canvas.centre(row(inside, offset), &line.replace('#', "█"), theme.accent);
-            }
+            let inside = canvas.panel(centred(board, 2 * big_rows + 4, big_rows + 2), "");
+            headline(canvas, inside, &seconds.to_string(), theme.accent);
         }
+        Overlay::Blow(word, why) => announce(canvas, board, big_rows, [word, why], theme.bad),
+        Overlay::Finish(word, why) => announce(canvas, board, big_rows, [word, why], theme.good),
         Overlay::Words(words) => {
             let inside = canvas.panel(centred(board, words.len() as u16 + 4, 3), "");
             canvas.centre(inside, words, theme.warning);
         }
     }
+}
+
+fn announce(canvas: &mut Canvas, board: Rect, big_rows: u16, [word, why]: [&str; 2], style: Style) {
+    let width = board.width.saturating_sub(2);
+    let lines = wrap(why, width.saturating_sub(4)).len() as u16;
+    let area = centred(board, width, big_rows + lines + 3);
+    let inside = canvas.panel(area, "");
+    canvas.outline(area, style);
+    headline(canvas, Rect { height: big_rows, ..area.inner(Margin::new(1, 1)) }, word, style);
+    canvas.centred_paragraph(below(inside, big_rows + 1), why, canvas.theme.text.bold());
 }

@@ -2,7 +2,7 @@
 
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::Rect;
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -18,9 +18,10 @@ const ASCII: &[(&str, &str)] = &[
     ("█■▆▇", "#"),
     ("░·…▁▂", "."),
     ("▒", "%"),
-    ("▃▅", "="),
+    ("▃▅▬", "="),
     ("●", "O"),
     ("▲", "A"),
+    ("▼", "V"),
     ("◆×", "X"),
     ("★♥", "*"),
     ("◂←", "<"),
@@ -39,6 +40,12 @@ pub(crate) struct Canvas<'a> {
 /// One row of an area, counted from its top.
 pub(crate) fn row(area: Rect, offset: u16) -> Rect {
     Rect { y: area.y.saturating_add(offset), height: 1, ..area }.intersection(area)
+}
+
+/// What is left of an area under its first rows.
+pub(crate) fn below(area: Rect, rows: u16) -> Rect {
+    let rows = rows.min(area.height);
+    Rect { y: area.y + rows, height: area.height - rows, ..area }
 }
 
 pub(crate) fn centred(area: Rect, width: u16, height: u16) -> Rect {
@@ -91,6 +98,39 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// Inks the lower half of each cell. The upper half keeps its colour.
+    pub fn underline(&mut self, area: Rect, ink: Color) {
+        for at in area.intersection(self.buffer.area).positions() {
+            let cell = &self.buffer[at];
+            let upper = if cell.symbol() == "▀" { cell.fg } else { cell.bg };
+            self.put(at.x, at.y, "▀", Style::new().fg(upper).bg(ink));
+        }
+    }
+
+    /// Inks pixels, and leaves the other cells as they are. A cell is two pixels high, or in ASCII one.
+    pub fn pixels(&mut self, area: Rect, style: Style, is_ink: impl Fn(u16, u16) -> bool) {
+        // Some fonts leave a hairline round a full block, which paper of the same colour hides.
+        let solid = style.fg.filter(|_| self.theme.coloured).map_or(style, |ink| style.bg(ink));
+        for at in area.intersection(self.buffer.area).positions() {
+            let (x, y) = (at.x - area.x, at.y - area.y);
+            let halves = if self.ascii { [is_ink(x, y); 2] } else { [is_ink(x, 2 * y), is_ink(x, 2 * y + 1)] };
+            match halves {
+                [true, true] => self.put(at.x, at.y, "█", solid.not_bold()),
+                [true, false] => self.put(at.x, at.y, "▀", style.not_bold()),
+                [false, true] => self.put(at.x, at.y, "▄", style.not_bold()),
+                [false, false] => {}
+            }
+        }
+    }
+
+    /// Fills the outermost cells of an area.
+    pub fn ring(&mut self, area: Rect, style: Style) {
+        let right = Rect { x: area.right().saturating_sub(1), width: 1, ..area };
+        for edge in [row(area, 0), row(area, area.height.saturating_sub(1)), Rect { width: 1, ..area }, right] {
+            self.fill(edge, " ", style);
+        }
+    }
+
     /// Writes on the first row of an area, ending in `…` if it does not fit. Gives the rest of that row.
     pub fn text(&mut self, area: Rect, text: &str, style: Style) -> Rect {
         let mut rest = row(area, 0);
@@ -135,8 +175,16 @@ impl<'a> Canvas<'a> {
     pub fn paragraph(&mut self, mut area: Rect, text: &str, style: Style) -> Rect {
         for line in wrap(text, area.width) {
             self.text(area, &line, style);
-            area.y += area.height.min(1);
-            area.height = area.height.saturating_sub(1);
+            area = below(area, 1);
+        }
+        area
+    }
+
+    /// The same, with each row centred.
+    pub fn centred_paragraph(&mut self, mut area: Rect, text: &str, style: Style) -> Rect {
+        for line in wrap(text, area.width) {
+            self.centre(area, &line, style);
+            area = below(area, 1);
         }
         area
     }

@@ -1,12 +1,12 @@
 //! Drawing a match-3 board, at rest or in the middle of a cascade.
 
 use ratatui::layout::{Margin, Rect, Size};
-use ratatui::style::Style;
+use ratatui::style::{Modifier, Style};
 use tileduel_shared::gems::{Grid, SIZE, Step};
 use tileduel_shared::versus::rules::STEP_LOCK;
 use tileduel_shared::{Board, Cell, Move};
 
-use super::{Canvas, Marks, row};
+use super::{Canvas, Marks, gem_shapes, row};
 use crate::input::Action;
 
 /// Each has a spare column after it, since terminals disagree on their width.
@@ -37,10 +37,12 @@ impl Cascade {
     }
 }
 
-/// The largest board that fits. Cells are at least 4×2.
+/// The largest board that fits. Cells are 4×1 where even 4×2 has no room.
 pub(super) fn size(space: Size) -> Size {
     let of = |height: u16| Size::new(16 * height + 3, 8 * height + 2);
-    (3..=6).rev().map(of).find(|size| size.width <= space.width && size.height <= space.height).unwrap_or(of(2))
+    let fitting = (3..=6).rev().map(of).find(|size| size.width <= space.width && size.height <= space.height);
+    let smallest = if space.height < of(2).height { Size { height: of(1).height, ..of(2) } } else { of(2) };
+    fitting.unwrap_or(smallest)
 }
 
 pub(super) fn draw(
@@ -74,20 +76,15 @@ pub(super) fn draw(
         let cell = Cell::at(index, SIZE);
         let lift = (f32::from(fall_of(cell, &gone) * height) * still_to_fall).round() as u16;
         let Some(y) = place(cell).y.checked_sub(lift).filter(|&y| y >= inside.y) else { continue };
-        let hinted = matches!(marks.hint, Some(Move::Swap(a, b)) if cell == a || cell == b);
-        let (style, brackets) = match marks.cursor.filter(|cursor| cursor.cell == cell) {
-            Some(cursor) if cursor.selected => (Some(theme.bright), Some(["<", ">"])),
-            Some(_) => (Some(theme.bright), Some(["[", "]"])),
-            None if hinted => (Some(theme.bright), Some(["(", ")"])),
-            None => (flashing.contains(&cell).then_some(theme.bright), None),
-        };
-        gem(canvas, Rect { y, ..place(cell) }, value, style, brackets);
+        gem(canvas, Rect { y, ..place(cell) }, value, flashing.contains(&cell));
     }
-    // A gem that is picked up swells into the gaps beside it.
-    if let Some(held) = marks.cursor.filter(|cursor| cursor.selected).map(|cursor| place(cursor.cell)) {
-        let y = held.y + height.saturating_sub(1) / 2;
-        canvas.text(Rect::new(held.x - 1, y, 1, 1), "<", theme.bright);
-        canvas.text(Rect::new(held.right() - 1, y, 1, 1), ">", theme.bright);
+    if let Some(Move::Swap(a, b)) = marks.hint {
+        frame(canvas, place(a).union(place(b)), ["(", ")"], theme.good.reversed());
+    }
+    match marks.cursor {
+        Some(cursor) if cursor.selected => frame(canvas, place(cursor.cell), ["<", ">"], theme.accent.reversed()),
+        Some(cursor) => frame(canvas, place(cursor.cell), ["[", "]"], theme.bright),
+        None => {}
     }
     for cell in (0..SIZE * SIZE).map(|index| Cell::at(index, SIZE)).filter(|_| marks.cursor.is_some()) {
         canvas.hotspot(place(cell), Action::Press(cell));
@@ -101,21 +98,50 @@ fn fall_of(cell: Cell, gone: &[Cell]) -> u16 {
     kept.nth(SIZE - 1 - usize::from(cell.0)).map_or(gaps, |from| cell.0.saturating_sub(from).into())
 }
 
-fn gem(canvas: &mut Canvas, cell: Rect, value: i64, highlight: Option<Style>, brackets: Option<[&str; 2]>) {
+/// Marks cells in the gaps around them, so that their gems keep their colours.
+fn frame(canvas: &mut Canvas, cells: Rect, [open, close]: [&str; 2], style: Style) {
+    let sides = Rect { width: 1, ..cells };
+    canvas.fill(Rect { x: cells.x - 1, ..sides }, open, style);
+    canvas.fill(Rect { x: cells.right() - 1, ..sides }, close, style);
+    let ink = if style.add_modifier.contains(Modifier::REVERSED) { style.fg } else { style.bg };
+    // The lower half of a cell's last row is clear, and so is that of the row above it.
+    if let Some(ink) = ink.filter(|_| canvas.theme.coloured && !canvas.ascii && cells.height > 1) {
+        for y in [cells.y - 1, cells.bottom() - 1] {
+            canvas.underline(Rect { y, height: 1, width: cells.width - 1, ..cells }, ink);
+        }
+    }
+}
+
+fn gem(canvas: &mut Canvas, cell: Rect, value: i64, is_flashing: bool) {
     let theme = canvas.theme;
     let own = if value < 0 { theme.stone } else { theme.gem(value) };
-    let style = highlight.unwrap_or(own);
-    // A column and half a row stay clear between gems. An odd height loses half a row above too, to centre the shape.
+    let style = if is_flashing { theme.bright } else { own };
+    // A column and half a row stay clear between gems.
     let area = Rect { width: cell.width.saturating_sub(1), ..cell };
     let fill = if value < 0 { "░" } else { " " };
-    canvas.fill(Rect { height: area.height.saturating_sub(1), ..area }, fill, style.not_bold());
-    if let Some(paper) = style.bg.filter(|_| theme.coloured) {
-        canvas.fill(row(area, area.height.saturating_sub(1)), "▀", theme.board.fg(paper));
-        canvas.fill(Rect { height: area.height % 2, ..area }, "▄", theme.board.fg(paper));
+    let glyph = usize::try_from(value - 1).ok().and_then(|kind| SHAPES.get(kind)).copied().unwrap_or(fill);
+    if value > 0 && area.height > 2 {
+        return shape(canvas, area, value, glyph, style);
     }
-    let shape = usize::try_from(value - 1).ok().and_then(|kind| SHAPES.get(kind)).copied().unwrap_or(fill);
-    let [open, close] = brackets.unwrap_or([fill; 2]);
-    // Under the cursor the shape keeps its gem's colours, so that it can still be matched by eye.
-    let face = if brackets.is_some() && theme.coloured { own } else { style };
-    canvas.spans(row(area, area.height.saturating_sub(1) / 2), &[(open, style), (shape, face), (close, style)]);
+    canvas.fill(Rect { height: area.height.saturating_sub(1).max(1), ..area }, fill, style.not_bold());
+    if let Some(paper) = style.bg.filter(|_| theme.coloured && area.height > 1) {
+        canvas.fill(row(area, area.height - 1), "▀", theme.board.fg(paper));
+    }
+    canvas.centre(area, glyph, style);
+}
+
+/// In ASCII a shape has half as many rows, and is filled with its gem's letter.
+fn shape(canvas: &mut Canvas, area: Rect, value: i64, glyph: &str, style: Style) {
+    let is_ink = |x, y| gem_shapes::is_ink(value, area.width, x, y);
+    if !canvas.ascii {
+        let theme = canvas.theme;
+        return canvas.pixels(
+            area,
+            style.bg.filter(|_| theme.coloured).map_or(theme.text, |ink| theme.board.fg(ink)),
+            is_ink,
+        );
+    }
+    for at in area.positions().filter(|at| is_ink(at.x - area.x, 2 * (at.y - area.y) + 1)) {
+        canvas.fill(Rect::new(at.x, at.y, 1, 1), glyph, style);
+    }
 }

@@ -1,21 +1,45 @@
 //! Drawing a 2048 or Chain board, at rest or in the middle of a slide.
 
-use ratatui::layout::{Margin, Rect, Size};
+use ratatui::layout::{Alignment, Margin, Rect, Size};
 use ratatui::style::Style;
 use tileduel_shared::tiles::{Grid, Path, SIZE};
 use tileduel_shared::{Cell, Direction};
 
-use super::{Canvas, row};
+use super::canvas::columns;
+use super::{Canvas, below, draw_big, row};
+use crate::story::Origin;
+use crate::words::Person;
 
 const SLIDE_MS: u64 = 80;
 const POP_MS: u64 = 80;
 /// The first frame already shows this much of a slide, so that a key is seen at once.
 const HEAD_START_MS: u64 = 20;
 
+/// Where even the smallest board has no room, its rows touch and it has no edge above or below.
+const SQUEEZED_HEIGHT: u16 = 12;
+
+#[derive(Clone, Copy)]
+pub(super) struct Stone {
+    /// How many it has left.
+    pub moves: u8,
+    pub origin: Origin,
+}
+
+enum Piece {
+    Tile(i64),
+    Stone(Option<Stone>),
+}
+
+impl Piece {
+    fn new(value: i64, stone: Option<&Stone>) -> Piece {
+        if value < 0 { Piece::Stone(stone.copied()) } else { Piece::Tile(value) }
+    }
+}
+
 pub(super) struct Slide {
     pub before: Grid,
-    /// The moves that each stone had left before.
-    pub stones: Vec<u8>,
+    /// As they were before.
+    pub stones: Vec<Stone>,
     pub paths: Vec<Path>,
 }
 
@@ -26,41 +50,54 @@ impl Slide {
 /// The largest board that fits. Tiles are at least 8×3, which holds 131072 inside a border.
 pub(super) fn size(space: Size) -> Size {
     let of = |height: u16| Size::new(4 * (2 * height + 2) + 5, 4 * height + 5);
-    (4..=11).rev().map(of).find(|size| size.width <= space.width && size.height <= space.height).unwrap_or(of(3))
+    let fitting = (4..=11).rev().map(of).find(|size| size.width <= space.width && size.height <= space.height);
+    let smallest = if space.height < of(3).height { Size { height: SQUEEZED_HEIGHT, ..of(3) } } else { of(3) };
+    fitting.unwrap_or(smallest)
+}
+
+pub(super) fn is_squeezed(board: Rect) -> bool {
+    board.height <= SQUEEZED_HEIGHT
 }
 
 /// Where a tile is when it has come `part` of the way from one cell to another.
 fn place(board: Rect, from: Cell, to: Cell, part: f32) -> Rect {
+    let gap = u16::from(!is_squeezed(board));
     let width = board.width.saturating_sub(5) / 4;
-    let height = board.height.saturating_sub(5) / 4;
+    let height = board.height.saturating_sub(5 * gap) / 4;
     let along = |from: u8, to: u8, pitch: u16| {
         ((f32::from(from) * (1.0 - part) + f32::from(to) * part) * f32::from(pitch)).round() as u16
     };
     Rect::new(
         board.x + 1 + along(from.1, to.1, width + 1),
-        board.y + 1 + along(from.0, to.0, height + 1),
+        board.y + gap + along(from.0, to.0, height + gap),
         width,
         height,
     )
 }
 
-/// `stones` are the moves that each has left. `slide` comes with the time since it began.
+/// `stones` are in reading order. `slide` comes with the time since it began.
 pub(super) fn draw(
     canvas: &mut Canvas,
     area: Rect,
     grid: &Grid,
-    stones: &[u8],
+    stones: &[Stone],
     slide: Option<(&Slide, u64)>,
     flashing: &[Cell],
+    opponent: Option<&Person>,
 ) {
     let theme = canvas.theme;
     let at = |cell: Cell| place(area, cell, cell, 0.0);
+    let is_squeezed = is_squeezed(area);
+    let draw_piece = |canvas: &mut Canvas, spot: Rect, piece: Piece, flash: Option<Style>| match piece {
+        Piece::Tile(value) => draw_tile(canvas, spot, value, is_squeezed),
+        Piece::Stone(stone) => draw_stone(canvas, spot, stone, flash, opponent),
+    };
     canvas.fill(area, " ", theme.board);
-    if !theme.shaded {
+    if !theme.shaded && !is_squeezed {
         canvas.outline(area, theme.board);
     }
     for cell in (0..SIZE * SIZE).map(|index| at(Cell::at(index, SIZE))) {
-        canvas.fill(cell, " ", theme.empty);
+        fill_cell(canvas, cell, theme.empty, is_squeezed);
         canvas.centre(row(cell, cell.height / 2), if theme.shaded { "" } else { "·" }, theme.empty);
     }
     if let Some((slide, elapsed)) = slide.filter(|&(_, elapsed)| elapsed < SLIDE_MS) {
@@ -68,42 +105,86 @@ pub(super) fn draw(
         let values = slide.before.values();
         for path in &slide.paths {
             let index = path.from.index(SIZE);
-            let moves = slide.stones.get(values[..index].iter().filter(|&&value| value < 0).count()).copied();
-            piece(canvas, place(area, path.from, path.to, part * (2.0 - part)), values[index], moves, None);
+            let stone = slide.stones.get(values[..index].iter().filter(|&&value| value < 0).count());
+            let spot = place(area, path.from, path.to, part * (2.0 - part));
+            draw_piece(canvas, spot, Piece::new(values[index], stone), None);
         }
         return;
     }
-    let mut stones = stones.iter().copied();
+    let mut stones = stones.iter();
     for (index, value) in grid.values().into_iter().enumerate().filter(|&(_, value)| value != 0) {
         let cell = Cell::at(index, SIZE);
         let arrival = slide.map(|(slide, _)| slide.paths.iter().find(|path| path.to == cell));
         let swell = Rect::new(at(cell).x - 1, at(cell).y, at(cell).width + 2, at(cell).height);
         let spot = match arrival {
             Some(Some(path)) if path.merges => swell,
-            Some(None) if value > 0 && theme.coloured => at(cell).inner(Margin::new(2, 1)),
+            Some(None) if value > 0 && theme.coloured && !is_squeezed => at(cell).inner(Margin::new(2, 1)),
             _ => at(cell),
         };
-        let moves = if value < 0 { stones.next() } else { None };
-        piece(canvas, spot, value, moves, flashing.contains(&cell).then_some(theme.bright));
+        let stone = if value < 0 { stones.next() } else { None };
+        draw_piece(canvas, spot, Piece::new(value, stone), flashing.contains(&cell).then_some(theme.bright));
     }
 }
 
-fn piece(canvas: &mut Canvas, area: Rect, value: i64, moves: Option<u8>, flash: Option<Style>) {
-    let theme = canvas.theme;
-    let middle = row(area, area.height.saturating_sub(1) / 2);
-    if value < 0 {
-        let style = flash.unwrap_or(theme.stone);
-        canvas.fill(area, "░", style.not_bold());
-        canvas.centre(middle, &moves.map(|moves| format!("{moves} left")).unwrap_or_default(), style);
-        return;
+/// Where rows touch, half a row above and below a cell parts them.
+fn fill_cell(canvas: &mut Canvas, area: Rect, style: Style, is_squeezed: bool) {
+    canvas.fill(area, " ", style);
+    if let Some(paper) = style.bg.filter(|_| is_squeezed && canvas.theme.coloured) {
+        canvas.fill(row(area, 0), "▄", canvas.theme.board.fg(paper));
+        canvas.fill(row(area, area.height - 1), "▀", canvas.theme.board.fg(paper));
     }
+}
+
+fn draw_tile(canvas: &mut Canvas, area: Rect, value: i64, is_squeezed: bool) {
+    let theme = canvas.theme;
     // Without colour, a border makes the tile, and the large ones stand out in reverse.
     let style = if theme.coloured || value < 128 { theme.tile(value) } else { theme.tile(value).reversed() };
-    canvas.fill(area, " ", style);
+    fill_cell(canvas, area, style, is_squeezed);
     if !theme.coloured {
         canvas.outline(area, style.not_bold());
     }
-    canvas.centre(middle, &value.to_string(), style);
+    let face = area.inner(Margin::new(u16::from(!theme.coloured), 1));
+    let face =
+        Rect { x: face.x + u16::from(theme.coloured), width: face.width.saturating_sub(theme.coloured.into()), ..face };
+    let number = value.to_string();
+    if draw_big(canvas, face, &number, Alignment::Center, style).is_some() {
+        return;
+    }
+    // A number too long to be big must not look smaller than a 2, so it is big in thousands.
+    let is_big =
+        value >= 1024 && draw_big(canvas, face, &format!("{}K", value / 1024), Alignment::Center, style).is_some();
+    let last = area.height.saturating_sub(1);
+    canvas.centre(row(area, if is_big { last } else { last / 2 }), &number, style);
+}
+
+fn draw_stone(canvas: &mut Canvas, area: Rect, stone: Option<Stone>, flash: Option<Style>, opponent: Option<&Person>) {
+    let theme = canvas.theme;
+    let style = flash.unwrap_or(theme.stone);
+    canvas.fill(area, "░", style.not_bold());
+    let Some(Stone { moves, origin }) = stone else { return };
+    let (label, band) = match origin {
+        Origin::Opponent => (sender(opponent, area.width), theme.bad),
+        Origin::Clock => ("clock".into(), theme.dim.bold()),
+        Origin::Idle => ("idle".into(), theme.warning),
+        Origin::Unknown => ("stone".into(), theme.dim),
+    };
+    canvas.fill(row(area, 0), " ", band.reversed());
+    canvas.centre(area, &label, band.reversed());
+    let face = Rect { height: area.height.saturating_sub(2), ..below(area, 1) };
+    let big_enough = if canvas.ascii { 5 } else { 3 };
+    if face.height >= big_enough {
+        canvas.fill(face.inner(Margin::new(1, 0)), " ", style);
+        draw_big(canvas, face.inner(Margin::new(1, 0)), &moves.to_string(), Alignment::Center, style);
+        canvas.centre(row(area, area.height - 1), "moves left", style);
+    } else {
+        canvas.centre(row(area, area.height / 2), &format!("{moves} left"), style);
+    }
+}
+
+/// As much of "from ann" as fits.
+fn sender(opponent: Option<&Person>, width: u16) -> String {
+    let mut names = opponent.into_iter().flat_map(|person| [format!("from {}", person.who()), person.who().into()]);
+    names.find(|name| columns(name) <= width).unwrap_or("opponent".into())
 }
 
 /// Marks the wall that a hint slides toward.

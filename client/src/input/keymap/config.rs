@@ -5,7 +5,18 @@ use std::fmt;
 use serde::de::{Error, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::{Action, Key, Keymap, TABLE};
+use super::{Action, Key, TABLE};
+
+/// The actions that the file names, each with the keys that take the place of its own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ConfigKeys(pub(super) Vec<(Action, Vec<Key>)>);
+
+impl ConfigKeys {
+    /// Whether the file has the last word on this action or this key.
+    pub fn sets(&self, action: Action, key: Key) -> bool {
+        self.0.iter().any(|(own, keys)| *own == action || keys.contains(&key))
+    }
+}
 
 /// An action as the config file names it.
 #[derive(Deserialize)]
@@ -63,35 +74,26 @@ impl<'de> Visitor<'de> for Keys<'_> {
     }
 }
 
-/// The file's keys take the place of an action's own, and are taken from whichever action had them.
-impl<'de> Visitor<'de> for Keymap {
-    type Value = Keymap;
+impl<'de> Visitor<'de> for ConfigKeys {
+    type Value = ConfigKeys;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a table of actions and their keys")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<Keymap, A::Error> {
+    fn visit_map<A: MapAccess<'de>>(mut self, mut table: A) -> Result<ConfigKeys, A::Error> {
         let mut chosen = Vec::new();
         while let Some(Named(action)) = table.next_key()? {
             let keys = table.next_value_seed(Keys(&chosen))?;
-            self.0.retain(|(key, own)| *own != action && !keys.contains(key));
-            self.0.extend(keys.iter().map(|&key| (key, action)));
-            chosen.extend(keys);
-        }
-        // A question must have its answers, so one whose key was taken gets a free digit.
-        for answer in [Action::Yes, Action::New] {
-            let free = ('1'..='9').map(Key::Char).find(|&digit| self.action(digit).is_none());
-            if let Some(digit) = free.filter(|_| self.label(answer).is_empty()) {
-                self.0.push((digit, answer));
-            }
+            chosen.extend(&keys);
+            self.0.push((action, keys));
         }
         Ok(self)
     }
 }
 
-impl<'de> Deserialize<'de> for Keymap {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Keymap, D::Error> {
-        deserializer.deserialize_map(Keymap::default())
+impl<'de> Deserialize<'de> for ConfigKeys {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<ConfigKeys, D::Error> {
+        deserializer.deserialize_map(ConfigKeys::default())
     }
 }

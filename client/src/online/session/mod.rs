@@ -23,6 +23,9 @@ use super::{
 };
 use crate::Error;
 
+/// The protocol version that brought pauses and the daily table.
+const PAUSE_AND_DAILY_FROM: u32 = 2;
+
 #[derive(Debug)]
 pub struct Session {
     connection: Connection,
@@ -63,6 +66,15 @@ impl Session {
     /// The games that this server can be asked for.
     pub fn games(&self) -> Vec<Game> {
         Game::ALL.iter().copied().filter(|game| game.first_protocol() <= self.protocol()).collect()
+    }
+
+    pub fn has_daily_table(&self) -> bool {
+        self.protocol() >= PAUSE_AND_DAILY_FROM
+    }
+
+    pub fn can_pause(&self) -> bool {
+        let allows = |duel: &Duel| duel.is_at_stake() && duel.opponent_level().is_some() && !duel.is_pause_refused;
+        self.protocol() >= PAUSE_AND_DAILY_FROM && self.duel().is_some_and(allows)
     }
 
     pub fn ping(&self) -> Option<u64> {
@@ -136,6 +148,16 @@ impl Session {
     /// The same, but a swap that is made while the board is locked is played when the lock ends.
     pub fn play_or_hold(&mut self, played: Move, now: u64) -> bool {
         self.may_move(now) && self.change_live_duel(now, |duel| duel.play_or_hold(played, now))
+    }
+
+    /// Says whether the match should stand still, where it can. The owner says so again after each event.
+    pub fn want_pause(&mut self, is_wanted: bool) {
+        if self.can_pause()
+            && self.is_up()
+            && let Some(message) = self.tracker.duel_mut().and_then(|duel| duel.ask_about_pause(is_wanted))
+        {
+            self.connection.send(message);
+        }
     }
 
     pub fn resign(&mut self) -> bool {
@@ -331,6 +353,11 @@ impl Session {
             ServerMessage::Leaderboard(table) => self.events.push_back(SessionEvent::Leaderboard(table)),
             ServerMessage::Profile(profile) => self.events.push_back(SessionEvent::Profile(profile)),
             ServerMessage::Replay { id, file } => self.on_replay(id, &file),
+            ServerMessage::Daily(table) => self.events.push_back(SessionEvent::Daily(table)),
+            ServerMessage::DailyReplay { name, file } => self.events.push_back(match Replay::from_bytes(&file) {
+                Ok(replay) => SessionEvent::DailyReplay(name, Box::new(replay)),
+                Err(cause) => SessionEvent::Notice(Text::new(format!("Cannot open that replay: {cause}"))),
+            }),
             other => self.on_duel_message(other),
         }
     }
@@ -414,6 +441,15 @@ impl Session {
             }
             // A move of the last match has crossed the start of this one.
             ErrorCode::SeqGap => {}
+            _ if about == Some("pause") => {
+                if let Some(duel) = self.tracker.duel_mut() {
+                    duel.is_pause_refused = true;
+                }
+                self.events.push_back(SessionEvent::Notice(message));
+            }
+            _ if matches!(about, Some("daily" | "enter_daily" | "daily_replay")) => {
+                self.events.push_back(SessionEvent::DailyRefused(message));
+            }
             _ if about == Some("replay") && self.tracker.awaited_result().is_some() => self.finish_unseen(None),
             _ => match about.and_then(|about| self.tracker.take_refused(about)) {
                 Some(request) => self.on_refusal(&request, cause),

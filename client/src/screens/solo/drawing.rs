@@ -1,90 +1,111 @@
 //! The solo screen's board, its panel of figures, and its banners.
 
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::{Alignment, Rect, Size};
 use tileduel_shared::Move;
+use tileduel_shared::daily::{Day, finish};
 
 use super::{Banner, SoloScreen};
+use crate::calendar::until_tomorrow;
 use crate::context::Context;
 use crate::input::Action;
 use crate::screens::Areas;
-use crate::widgets::{Canvas, Marks, centred, row};
+use crate::widgets::{Canvas, Marks, below, centred, draw_big, row};
 
-const PANEL_WIDTH: u16 = 22;
-
-impl SoloScreen {
-    pub(super) fn draw_game(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let theme = canvas.theme;
-        let score = self.solo().latest().score;
-        let size = self.board.size(Size::new(areas.body.width - PANEL_WIDTH - 4, areas.body.height - 1));
-        let whole = centred(areas.body, size.width + 3 + PANEL_WIDTH, size.height + 1);
-        let board = Rect { width: size.width, height: size.height, ..whole };
-        let cursor = (!self.solo().is_over()).then_some(self.cursor);
-        self.board.draw(canvas, board, context.now, Marks { cursor, hint: self.hint });
-        self.board.draw_callout(canvas, Rect { y: board.bottom(), height: 1, ..board }, context.now);
-        self.draw_panel(canvas, Rect { x: board.right() + 3, width: PANEL_WIDTH, ..board });
-        let key = |action| context.keymap.label(action);
-        let (text, style) = match self.banner {
-            Some(Banner::Restart) => {
-                (format!("Give this game up for a new one? ({}/{})", key(Action::Yes), key(Action::New)), theme.warning)
-            }
-            Some(Banner::Assist(help)) => {
-                let question = match help {
-                    Action::Undo => "Undo?",
-                    Action::Hint => "Take a hint?",
-                    _ => "Let the bot play?",
-                };
-                (
-                    format!("{question} This game then sets no record. ({}/{})", key(Action::Yes), key(Action::New)),
-                    theme.warning,
-                )
-            }
-            Some(Banner::Won) => {
-                let inside = canvas.panel(centred(board, 29, 5), "");
-                canvas.centre(
-                    inside,
-                    &format!("You win! You made {}.", self.solo().settings().winning_tile),
-                    theme.good,
-                );
-                canvas.hotspot(inside, Action::Select);
-                canvas.centre(row(inside, 2), &format!("{}: keep going", key(Action::Select)), theme.text);
-                return;
-            }
-            None if !self.solo().is_over() => return,
-            None if score > self.game.best_before() && !self.game.is_assisted() => {
-                (format!("Game over. {score} is a new best!"), theme.good)
-            }
-            None => (format!("Game over, with {score} points."), theme.warning),
-        };
-        canvas.centre(areas.status, &format!(" {text} "), style.reversed());
+pub(super) fn draw(screen: &SoloScreen, context: &Context, canvas: &mut Canvas, areas: Areas) {
+    let theme = canvas.theme;
+    let solo = screen.solo();
+    let score = solo.latest().score;
+    let is_large = areas.body.width >= 140 && areas.body.height >= 34;
+    let (panel_width, callout_rows) = if is_large { (40, 3) } else { (22, 1) };
+    let size = screen.board.size(Size::new(areas.body.width - panel_width - 4, areas.body.height - callout_rows));
+    let whole = centred(areas.body, size.width + 3 + panel_width, size.height + callout_rows);
+    let board = Rect { width: size.width, height: size.height, ..whole };
+    let cursor = (!solo.is_over()).then_some(screen.cursor);
+    screen.board.draw(canvas, board, context.now, Marks { cursor, hint: screen.hint }, None);
+    screen.board.draw_callout(canvas, Rect { y: board.bottom(), height: callout_rows, ..board }, context.now, None);
+    let mut panel = Rect { x: board.right() + 3, width: panel_width, ..board };
+    if is_large {
+        draw_big(canvas, Rect { height: 5, ..panel }, &score.to_string(), Alignment::Right, theme.accent);
+        panel = below(panel, 5);
     }
+    draw_panel(screen, context, canvas, panel);
 
-    fn draw_panel(&self, canvas: &mut Canvas, panel: Rect) {
-        let theme = canvas.theme;
-        let latest = self.solo().latest();
-        let best =
-            if self.game.is_assisted() { self.game.best_before() } else { self.game.best_before().max(latest.score) };
-        let progress = match self.solo().swaps_left() {
-            Some(left) => ("Swaps left", left.into()),
-            None => ("Moves", latest.seq.into()),
-        };
-        let figures = [("Score", latest.score.into()), ("Best", best.into()), progress, ("Seed", self.solo().seed())];
-        for (place, (label, figure)) in (0..).zip(figures) {
-            let rest = canvas.right(
-                row(panel, 1 + 2 * place),
-                &figure.to_string(),
-                if place == 0 { theme.accent } else { theme.text },
-            );
-            canvas.text(rest, label, theme.dim);
+    let key = |action| context.keymap.label(action);
+    let ask = |question: &str| (format!("{question} ({}/{})", key(Action::Yes), key(Action::New)), theme.warning);
+    let (text, style) = match screen.banner {
+        Some(Banner::Restart) if screen.game.will_count() => ask("Give this try up? It then counts as it stands."),
+        Some(Banner::Restart) => ask("Give this game up for a new one?"),
+        Some(Banner::Assist(help)) => {
+            let question = match help {
+                Action::Undo => "Undo?",
+                Action::Hint => "Take a hint?",
+                _ => "Let the bot play?",
+            };
+            let cost = if screen.game.will_count() {
+                "This try then does not count."
+            } else {
+                "This game then sets no record."
+            };
+            ask(&format!("{question} {cost}"))
         }
-        let notes = Rect { y: panel.y + 10, height: panel.height.saturating_sub(10), ..panel };
-        let notes = match self.hint {
-            Some(Move::Slide(direction)) => canvas.paragraph(notes, &format!("Hint: {direction}"), theme.good),
-            Some(_) => canvas.paragraph(notes, "Hint: the marked pair", theme.good),
-            None if self.autoplay => canvas.paragraph(notes, "The bot is playing.", theme.good),
-            None => notes,
-        };
-        if self.game.is_assisted() {
-            canvas.paragraph(notes, "With undo or help, this game sets no record.", theme.dim);
+        Some(Banner::Won) => {
+            let inside = canvas.panel(centred(board, 29, 5), "");
+            canvas.centre(inside, &format!("You win! You made {}.", solo.settings().winning_tile), theme.good);
+            canvas.hotspot(inside, Action::Select);
+            canvas.centre(row(inside, 2), &format!("{}: keep going", key(Action::Select)), theme.text);
+            return;
         }
+        None if !solo.is_over() => return,
+        None if score > screen.game.best_before() && !screen.game.is_assisted() && screen.par.is_none() => {
+            (format!("Game over. {score} is a new best!"), theme.good)
+        }
+        None => (format!("Game over, with {score} points."), theme.warning),
+    };
+    canvas.centre(areas.status, &format!(" {text} "), style.reversed());
+}
+
+fn figures(screen: &SoloScreen) -> Vec<(&'static str, u64)> {
+    let solo = screen.solo();
+    let latest = solo.latest();
+    let to_finish = screen.par.and(finish(solo.settings().game).checked_sub(latest.seq)).filter(|&left| left > 0);
+    let progress = match (solo.swaps_left(), to_finish) {
+        (Some(left), _) => ("Swaps left", left.into()),
+        (None, Some(left)) => ("Moves left", left.into()),
+        (None, None) => ("Moves", latest.seq.into()),
+    };
+    let best = screen.game.best_before().max(if screen.game.is_assisted() { 0 } else { latest.score });
+    match screen.par {
+        Some(par) => vec![("Score", latest.score.into()), ("Par", par.into()), progress],
+        None => vec![("Score", latest.score.into()), ("Best", best.into()), progress, ("Seed", solo.seed())],
     }
+}
+
+fn draw_panel(screen: &SoloScreen, context: &Context, canvas: &mut Canvas, panel: Rect) {
+    let theme = canvas.theme;
+    let figures = figures(screen);
+    for (place, (label, figure)) in (0..).zip(&figures) {
+        let style = if place == 0 { theme.accent } else { theme.text };
+        let rest = canvas.right(row(panel, 1 + 2 * place), &figure.to_string(), style);
+        canvas.text(rest, label, theme.dim);
+    }
+    let notes = below(panel, 2 + 2 * figures.len() as u16);
+    let mut notes = match screen.hint {
+        Some(Move::Slide(direction)) => canvas.paragraph(notes, &format!("Hint: {direction}"), theme.good),
+        Some(_) => canvas.paragraph(notes, "Hint: the marked pair", theme.good),
+        None if screen.autoplay => canvas.paragraph(notes, "The bot is playing.", theme.good),
+        None => notes,
+    };
+    let standing = match screen.game.day() {
+        Some(_) if screen.game.will_count() => "This try counts.",
+        _ if screen.game.is_assisted() => "With undo or help, this game sets no record.",
+        Some(_) => "Your result for this puzzle is in. This is just for fun.",
+        None => return,
+    };
+    notes = canvas.paragraph(notes, standing, theme.dim);
+    let next = match screen.game.day() {
+        Some(day) if day < Day::of(context.unix_time()) => "A new puzzle is out. This one waits for you.".into(),
+        Some(_) => format!("Next puzzle in {}.", until_tomorrow(context.unix_time())),
+        None => return,
+    };
+    canvas.paragraph(below(notes, 1), &next, theme.dim);
 }

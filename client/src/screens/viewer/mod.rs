@@ -1,147 +1,255 @@
-//! The replay viewer: pause, step, seek and speed, with both scores charted and the worst moves marked.
+//! The replay viewer and review: boards over a chart, and turning points at which to try another move.
 
+mod advice;
+mod chart;
+mod playback;
+#[cfg(test)]
+mod tests;
 mod timeline;
+mod turning_points;
 
-use ratatui::layout::{Rect, Size};
+use ratatui::layout::{Margin, Rect, Size};
 use tileduel_shared::protocol::Player;
 use tileduel_shared::replay::Replay;
-use tileduel_shared::{Direction, Mode, Side, Sides};
+use tileduel_shared::versus::{Input, Match, Setup};
+use tileduel_shared::{Direction, Game, Mode, Move, Side, Sides, Update};
 
-use super::{Areas, Hints, Next, Screen};
+use super::{Areas, Hints, Next, Screen, move_hints};
 use crate::calendar::clock;
 use crate::context::Context;
 use crate::input::Action;
-use crate::widgets::{BoardPair, Canvas, Marks, SideInfo, centred, draw_chart, row};
-use timeline::{Mark, Timeline};
+use crate::widgets::{Canvas, Cursor, Marks, SideInfo, centred, row};
+use crate::words::{Person, short_name};
+use advice::Advice;
+use chart::Chart;
+use playback::Playback;
+use timeline::Timeline;
+use turning_points::TurningPoints;
 
-/// In quarters of real time.
-const SPEEDS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 const SEEK_MS: u32 = 10_000;
-/// A click on the chart is reported in this many parts of its width.
-const CHART_PARTS: usize = 1000;
+
+/// The viewer stands at a turning point, where the keys make moves.
+#[derive(Default)]
+struct Trial {
+    /// Which turning point.
+    number: usize,
+    cursor: Cursor,
+    /// The move that is showing on the board.
+    tried: Option<Move>,
+    shows_best: bool,
+}
 
 struct Viewer {
     replay: Replay,
-    timeline: Timeline,
-    pair: BoardPair,
-    /// How many updates are showing.
-    shown: usize,
-    time: u32,
-    /// While it plays: the app's time when the replay's was last moved on.
-    playing: Option<u64>,
-    speed: usize,
+    playback: Playback,
+    points: TurningPoints,
+    /// The side that whoever is watching played, if any.
+    you: Option<Side>,
+    /// Of a solo game that is someone else's.
+    solo_name: Option<String>,
+    trial: Option<Trial>,
+    /// It goes to the first turning point as soon as they are found.
+    awaits_points: bool,
 }
 
 /// Opens a replay, or says why it does not play through.
 pub(crate) fn viewer(replay: Replay, context: &mut Context) -> Next {
-    match replay.play() {
-        Ok(updates) => {
-            let openings = if matches!(replay, Replay::Versus(_)) { 2 } else { 1 };
-            let timeline = Timeline::new(replay.game(), updates, openings);
-            let pair = pair_at(&replay, &timeline, timeline.openings);
-            let shown = timeline.openings;
-            Next::push(Viewer { replay, timeline, pair, shown, time: 0, playing: Some(context.now), speed: 2 })
-        }
-        Err(cause) => {
-            context.toast(format!("Cannot play that replay: {cause}."));
-            Next::Stay
-        }
-    }
+    Viewer::open(replay, context).map_or(Next::Stay, Next::push)
 }
 
-fn pair_at(replay: &Replay, timeline: &Timeline, count: usize) -> BoardPair {
-    let mode = if let Replay::Versus(versus) = replay { versus.setup.mode } else { Mode::Race };
-    BoardPair::new(
-        replay.game(),
-        mode,
-        Sides::from_fn(|side| timeline.view(side, count).unwrap_or(&timeline.updates[0]).clone()),
-    )
+/// The same, at its first turning point.
+pub(crate) fn review(replay: Replay, context: &mut Context) -> Next {
+    Viewer::open(replay, context).map_or(Next::Stay, |viewer| Next::push(Viewer { awaits_points: true, ..viewer }))
+}
+
+/// The same as [`viewer`], for a solo game that may be someone else's.
+pub(super) fn named_viewer(replay: Replay, name: &str, context: &mut Context) -> Next {
+    let Some(viewer) = Viewer::open(replay, context) else { return Next::Stay };
+    let you = viewer.you.filter(|_| own_name(context) == name);
+    Next::push(Viewer { you, solo_name: Some(name.into()), ..viewer })
+}
+
+fn own_name(context: &Context) -> &str {
+    context.session.as_ref().and_then(|session| session.name()).unwrap_or(&context.credentials.name)
 }
 
 impl Viewer {
-    fn jump(&mut self, count: usize) {
-        self.shown = count.clamp(self.timeline.openings, self.timeline.updates.len());
-        self.time = self.timeline.updates[self.shown - 1].at;
-        self.pair = pair_at(&self.replay, &self.timeline, self.shown);
-    }
-
-    fn seek(&mut self, time: u32) {
-        self.jump(self.timeline.count_at(time));
-        self.time = time.min(self.timeline.length());
-    }
-
-    fn show_up_to(&mut self, count: usize, context: &Context) {
-        for update in &self.timeline.updates[self.shown..count.clamp(self.shown, self.timeline.updates.len())] {
-            self.pair.show(update, context.now, context.animation);
-            self.shown += 1;
-            self.time = self.time.max(update.at);
-        }
-    }
-
-    fn is_at_end(&self) -> bool {
-        self.shown == self.timeline.updates.len()
-    }
-
-    /// The marked move that comes next, while paused just before it.
-    fn mark(&self) -> Option<(Side, &Mark)> {
-        let mark = self.timeline.marks().find(|mark| mark.index == self.shown).filter(|_| self.playing.is_none())?;
-        Some((self.timeline.updates[mark.index].side, mark))
-    }
-
-    fn marks_on(&self, side: Side) -> Marks {
-        Marks { cursor: None, hint: self.mark().filter(|&(own, _)| own == side).map(|(_, mark)| mark.mistake.better) }
+    fn open(replay: Replay, context: &mut Context) -> Option<Viewer> {
+        let updates =
+            replay.play().inspect_err(|cause| context.toast(format!("Cannot play that replay: {cause}."))).ok()?;
+        let timeline = Timeline::new(&replay, updates);
+        let (you, loser) = match &replay {
+            Replay::Versus(versus) => (
+                Side::BOTH.into_iter().find(|&side| &*versus.names[side] == own_name(context)),
+                versus.outcome.winner.map(Side::other),
+            ),
+            _ => (Some(Side::First), None),
+        };
+        let points = TurningPoints::new(&timeline, you.or(loser).unwrap_or(Side::First));
+        let playback = Playback::new(timeline, context.now);
+        Some(Viewer { replay, playback, points, you, solo_name: None, trial: None, awaits_points: false })
     }
 
     fn name(&self, side: Side) -> &str {
-        if let Replay::Versus(versus) = &self.replay { &versus.names[side] } else { "Score" }
+        if let Replay::Versus(versus) = &self.replay {
+            &versus.names[side]
+        } else {
+            self.solo_name.as_deref().unwrap_or("")
+        }
     }
 
-    fn draw_scores(&self, canvas: &mut Canvas, line: Rect, side: Side) {
+    fn advice(&self, trial: &Trial) -> Advice<'_> {
+        Advice {
+            timeline: &self.playback.timeline,
+            point: &self.points.found[trial.number],
+            side: self.points.side,
+            people: Sides::from_fn(|side| Person::new(self.name(side), self.you == Some(side))),
+        }
+    }
+
+    fn go_to_point(&mut self, number: usize) {
+        let Some(point) = self.points.found.get(number) else { return };
+        self.playback.pause();
+        self.playback.jump(point.count);
+        let mut trial = Trial { number, ..Trial::default() };
+        if let Some(Move::Swap(first, _)) = point.played {
+            trial.cursor.cell = first;
+        }
+        self.trial = Some(trial);
+    }
+
+    /// Past the last turning point comes the first again.
+    fn step_to_point(&mut self, forward: bool) {
+        let count = self.points.found.len();
+        let passed = self.points.found.iter().filter(|point| point.count < self.playback.shown).count();
+        let number = match (&self.trial, forward) {
+            (Some(trial), true) => trial.number + 1,
+            (None, true) => passed,
+            (_, false) => passed + count.saturating_sub(1),
+        };
+        self.go_to_point(number % count.max(1));
+        self.awaits_points = count == 0;
+    }
+
+    /// Shows a move on the turning point's board. The pieces that it brings are made up.
+    fn show_move(&mut self, tried: Move, context: &Context) {
+        let timeline = &self.playback.timeline;
+        let views = Sides::from_fn(|side| Update { side, ..timeline.view(side, self.playback.shown).clone() });
+        let setup = Setup { game: timeline.game, mode: timeline.mode.unwrap_or(Mode::Race), seed: 0 };
+        let side = self.points.side;
+        let mut updates = Vec::new();
+        Match::set_up(setup, &views).apply(side, views[side].at, Input::Move(tried), &mut updates);
+        for update in updates.iter().filter(|update| update.side == side) {
+            self.playback.pair.show(update, context.now, context.animation);
+        }
+    }
+
+    /// Says whether the action was of use at a turning point.
+    fn act_in_trial(&mut self, action: Action, context: &Context) -> bool {
+        let Some(mut trial) = self.trial.take() else { return false };
+        if trial.tried.take().is_some() {
+            self.playback.jump(self.playback.shown);
+        }
+        let game = self.playback.timeline.game;
+        match action {
+            Action::Hint => trial.shows_best = true,
+            Action::Back if trial.cursor.selected => trial.cursor.selected = false,
+            Action::Back => return true,
+            Action::Select if game.merging().is_some() => return false,
+            Action::Go(_) | Action::Select | Action::Press(_) | Action::Drag(_) => {
+                trial.tried = trial.cursor.act(game, action);
+                if let Some(tried) = trial.tried.filter(|&tried| self.advice(&trial).point.worth(tried).is_some()) {
+                    self.show_move(tried, context);
+                }
+            }
+            Action::Next | Action::Previous | Action::Export => {
+                self.trial = Some(trial);
+                return false;
+            }
+            _ => return false,
+        }
+        self.trial = Some(trial);
+        true
+    }
+
+    fn marks_on(&self, side: Side) -> Marks {
+        let Some(trial) = self.trial.as_ref().filter(|trial| side == self.points.side && trial.tried.is_none()) else {
+            return Marks::default();
+        };
+        let point = &self.points.found[trial.number];
+        let played = point.played.filter(|played| matches!(played, Move::Swap(..)));
+        Marks {
+            cursor: Some(trial.cursor),
+            hint: if trial.shows_best { point.best().map(|best| best.0) } else { played },
+        }
+    }
+
+    fn draw_boards(&self, canvas: &mut Canvas, area: Rect, now: u64) {
+        let Playback { pair, time, .. } = &self.playback;
+        if let Replay::Versus(versus) = &self.replay {
+            let sides = Sides::from_fn(|side| {
+                let player = Player { name: versus.names[side].clone(), bot: false, rating: None };
+                SideInfo { marks: self.marks_on(side), ..SideInfo::new(player, self.you == Some(side)) }
+            });
+            pair.draw(canvas, area, &sides, *time, now);
+            return;
+        }
+        let board = &pair.boards[Side::First];
+        let size = board.size(Size::new(area.width, area.height - 2));
+        let whole = centred(area, size.width, size.height + 2);
+        let rest = canvas.right(whole, &board.view.score.to_string(), canvas.theme.accent);
+        canvas.text(rest, format!("{} Move {}", self.name(Side::First), board.view.seq).trim(), canvas.theme.dim);
+        board.draw(
+            canvas,
+            Rect { y: whole.y + 1, height: size.height, ..whole },
+            now,
+            self.marks_on(Side::First),
+            None,
+        );
+        board.draw_callout(canvas, row(whole, size.height + 1), now, None);
+    }
+
+    /// `lines` are two rows, of which the first is the boards' own until there is something to say.
+    fn draw_words(&self, canvas: &mut Canvas, lines: Rect) {
         let theme = canvas.theme;
-        let timeline = &self.timeline;
-        let chart = Rect { x: line.x + 10, width: line.width - 10, ..line };
-        canvas.fill(line, " ", theme.text);
-        canvas.text(Rect { width: 9, ..line }, self.name(side), theme.dim);
-        let top = Side::BOTH
-            .iter()
-            .filter_map(|&side| timeline.view(side, timeline.updates.len()))
-            .map(|view| view.score)
-            .max();
-        let time_of =
-            |column: u16| (u64::from(timeline.length()) * u64::from(column + 1) / u64::from(chart.width)) as u32;
-        draw_chart(canvas, chart, |column| {
-            let score = timeline.view(side, timeline.count_at(time_of(column))).map_or(0, |view| view.score);
-            let past = if side == Side::First { theme.good } else { theme.accent };
-            let share = score as f32 / top.unwrap_or(0).max(1) as f32;
-            (share, if time_of(column) <= self.time { past } else { theme.dim })
-        });
-        for column in 0..chart.width {
-            let spot = Rect { x: chart.x + column, width: 1, ..chart };
-            let part = usize::from(column + 1) * CHART_PARTS;
-            canvas.hotspot(spot, Action::Pick(part / usize::from(chart.width)));
-        }
-        for mark in &timeline.worst[side] {
-            let column =
-                (0..chart.width).find(|&column| time_of(column) >= timeline.updates[mark.index].at).unwrap_or(0);
-            canvas.text(Rect { x: chart.x + column, width: 1, ..chart }, "!", theme.bad.reversed());
-        }
+        let Some(trial) = &self.trial else {
+            let legend = match self.playback.timeline.mode {
+                _ if !self.points.is_done(&self.playback.timeline) => "Looking for turning points…",
+                _ if self.points.found.is_empty() => "No turning point: nothing went clearly wrong.",
+                Some(Mode::Battle) if self.replay.game().merging().is_some() => {
+                    "▲ ▼ attacks   ♥ a life lost   1 2 3 turning points"
+                }
+                Some(Mode::Battle) => "▲ ▼ attacks   1 2 3 turning points",
+                _ => "1 2 3 turning points",
+            };
+            return canvas.centre(row(lines, 1), legend, theme.dim);
+        };
+        let advice = self.advice(trial);
+        let (words, style) = match trial.tried.map(|tried| advice.judge(tried)) {
+            Some((words, is_good)) => (words, if is_good { theme.good } else { theme.warning }),
+            None if trial.shows_best => {
+                ("The best move is marked. Play it, to see what it gains.".into(), theme.accent)
+            }
+            None => (advice.what_was_played(), theme.accent),
+        };
+        canvas.fill(lines, " ", theme.text);
+        canvas.centre(lines, &advice.what_happened(), theme.text.bold());
+        canvas.centre(row(lines, 1), &words, style);
     }
 }
 
 impl Screen for Viewer {
     fn title(&self, _: &Context) -> String {
-        let speed = f64::from(SPEEDS[self.speed]) / 4.0;
-        let position = format!("{} / {}", clock(self.time.into()), clock(self.timeline.length().into()));
-        let state = match (self.mark(), &self.replay) {
-            (Some((_, mark)), _) => format!("Played {}; better was {}", mark.played, mark.mistake.better),
-            (_, Replay::Versus(versus)) if self.is_at_end() => {
-                return format!(
-                    "Replay · {position} · {}",
-                    versus.outcome.describe(Sides::from_fn(|side| self.name(side)))
-                );
+        let playback = &self.playback;
+        let position = format!("{} / {}", clock(playback.time.into()), clock(playback.timeline.length().into()));
+        let state = match (&self.trial, &self.replay) {
+            (Some(trial), _) => format!("turning point {} of {}", trial.number + 1, self.points.found.len()),
+            (_, Replay::Versus(versus)) if playback.is_at_end() => {
+                let outcome = versus.outcome.describe(Sides::from_fn(|side| self.name(side)));
+                return format!("Replay · {position} · {outcome}");
             }
-            _ if self.playing.is_none() => "paused".into(),
-            _ => format!("{speed}×"),
+            _ if !playback.is_playing() => "paused".into(),
+            _ => format!("{}×", playback.speed()),
         };
         format!("Replay · {} · {position} · {state}", self.replay.game())
     }
@@ -150,95 +258,88 @@ impl Screen for Viewer {
         true
     }
 
+    fn game(&self, _: &Context) -> Game {
+        self.replay.game()
+    }
+
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        if let Replay::Versus(versus) = &self.replay {
-            let sides = Sides::from_fn(|side| {
-                let player = Player { name: versus.names[side].clone(), bot: false, rating: None };
-                SideInfo { player, is_you: false, marks: self.marks_on(side), overlay: None }
-            });
-            self.pair.draw(canvas, areas.body, &sides, self.time, context.now);
-            self.draw_scores(canvas, Rect { y: areas.status.y - 1, ..areas.status }, Side::First);
-            self.draw_scores(canvas, areas.status, Side::Second);
-            return;
-        }
-        let board = &self.pair.boards[Side::First];
-        let size = board.size(Size::new(areas.body.width, areas.body.height - 2));
-        let whole = centred(areas.body, size.width, size.height + 2);
-        let rest = canvas.right(whole, &board.view.score.to_string(), canvas.theme.accent);
-        canvas.text(rest, &format!("Move {}", board.view.seq), canvas.theme.dim);
-        board.draw(
-            canvas,
-            Rect { y: whole.y + 1, height: size.height, ..whole },
-            context.now,
-            self.marks_on(Side::First),
-        );
-        board.draw_callout(canvas, row(whole, size.height + 1), context.now);
-        self.draw_scores(canvas, areas.status, Side::First);
+        let whole = Rect { height: areas.body.height + 1, ..areas.body };
+        let chart_rows = (whole.height / 5).max(6);
+        let boards = Rect { height: whole.height - chart_rows - 1, ..whole };
+        self.draw_boards(canvas, boards, context.now);
+        self.draw_words(canvas, Rect { y: boards.bottom() - 1, height: 2, ..whole });
+        let Playback { timeline, shown, time, .. } = &self.playback;
+        let names = Sides::from_fn(|side| short_name(self.name(side)));
+        let area = Rect { y: whole.bottom() - chart_rows, height: chart_rows, ..whole }.inner(Margin::new(1, 0));
+        Chart { timeline, points: &self.points, names, shown: *shown, time: *time }.draw(canvas, area);
     }
 
     fn hints(&self, _: &Context) -> Hints {
-        vec![
-            (Action::Select, if self.playing.is_some() { "pause" } else { "play" }),
+        if self.trial.is_some() {
+            let own = [
+                (Action::Hint, "best move"),
+                (Action::Next, "next point"),
+                (Action::Pause, "play"),
+                (Action::Back, "replay"),
+            ];
+            return [move_hints(self.replay.game()), own.into()].concat();
+        }
+        let mut hints = vec![
+            (Action::Next, "turning point"),
+            (Action::Select, if self.playback.is_playing() { "pause" } else { "play" }),
             (Action::Go(Direction::Left), "step"),
             (Action::Go(Direction::Down), "speed"),
-            (Action::Rewind, "-10s"),
-            (Action::Forward, "+10s"),
-            (Action::Next, "worst"),
-            (Action::Export, "save"),
             (Action::Back, "back"),
-        ]
+        ];
+        hints.extend(self.playback.timeline.mode.map(|_| (Action::Flip, "other side")));
+        hints.extend([(Action::Rewind, "-10s"), (Action::Forward, "+10s"), (Action::Export, "save")]);
+        hints
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        self.awaits_points = false;
+        if self.act_in_trial(action, context) {
+            return Next::Stay;
+        }
+        let playback = &mut self.playback;
         match action {
-            Action::Select if self.playing.is_some() => self.playing = None,
-            Action::Select => {
-                self.playing = Some(context.now);
-                if self.is_at_end() {
-                    self.jump(0);
-                }
+            Action::Select | Action::Pause if playback.is_playing() => playback.pause(),
+            Action::Select | Action::Pause => playback.play(context.now),
+            Action::Go(Direction::Up) => playback.change_speed(1),
+            Action::Go(Direction::Down) => playback.change_speed(-1),
+            Action::Go(Direction::Right) => {
+                playback.pause();
+                playback.show_up_to(playback.shown + 1, context);
             }
-            Action::Go(Direction::Up) => self.speed = (self.speed + 1).min(SPEEDS.len() - 1),
-            Action::Go(Direction::Down) => self.speed = self.speed.saturating_sub(1),
-            Action::Go(Direction::Right) => self.show_up_to(self.shown + 1, context),
-            Action::Go(Direction::Left) => self.jump(self.shown - 1),
-            Action::Forward => self.seek(self.time.saturating_add(SEEK_MS)),
-            Action::Rewind => self.seek(self.time.saturating_sub(SEEK_MS)),
-            Action::Pick(part) => self.seek((self.timeline.length() as usize * part / CHART_PARTS) as u32),
-            Action::Next | Action::Previous => {
-                // Past the last mark comes the first again.
-                let steps = |&index: &usize| match action {
-                    Action::Next => index.wrapping_sub(self.shown + 1),
-                    _ => self.shown.wrapping_sub(index + 1),
-                };
-                let nearest = self.timeline.marks().map(|mark| mark.index).min_by_key(steps);
-                if let Some(index) = nearest {
-                    self.jump(index);
-                }
+            Action::Go(Direction::Left) => {
+                playback.pause();
+                playback.jump(playback.shown - 1);
+            }
+            Action::Forward => playback.seek(playback.time.saturating_add(SEEK_MS)),
+            Action::Rewind => playback.seek(playback.time.saturating_sub(SEEK_MS)),
+            Action::Pick(part) => playback.seek((playback.timeline.length() as usize * part / chart::PARTS) as u32),
+            Action::Next | Action::Previous => self.step_to_point(action == Action::Next),
+            Action::Flip if playback.timeline.mode.is_some() => {
+                self.points = TurningPoints::new(&playback.timeline, self.points.side.other());
             }
             Action::Export => context.export(&self.replay),
             _ => return Next::unless_back(action),
         }
-        if matches!(action, Action::Go(Direction::Left | Direction::Right) | Action::Next | Action::Previous) {
-            self.playing = None;
+        Next::Stay
+    }
+
+    fn tick(&mut self, context: &mut Context) -> Next {
+        self.points.work(&self.playback.timeline);
+        self.playback.tick(context);
+        if self.points.is_done(&self.playback.timeline) && std::mem::take(&mut self.awaits_points) {
+            self.go_to_point(0);
         }
         Next::Stay
     }
 
-    fn tick(&mut self, context: &mut Context) {
-        self.timeline.review_some();
-        if let Some(since) = self.playing {
-            // Time under another screen does not count.
-            let elapsed = (context.now - since).min(200) as u32;
-            self.time = self.time.saturating_add(elapsed * SPEEDS[self.speed] / 4).min(self.timeline.length());
-            self.show_up_to(self.timeline.count_at(self.time), context);
-            self.playing = (!self.is_at_end()).then_some(context.now);
-        }
-    }
-
     fn wake_at(&self, context: &Context) -> Option<u64> {
-        let review = (!self.timeline.is_reviewed()).then_some(context.now + 4);
-        let playback = self.playing.map(|_| context.now + 40);
-        [review, playback, self.pair.wake_at(context.now)].into_iter().flatten().min()
+        let review = (!self.points.is_done(&self.playback.timeline)).then_some(context.now + 4);
+        let playback = self.playback.is_playing().then_some(context.now + 40);
+        [review, playback, self.playback.pair.wake_at(context.now)].into_iter().flatten().min()
     }
 }

@@ -1,31 +1,37 @@
-//! A replay laid out in time, and each player's worst moves in it.
+//! A replay laid out in time, with the chance of winning after each change.
 
-use tileduel_shared::bots::{self, Mistake};
-use tileduel_shared::{Game, Move, Side, Sides, Update};
-
-/// How many of each player's moves are marked.
-const WORST: usize = 3;
-
-pub(super) struct Mark {
-    /// The move's place among the updates.
-    pub index: usize,
-    pub played: Move,
-    pub mistake: Mistake,
-}
+use tileduel_shared::bots::analysis::chance;
+use tileduel_shared::replay::Replay;
+use tileduel_shared::{Game, Mode, Side, Sides, Update};
 
 pub(super) struct Timeline {
-    game: Game,
+    pub game: Game,
+    /// `None` for a solo game.
+    pub mode: Option<Mode>,
     /// Each side's opening position, then every change in order of time.
     pub updates: Vec<Update>,
     pub openings: usize,
-    /// The updates before this have been reviewed.
-    reviewed: usize,
-    pub worst: Sides<Vec<Mark>>,
+    /// The first side's, after each update. A solo game has none.
+    chances: Vec<f32>,
 }
 
 impl Timeline {
-    pub fn new(game: Game, updates: Vec<Update>, openings: usize) -> Timeline {
-        Timeline { game, updates, openings, reviewed: openings, worst: Sides::default() }
+    pub fn new(replay: &Replay, updates: Vec<Update>) -> Timeline {
+        let game = replay.game();
+        let Replay::Versus(versus) = replay else {
+            return Timeline { game, mode: None, updates, openings: 1, chances: Vec::new() };
+        };
+        let mode = versus.setup.mode;
+        let mut latest = Sides([&updates[0], &updates[1]]);
+        let mut chances = Vec::new();
+        for update in &updates {
+            latest[update.side] = update;
+            chances.push(chance(game, mode, latest[Side::First], latest[Side::Second]));
+        }
+        if let Some(last) = chances.last_mut() {
+            *last = versus.outcome.winner.map_or(0.5, |winner| f32::from(winner == Side::First));
+        }
+        Timeline { game, mode: Some(mode), updates, openings: 2, chances }
     }
 
     pub fn length(&self) -> u32 {
@@ -37,39 +43,15 @@ impl Timeline {
         self.updates.partition_point(|update| update.at <= time).max(self.openings)
     }
 
-    /// A side after the first `count` updates.
-    pub fn view(&self, side: Side, count: usize) -> Option<&Update> {
-        self.updates[..count].iter().rev().find(|update| update.side == side)
+    /// A side after the first `count` updates. A solo game has only its first.
+    pub fn view(&self, side: Side, count: usize) -> &Update {
+        let own = self.updates[..count].iter().rev().find(|update| self.mode.is_none() || update.side == side);
+        own.unwrap_or(&self.updates[0])
     }
 
-    pub fn is_reviewed(&self) -> bool {
-        self.reviewed >= self.updates.len()
-    }
-
-    /// Reviews a few more moves: few enough that no key waits for it.
-    pub fn review_some(&mut self) {
-        let few = if self.game.merging().is_some() { 100 } else { 5 };
-        let end = self.updates.len().min(self.reviewed + few);
-        for index in self.reviewed..end {
-            let Some(mark) = self.review(index) else { continue };
-            let worst = &mut self.worst[self.updates[index].side];
-            worst.push(mark);
-            worst.sort_by(|a, b| b.mistake.loss.total_cmp(&a.mistake.loss));
-            worst.truncate(WORST);
-        }
-        self.reviewed = end;
-    }
-
-    /// `None` unless the update is of a move, and there was a better one.
-    fn review(&self, index: usize) -> Option<Mark> {
-        let update = &self.updates[index];
-        let played = update.played?;
-        let before = self.view(update.side, index)?;
-        let mistake = bots::review(self.game, &before.board, played)?;
-        Some(Mark { index, played, mistake })
-    }
-
-    pub fn marks(&self) -> impl Iterator<Item = &Mark> {
-        self.worst.iter().flatten()
+    /// A side's chance of winning after the first `count` updates. After them all, it is the result.
+    pub fn chance(&self, side: Side, count: usize) -> f32 {
+        let first = self.chances.get(count - 1).copied().unwrap_or(0.5);
+        if side == Side::First { first } else { 1.0 - first }
     }
 }

@@ -1,0 +1,95 @@
+//! The words of the game, each explained before another leans on it. A page has 21 rows of 68 columns.
+
+type Terms = &'static [(&'static str, &'static str)];
+
+pub(super) const TILES: Terms = &[
+    ("2048", "Slide the tiles. Two equal ones that meet merge into their sum."),
+    ("Chain", "The same, but a merged tile merges on: 2 2 4 makes 8, a chain ×2."),
+    ("Jam", "A full board on which nothing can merge, so that no move is left."),
+    ("Life ♥", "You have three. A jam costs one, and gives you a fresh board."),
+    (
+        "Battle",
+        "The last player with a life wins. At 5:00 more lives win, and only if they are level does the score count.",
+    ),
+    (
+        "Stone",
+        "It takes up a cell. It slides, never merges, and is gone after 12 of your moves (24 from 2:00). It shows \
+         how many are left, and where it came from: an attack, the clock, or being idle.",
+    ),
+    (
+        "Queue",
+        "The bar beside a board, where up to four stones wait. One drops on the board every 2.5 s. █ is an attack's, \
+         ▒ is the clock's.",
+    ),
+    ("Attack", "Merging to 64 sends one stone to your opponent's queue, 128 sends two, 256 three, and so on."),
+    ("Cancel", "An attack first takes stones out of your own queue, one for one."),
+    ("Clock", "It adds a stone to both queues every 5 s, so that a match ends."),
+    (
+        "Idle",
+        "5 s without a move drops a stone straight on your board, and then another each second. You are warned first.",
+    ),
+    ("K.O.", "Knocked out: the last life is gone."),
+    (
+        "Race",
+        "No stones or lives: the first to make 1024 wins. If you jam, your score stands for the other to beat. At \
+         4:00 the higher score wins.",
+    ),
+];
+
+pub(super) const GEMS: Terms = &[
+    ("Swap", "Pick up the gem in [ ], then press a direction. Or click or drag."),
+    (
+        "Line",
+        "Three or more equal gems in a row or column. They clear and score: 10 points for three, 15 for four, 20 for \
+         five, and more above that.",
+    ),
+    ("Chain", "Falling gems make new lines. Chain ×3 is three rounds of that."),
+    ("Frozen", "A swap that makes no line stops your moves for a second."),
+    ("Health ♥", "You have 300. Damage takes it away."),
+    (
+        "Battle",
+        "The last player with health wins. At 5:00 more health wins, and only if it is level does the score count.",
+    ),
+    (
+        "Attack",
+        "A swap's points beyond its first 10 go to your opponent as damage, so a plain three sends none. Damage is \
+         doubled from 2:00, tripled from 3:00, and four times over from 4:00.",
+    ),
+    ("Queue", "The bar beside a board: damage that waits 3 s before it lands."),
+    ("Cancel", "Your points first take damage out of your own queue. A three does."),
+    ("Hit", "Damage that lands. It also turns a gem to stone for each 10 points."),
+    (
+        "Stone ░",
+        "It comes from your opponent's hit. It cannot be swapped or lined up, and breaks when a gem beside it clears.",
+    ),
+    ("K.O.", "Knocked out: no health is left."),
+    ("Race", "No attacks: the first to 1,500 points wins, or the leader at 4:00."),
+];
+
+pub(super) const REST: Terms = &[
+    ("Abort", "A match that counts for nobody, since a player left before their first move, or had not moved by 0:15."),
+    ("Forfeit", "A loss for making no move in 30 s."),
+    ("Resign", "To give a match up, which loses it."),
+    ("Bot", "A program that plays. There are five levels, and you can pause."),
+    ("Rating", "Your strength on one server, from 1500. A rated match changes it."),
+    ("Ping", "How long the server takes to answer. Your own moves never wait."),
+    (
+        "Review",
+        "A replay with a chart of your chance of winning. Its turning points are where that fell most. Try another move \
+         there.",
+    ),
+    ("Solo", "A game alone. Undo, a hint or the bot is help, and sets no record."),
+    ("Sprint", "Solo against the clock, to 512 or to 500 points, beside your best."),
+    (
+        "Daily",
+        "One puzzle a day for everyone, from midnight UTC. Your score after 250 moves, or 30 swaps, counts: that of \
+         your first try without help.",
+    ),
+    (
+        "Par",
+        "What the level 3 bot usually scores in that puzzle. ▲ = ▼ say if you were ahead, level or behind after each fifth.",
+    ),
+    ("Streak", "The days in a row on which you have played a daily puzzle."),
+    ("Seed", "The number that fixes which tiles or gems come."),
+    ("TV", "It shows the best live match on a server, and then the next."),
+];

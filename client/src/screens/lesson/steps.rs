@@ -1,0 +1,104 @@
+//! What the two lessons say and set up.
+
+use tileduel_shared::Game;
+
+use super::stage::{Opening, Pieces, Step, Task};
+
+const PLAIN: Opening = Opening { pieces: Pieces::Dealt, seed: 1, queue: 0, their_health: None };
+
+pub(super) fn of(game: Game) -> &'static [Step] {
+    if game.merging().is_some() { TILES } else { GEMS }
+}
+
+const TILES: &[Step] = &[
+    Step {
+        name: "attack",
+        opening: Opening {
+            pieces: Pieces::Tiles([[0, 0, 0, 0], [0, 0, 0, 2], [4, 8, 0, 0], [32, 32, 16, 2]]),
+            ..PLAIN
+        },
+        task: Task::Attack,
+        ask: "Merge the two 32s. Making 64 or more is an attack.",
+        told: "Your stone waited in the bar by their board, their queue, and then dropped. A 128 sends two.",
+    },
+    Step {
+        name: "cancel",
+        opening: Opening {
+            pieces: Pieces::Tiles([[0, 0, 0, 0], [2, 0, 0, 0], [32, 4, 0, 0], [32, 16, 8, 0]]),
+            queue: 1,
+            ..PLAIN
+        },
+        task: Task::Cancel,
+        ask: "A stone waits in your queue, the bar by your board. Make 64 to cancel it.",
+        told: "An attack first cancels the stones in your own queue. Only what is left over is sent.",
+    },
+    Step {
+        name: "outlast a stone",
+        opening: Opening { pieces: Pieces::Tiles([[0, 0, 0, 0], [0, 2, 0, 0], [4, -1, 0, 0], [16, 8, 4, 2]]), ..PLAIN },
+        task: Task::Outlast,
+        ask: "A stone slides, but never merges. It counts down your moves: keep moving until it is gone.",
+        told: "A new stone lasts 12 moves, so you can always wear it away if you have room.",
+    },
+    Step {
+        name: "the clock, and idling",
+        opening: Opening { pieces: Pieces::Tiles([[0, 0, 0, 0], [0, 0, 0, 0], [4, 2, 0, 0], [16, 8, 4, 0]]), ..PLAIN },
+        task: Task::Watch { from: 2_000, ms: 5_900 },
+        ask: "Hands off, and watch: not every stone comes from your opponent.",
+        told: "The clock queues a stone for both every 5 s. Idling for 5 s drops one at once. Each says where it came from.",
+    },
+    Step {
+        name: "a jam",
+        opening: Opening {
+            pieces: Pieces::Tiles([[8, 16, -1, 128], [16, -1, 16, 32], [32, 64, 128, 64], [8, 16, 8, 0]]),
+            ..PLAIN
+        },
+        task: Task::Jam,
+        ask: "Stones have clogged this board. Make any move, and see what a jam costs.",
+        told: "A jam costs one of your three lives ♥. The last player with a life wins, whatever the score.",
+    },
+];
+
+const GEMS: &[Step] = &[
+    Step {
+        name: "attack",
+        opening: Opening { seed: 8, ..PLAIN },
+        task: Task::Attack,
+        ask: "Line up four to attack: pick up the gem in [ ], then press toward the other one in ( ).",
+        told: "Your damage waited in their queue, the bar by their board, then took health ♥. A plain three sends none.",
+    },
+    Step {
+        name: "cancel",
+        opening: Opening { seed: 2, queue: 10, ..PLAIN },
+        task: Task::Cancel,
+        ask: "Now 10 damage waits in your queue, the bar by your board. Line up any three to cancel it.",
+        told: "Your points first cancel the damage in your own queue. In a match you have 3 s for that.",
+    },
+    Step {
+        name: "a hit",
+        opening: Opening { seed: 3, queue: 30, ..PLAIN },
+        task: Task::Watch { from: 0, ms: 3_400 },
+        ask: "Hands off, and watch what happens to damage that is not cancelled.",
+        told: "A hit takes health, and turns a gem to stone ░ for each 10 of its points.",
+    },
+    Step {
+        name: "break a stone",
+        opening: Opening { pieces: Pieces::DealtWithStone, seed: 4, ..PLAIN },
+        task: Task::BreakStone,
+        ask: "A stone ░ cannot be swapped or lined up. Clear gems beside it to break it.",
+        told: "Stones stay until you break them, and each one leaves you fewer swaps.",
+    },
+    Step {
+        name: "a wrong swap",
+        opening: Opening { seed: 5, ..PLAIN },
+        task: Task::WrongSwap,
+        ask: "Swap two gems that make no line, to see what it costs.",
+        told: "A swap that makes no line freezes you for a second. Looking first is quicker than guessing.",
+    },
+    Step {
+        name: "the knock-out",
+        opening: Opening { seed: 11, their_health: Some(5), ..PLAIN },
+        task: Task::Attack,
+        ask: "Your opponent is ahead on score, but has 5 health left. Attack!",
+        told: "The last player with health wins, whatever the score. From 2:00 all damage is doubled.",
+    },
+];

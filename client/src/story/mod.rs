@@ -1,0 +1,130 @@
+//! What has happened in a match, worked out from its updates: each side's figures, its stones and its lost lives.
+
+mod stones;
+#[cfg(test)]
+mod tests;
+
+use tileduel_shared::versus::rules::{HIT_DELAY, damage_factor};
+use tileduel_shared::{Board, Event, Game, Move, Side, Sides, Update};
+
+pub(crate) use stones::{Origin, Stones};
+
+/// A board that had no move left.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Jam {
+    pub at: u32,
+    /// The stone that ended it, unless the player's own move did.
+    pub last_stone: Option<Origin>,
+    /// The stones that were on the board.
+    pub in_the_way: Vec<Origin>,
+}
+
+#[derive(Clone)]
+pub(crate) struct SideStory {
+    pub view: Update,
+    pub stones: Stones,
+    pub moves: u32,
+    /// In stones, or in match-3 in damage.
+    pub sent: u32,
+    pub cancelled: u32,
+    pub best_tile: u32,
+    pub best_chain: u32,
+    /// The chain of the latest update: the steps of a cascade, or the merges that made one tile.
+    pub chain: u32,
+    pub jams: Vec<Jam>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Story {
+    pub game: Game,
+    pub sides: Sides<SideStory>,
+}
+
+impl Story {
+    /// A story from these views on. It does not know where the stones in them came from.
+    pub fn new(game: Game, views: Sides<Update>) -> Story {
+        let begin = |view: Update| SideStory {
+            stones: Stones::new(&view),
+            moves: 0,
+            sent: 0,
+            cancelled: 0,
+            best_tile: highest(&view),
+            best_chain: 0,
+            chain: 0,
+            jams: Vec::new(),
+            view,
+        };
+        Story { game, sides: Sides(views.0.map(begin)) }
+    }
+
+    /// The story of a replay's updates, which begin with the two openings.
+    pub fn of(game: Game, updates: &[Update]) -> Option<Story> {
+        let ([first, second], rest) = updates.split_first_chunk()?;
+        let mut story = Story::new(game, Sides([first.clone(), second.clone()]));
+        for update in rest {
+            story.follow(update);
+        }
+        Some(story)
+    }
+
+    pub fn follow(&mut self, update: &Update) {
+        let game = self.game;
+        let side = &mut self.sides[update.side];
+        side.chain = chain_of(game, &side.view, update);
+        side.best_chain = side.best_chain.max(side.chain);
+        side.best_tile = side.best_tile.max(highest(update));
+        side.moves += u32::from(update.played.is_some());
+        for event in &update.events {
+            match *event {
+                Event::Attack { amount, arrives_at } => {
+                    side.sent = side.sent.saturating_add(weight(game, amount, arrives_at.saturating_add(HIT_DELAY)));
+                }
+                Event::Blocked { amount } => {
+                    side.cancelled = side.cancelled.saturating_add(weight(game, amount, update.at));
+                }
+                _ => {}
+            }
+        }
+        if let Some(merging) = game.merging() {
+            side.jams.extend(side.stones.follow(merging, &side.view, update));
+            self.sides[update.side.other()].stones.hear(update);
+        }
+        self.sides[update.side].view = update.clone();
+    }
+
+    /// For how long the match ran.
+    pub fn length(&self) -> u32 {
+        self.sides[Side::First].view.at.max(self.sides[Side::Second].view.at)
+    }
+}
+
+/// An amount from an update as the screen gives it: stones, or the damage that points do when they land `at` that time.
+pub(crate) fn weight(game: Game, amount: u32, at: u32) -> u32 {
+    if game.merging().is_some() { amount } else { amount.saturating_mul(damage_factor(at)) }
+}
+
+fn highest(view: &Update) -> u32 {
+    if let Board::Tiles(grid) = view.board { grid.highest() } else { 0 }
+}
+
+/// Whether `after` is the slide of `before` that it names, with no update skipped between them.
+pub(crate) fn is_next_slide(game: Game, before: &Update, after: &Update) -> bool {
+    let (Board::Tiles(grid), Some(Move::Slide(direction)), Some(merging)) =
+        (before.board, after.played, game.merging())
+    else {
+        return false;
+    };
+    grid.slide(merging, direction).is_some_and(|(_, points)| before.score.checked_add(points) == Some(after.score))
+}
+
+pub(crate) fn chain_of(game: Game, before: &Update, after: &Update) -> u32 {
+    match (before.board, after.played, after.events.first(), game.merging()) {
+        (_, _, Some(Event::Cascade { steps }), _) => steps.len() as u32,
+        (Board::Tiles(grid), Some(Move::Slide(direction)), _, Some(merging)) if is_next_slide(game, before, after) => {
+            let paths = grid.paths(merging, direction);
+            let merges = paths.iter().map(|path| paths.iter().filter(|other| other.to == path.to).count() - 1);
+            merges.max().unwrap_or(0) as u32
+        }
+        _ => 0,
+    }
+}
