@@ -6,6 +6,7 @@ mod bad_link;
 mod commands;
 mod connecting;
 mod crashes;
+mod daily;
 mod first_release;
 mod http;
 mod limits;

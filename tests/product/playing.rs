@@ -96,6 +96,16 @@ fn two_keys_start_an_offline_match_and_a_resize_does_it_no_harm() {
 }
 
 #[test]
+fn an_offline_match_pauses_and_goes_on_from_where_it_stood() {
+    let home = Home::new();
+    let mut tty = home.tty(&["play", "--bot", "1", "--mode", "race", "--no-animation"]);
+    play_up_to(tty.see("Pebble (bot 1)"), "asdw", 10);
+    tty.press("p").see("boards hidden").press("p").see("from where the match stood");
+    play_up_to(&mut tty, "asdw", 30);
+    tty.press("\x1b").see("boards hidden").see("Resign this match?").press("y").see("You resigned at");
+}
+
+#[test]
 fn an_invite_code_brings_a_friend_and_a_password_is_asked_for() {
     let host = Host::new(&["--password", "sesame"]);
     let mut inviter = host.home.tty(&["play", &host.address, "--invite", "--game", "match3"]);

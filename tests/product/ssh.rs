@@ -6,7 +6,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::playing::play_up_to;
-use crate::rig::{Host, Tty, eventually};
+use crate::rig::{Host, Tty, databases, eventually};
 
 pub struct SshHost {
     pub host: Host,
@@ -86,6 +86,30 @@ async fn a_key_is_an_identity_that_plays_in_the_same_lobby_and_outlasts_a_restar
     let mut again = server.ssh(&["-i", "ed25519", "-oStrictHostKeyChecking=yes", "other@127.0.0.1"], "xterm");
     assert!(!again.see("Play online").press("s\r").see("Lobby · zoe").raw().contains(";48;"));
     assert_eq!(again.press("q").finish(), 0);
+}
+
+#[tokio::test]
+async fn a_key_gets_its_settings_and_its_game_back_after_a_restart_and_another_key_does_not() {
+    for database in databases("ssh_files").await {
+        let flags = Vec::from_iter(database.iter().flat_map(|url| ["--database", url]));
+        let Some(mut server) = SshHost::with(&flags) else { return };
+        server.make_key("ed25519");
+        server.make_key("ed25519-other");
+        let mut guest = server.ssh(&["-i", "ed25519", "zoe@127.0.0.1"], "xterm-256color");
+        guest.see("New here?").press("nsssss\r").see("Theme").press("ss\r\x1b").see("Daily puzzle").press("www\r\r");
+        let board = |screen: &vt100::Screen| Tty::tiles(screen, 9, 2);
+        guest.see("Score").press("asdwasdw").press("iy").see("Hint:");
+        let before = guest.until("the board", |screen| Some(board(screen)));
+        assert!(before.iter().sum::<u32>() > 8);
+        server.host.stop(Signal::TERM);
+        guest.see("The server is restarting").finish();
+        server.host.start();
+
+        let mut again = server.ssh(&["-i", "ed25519", "zoe@127.0.0.1"], "xterm-256color");
+        assert!(!again.see("Learn to play").see("quit").text().contains("New here?"));
+        again.press("ss\r\r").see("With undo or help").until("it", |screen| (board(screen) == before).then_some(()));
+        server.ssh(&["-i", "ed25519-other", "yan@127.0.0.1"], "xterm-256color").see("New here?");
+    }
 }
 
 #[test]

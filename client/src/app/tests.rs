@@ -1,7 +1,10 @@
 //! The app with no terminal: each screen as a snapshot, in every theme and at every size.
 
 mod behaviour;
+mod explaining;
+mod returning;
 mod rig;
+mod settings;
 mod slips;
 
 use ratatui::layout::{Position, Size};
@@ -33,6 +36,7 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
     let profile = json!({"name": "ana", "bot": false, "ratings": [rating], "head_to_head": [{"opponent": "bo", "wins": 3, "draws": 0, "losses": 1}], "history": [past]});
     let end = json!({"end": {"id": "k3x9q2", "winner": 0, "reason": "resigned", "scores": [0, 0], "tally": [1, 0], "ratings": [{"before": 1500, "after": 1662}, {"before": 1500, "after": 1338}], "unsaved": false}});
     let battle = played(Game::Classic, Mode::Battle, 80);
+    let (daily, mut puzzle) = Rig::daily(Game::Match3);
     let won = Settings { winning_tile: 8, start_tiles: 16, fours: 100, ..Settings::standard(Game::Classic) };
     vec![
         ("home", home()),
@@ -42,7 +46,19 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ("replays", home().keys("sssss\n")),
         ("settings", home().keys("ssssss\n")),
         ("help", home().keys("?")),
-        ("help_keys", home().keys("?\t")),
+        ("help_gems", home().keys("?\t")),
+        ("help_words", home().keys("?\t\t")),
+        ("help_keys", home().keys("?\t\t\t")),
+        ("key_settings", home().keys("ssssss\nssssss\n")),
+        ("hosting_settings", home().keys("ssssss\nsssssss\n")),
+        ("records", home().keys("sssssss\n")),
+        ("learn", home().keys("y")),
+        ("lesson_tiles", home().keys("y\n\t")),
+        ("lesson_gems", home().keys("ys\n")),
+        ("daily_setup", home().keys("ssss\n")),
+        ("daily", Rig::daily(Game::Chain).0.keys("asds").wait(2_000)),
+        ("daily_result", daily.play_solo(&mut puzzle, 30, 1_000)),
+        ("paused", Rig::against_bot(&battle, 0).keys("p")),
         ("solo_2048", Rig::solo(Game::Classic).keys("asdsasds").wait(2_000)),
         ("solo_match3", Rig::solo(Game::Match3).keys("\n")),
         ("solo_won", Rig::new(Launch::Solo { settings: won, seed: Some(1), daily: false }).keys("a").wait(2_000)),
@@ -73,13 +89,18 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ("result", Rig::in_match(&battle, you, 0).receive(end)),
         ("spectator", Rig::in_match(&played(Game::Match3, Mode::Race, 14), None, 0)),
         ("viewer", Rig::new(Launch::Replay(Box::new(replay()))).keys("\n.")),
+        ("sprint", Rig::new(Launch::Sprint(Game::Classic))),
     ]
 }
 
 #[test]
 fn each_screen_matches_its_snapshot() {
-    for (name, mut rig) in every_screen() {
+    // A sprint's board is random.
+    for (name, mut rig) in every_screen().into_iter().filter(|&(name, _)| name != "sprint") {
         insta::assert_snapshot!(name, rig.text());
+        if ["battle_2048", "battle_match3", "result"].contains(&name) {
+            insta::assert_snapshot!(format!("{name}_large"), rig.resized(200, 55).text());
+        }
     }
 }
 
@@ -96,12 +117,14 @@ fn every_screen_draws_at_any_size_and_too_small_says_what_it_needs() {
         (81, 25),
         (97, 28),
         (80, 70),
+        (120, 35),
+        (200, 55),
         (250, 24),
         (240, 67),
     ];
     for (name, mut rig) in every_screen() {
         for (width, height) in sizes {
-            rig = rig.event(Event::Input(Input::Resize(Size::new(width, height))));
+            rig = rig.resized(width, height);
             let too_small = rig.text().contains("needs 80x24");
             assert_eq!(too_small, [(79, 24), (80, 23)].contains(&(width, height)), "{name} at {width}x{height}");
         }
@@ -117,13 +140,14 @@ fn mono_has_no_colour_and_ascii_has_nothing_else() {
             (cell.fg, cell.bg) == (Color::Reset, Color::Reset) && cell.symbol().is_ascii()
         };
         assert!(rig.app.draw().content.iter().all(is_plain), "{name}");
+        assert!(rig.resized(200, 55).app.draw().content.iter().all(is_plain), "{name}, large");
     }
 }
 
 #[test]
 fn no_run_of_keys_and_clicks_makes_a_screen_panic() {
     let mut rng = tileduel_shared::Rng::new(1);
-    let keys = Vec::from_iter("wasdwasd\n\n\t~?ynmrvbuio[],.t".chars());
+    let keys = Vec::from_iter("wasdwasd\n\n\t~?ynmrvbuiopfc[],.t".chars());
     for (name, mut rig) in every_screen() {
         for _ in 0..60 {
             let at = Position::new(rng.below(80) as u16, rng.below(23) as u16);

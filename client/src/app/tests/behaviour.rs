@@ -8,7 +8,7 @@ use tileduel_shared::{Game, Mode, Move, Side, bots};
 use super::rig::{Rig, played, replay};
 use crate::app::Event;
 use crate::context::Command;
-use crate::input::{Action, Input};
+use crate::input::Input;
 use crate::{Launch, Store};
 
 #[test]
@@ -38,13 +38,8 @@ fn a_drag_swaps_gems_and_a_swap_in_a_lock_is_held_for_its_end() {
         panic!("a swap")
     };
     let mut rig = Rig::in_match(&game, Some(Side::First), 0);
-    rig.app.draw();
     rig.sent();
-    let spot =
-        |cell| rig.app.hotspots.iter().find(|&&(_, action)| action == Action::Press(cell)).unwrap().0.as_position();
-    let from = spot(a);
-    let to = spot(b);
-    let mut rig = rig.event(Event::Input(Input::Press(from))).event(Event::Input(Input::Drag(to)));
+    let mut rig = rig.play(Move::Swap(a, b));
     assert_eq!(rig.sent(), [ClientMessage::Play { seq: 1, played: Move::Swap(a, b), at: Some(0) }]);
     let mut rig = rig.keys(if a.0 == 0 { "\ns" } else { "\nw" });
     assert_eq!(rig.sent(), []);

@@ -65,12 +65,12 @@ fn an_escape_too_many_after_a_line_of_chat_keeps_the_invite() {
 }
 
 #[test]
-fn an_ssh_guest_is_asked_before_quitting_loses_their_solo_game() {
-    for (confined, keys, is_asked) in
+fn an_ssh_guest_with_no_key_is_asked_before_quitting_loses_their_solo_game() {
+    for (is_forgetful, keys, is_asked) in
         [(true, "asq", true), (true, "as?q", true), (true, "q", false), (false, "asq", false)]
     {
         let mut rig = Rig::solo(Game::Classic);
-        rig.app.context.confined = confined;
+        rig.app.context.is_forgetful = is_forgetful;
         assert_eq!(quits(&mut rig.keys(keys)), !is_asked, "{keys}");
     }
 }
@@ -96,7 +96,7 @@ fn a_host_is_asked_before_quitting_unless_nobody_else_is_there() {
         Rig::new(Launch::Home).event(Event::Hosted(Ok(hosted))).welcomed().receive(json!({ "matches": lists }))
     };
     assert!(quits(&mut hosting(1).keys("q")));
-    for keys in ["q", "qq", "~q", "~w\n"] {
+    for keys in ["q", "qq", "~q"] {
         let mut rig = hosting(3).keys(keys);
         assert!(!quits(&mut rig) && rig.text().contains("closes the server"), "{keys}");
         assert!(quits(&mut rig.keys("y")));
@@ -120,7 +120,7 @@ fn the_viewer_has_the_whole_header_when_online() {
     let rig = rig.receive(json!({"replay": {"id": "k3x9q2", "file": replay().to_bytes()}})).keys("v");
     let text = rig.wait(5).wait(5).keys("\t").text();
     let header = text.lines().next().unwrap();
-    assert!(header.contains("better was") && !header.contains('…') && !header.contains("ping"), "{header}");
+    assert!(header.contains("Replay · 2048") && !header.contains('…') && !header.contains("ping"), "{header}");
 }
 
 #[test]

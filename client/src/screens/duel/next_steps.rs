@@ -43,7 +43,7 @@ pub(super) fn items(duel: &Duel, context: &Context) -> Vec<Item<Step>> {
         items.push(Item::new(Step::AnotherOpponent, "Another opponent"));
     }
     if !end.is_some_and(|end| end.reason.is_abort()) {
-        let label = if has_lost { "Review: see where it went" } else { "Review" };
+        let label = if has_lost { "Review why you lost" } else { "Review" };
         items.push(Item::new(Step::Review, label).detail(key(Action::Replay)));
     }
     if !has_won

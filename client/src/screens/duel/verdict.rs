@@ -68,7 +68,9 @@ pub(super) fn sentence(duel: &Duel, end: &End, story: &Story) -> String {
         (Reason::Time, _) => {
             format!("Time ran out short of the goal, and {} had the higher score, {scores}", winner.who())
         }
-        (Reason::Forfeited, _) => format!("{} made no move for 30 seconds, which forfeits a match", loser.subject()),
+        (Reason::Forfeited, _) => {
+            format!("{} made no valid move for 30 seconds, which forfeits a match", loser.subject())
+        }
         (Reason::Disconnected, _) => format!("{} {} disconnected for 30 seconds in all", loser.subject(), loser.was()),
         _ => format!("{} resigned at {time}", loser.subject()),
     };

@@ -68,7 +68,7 @@ pub(super) const GEMS: Terms = &[
 
 pub(super) const REST: Terms = &[
     ("Abort", "A match that counts for nobody, since a player left before their first move, or had not moved by 0:15."),
-    ("Forfeit", "A loss for making no move in 30 s."),
+    ("Forfeit", "A loss for making no valid move in 30 s."),
     ("Resign", "To give a match up, which loses it."),
     ("Bot", "A program that plays. There are five levels, and you can pause."),
     ("Rating", "Your strength on one server, from 1500. A rated match changes it."),
