@@ -91,11 +91,12 @@ pub enum Limit {
     ByteRate,
     SshLogins,
     SshLoginTime,
+    PauseTime,
 }
 
 impl Limit {
     /// The counters' labels, in the order of the variants.
-    pub const LABELS: [&str; 16] = [
+    pub const LABELS: [&str; 17] = [
         "connections",
         "connections_per_address",
         "handshake_seconds",
@@ -112,6 +113,7 @@ impl Limit {
         "bytes_per_second",
         "ssh_logins",
         "ssh_login_seconds",
+        "pause_seconds",
     ];
 }
 

@@ -187,6 +187,20 @@ async fn bot_matches() {
 }
 
 #[tokio::test]
+async fn the_time_for_pauses() {
+    reach_limit("pause_seconds", &["--limit", "pause_seconds=1"], async |host| {
+        let mut cy = join(host, "cy", None).await;
+        cy.send(json!({"challenge": {"game": "2048", "mode": "race", "level": 1}}));
+        cy.start().await;
+        cy.send(json!("pause"));
+        assert_eq!([cy.start().await.paused_ms.is_some(), cy.start().await.paused_ms.is_some()], [true, false]);
+        cy.send(json!("pause"));
+        assert_eq!(cy.error().await.0, ErrorCode::TooFast);
+    })
+    .await;
+}
+
+#[tokio::test]
 async fn a_page_from_another_origin() {
     reach_limit("allowed_origins", &["--allowed-origins", "https://friend.example/"], async |host| {
         let own = format!("http://{}", host.address);

@@ -100,9 +100,11 @@ fn fall_of(cell: Cell, gone: &[Cell]) -> u16 {
 
 /// Marks cells in the gaps around them, so that their gems keep their colours.
 fn frame(canvas: &mut Canvas, cells: Rect, [open, close]: [&str; 2], style: Style) {
-    let sides = Rect { width: 1, ..cells };
-    canvas.fill(Rect { x: cells.x - 1, ..sides }, open, style);
-    canvas.fill(Rect { x: cells.right() - 1, ..sides }, close, style);
+    for (x, bracket) in [(cells.x - 1, open), (cells.right() - 1, close)] {
+        let side = Rect { x, width: 1, ..cells };
+        canvas.fill(side, if canvas.theme.coloured { " " } else { bracket }, style);
+        canvas.text(row(side, (side.height - 1) / 2), bracket, style);
+    }
     let ink = if style.add_modifier.contains(Modifier::REVERSED) { style.fg } else { style.bg };
     // The lower half of a cell's last row is clear, and so is that of the row above it.
     if let Some(ink) = ink.filter(|_| canvas.theme.coloured && !canvas.ascii && cells.height > 1) {

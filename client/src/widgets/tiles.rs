@@ -143,9 +143,7 @@ fn draw_tile(canvas: &mut Canvas, area: Rect, value: i64, is_squeezed: bool) {
     if !theme.coloured {
         canvas.outline(area, style.not_bold());
     }
-    let face = area.inner(Margin::new(u16::from(!theme.coloured), 1));
-    let face =
-        Rect { x: face.x + u16::from(theme.coloured), width: face.width.saturating_sub(theme.coloured.into()), ..face };
+    let face = area.inner(Margin::new(1, 1));
     let number = value.to_string();
     if draw_big(canvas, face, &number, Alignment::Center, style).is_some() {
         return;

@@ -14,6 +14,7 @@ use crate::events::{
     BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, Opening, Outbox, PeerId, Policy,
     Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
 };
+use crate::limits::Limit;
 
 /// How long a result waits for the database before it is announced as not saved yet.
 const SAVE_WITHIN_MS: u64 = 3_000;
@@ -133,6 +134,7 @@ impl Room {
         }
         let left_ms = context.longest_pause_ms.saturating_sub(self.current.paused_ms);
         if left_ms == 0 {
+            context.out.count_refusal(Limit::PauseTime);
             return Err(Refusal::new(ErrorCode::TooFast, "this match has used up its time for pauses"));
         }
         self.current.timed.pause(context.out.now);

@@ -63,14 +63,14 @@ const GEMS: &[Step] = &[
         name: "attack",
         opening: Opening { seed: 8, ..PLAIN },
         task: Task::Attack,
-        ask: "Line up four to attack: pick up the gem in [ ], then press toward the other one in ( ).",
+        ask: "Line up four to attack. Pick up the gem in [ ], then press → to swap it with the marked one.",
         told: "Your damage waited in their queue, the bar by their board, then took health ♥. A plain three sends none.",
     },
     Step {
         name: "cancel",
         opening: Opening { seed: 2, queue: 10, ..PLAIN },
         task: Task::Cancel,
-        ask: "Now 10 damage waits in your queue, the bar by your board. Line up any three to cancel it.",
+        ask: "Now 10 damage waits in your queue, the bar by your board. Line up any three to cancel it. One swap is marked.",
         told: "Your points first cancel the damage in your own queue. In a match you have 3 s for that.",
     },
     Step {
