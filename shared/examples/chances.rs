@@ -17,14 +17,13 @@ fn main() {
     for &mode in Mode::ALL {
         for &game in Game::ALL {
             let fitted_on = Positions::play(game, mode, Pairing::Even, MATCHES_TO_FIT, 1);
-            let fits = [fitted_on.fit_all(), fitted_on.fit_score_alone()];
-            println!("(Game::{game:?}, Mode::{mode:?}) => {:.3?},", fits[0]);
+            let (all, score_alone) = (fitted_on.fit_all(), fitted_on.fit_score_alone());
+            println!("(Game::{game:?}, Mode::{mode:?}) => {all:.3?},");
             let mut line = format!("| {game} {mode} |");
             for pairing in [Pairing::Even, Pairing::Any] {
                 let others = Positions::play(game, mode, pairing, MATCHES_TO_CHECK, 2);
-                for weights in &fits {
-                    line += &format!(" {} |", cell(others.check_weights(weights)));
-                }
+                let cells = [others.check_all(&all), others.check_score_alone(&score_alone)].map(cell);
+                line += &format!(" {} |", cells.join(" | "));
             }
             table.push(line);
         }

@@ -179,7 +179,7 @@ fn the_chance_of_winning_beats_the_score_alone_in_matches_that_it_was_not_fitted
         let positions = Positions::play(game, Mode::Battle, Pairing::Even, 200, 3);
         let built_in = positions.check_built_in();
         // The score's weights are fitted on these very matches, which flatters it.
-        let score_alone = positions.check_weights(&positions.fit_score_alone());
+        let score_alone = positions.check_score_alone(&positions.fit_score_alone());
         assert!(built_in.brier < score_alone.brier && built_in.mean_gap < 0.1, "{game}: {built_in:?} {score_alone:?}");
     }
 }

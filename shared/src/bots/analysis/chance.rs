@@ -4,7 +4,12 @@ use super::weights::weights;
 use crate::versus::rules::{RACE_POINTS, RACE_TILE, damage_factor, time_limit};
 use crate::{Board, Game, Mode, Update, gems, tiles};
 
-pub const FEATURES: usize = 10;
+/// Those of one side, and then the leads in score and in pace.
+pub const FEATURES: usize = SIDE_FEATURES + 2;
+const SIDE_FEATURES: usize = 7;
+/// Those leads hint at who the stronger player is. As logarithms they count only this far, about as far as evenly matched
+/// players drift apart. Otherwise a fast player who is about to be knocked out would seem to be winning.
+const LONGEST_LEAD: f32 = 0.25;
 
 /// From 0 to 1, for `own`. The two sides' chances add up to 1.
 pub fn chance(game: Game, mode: Mode, own: &Update, other: &Update) -> f32 {
@@ -22,23 +27,37 @@ pub fn logistic(weights: &[f32], features: &[f32]) -> f32 {
     1.0 / (1.0 + (-odds).exp())
 }
 
-/// By how much `own` exceeds `other` in each. The first three depend on the score and the clock alone.
+/// By how much `own` exceeds `other` in each.
 pub fn features(mode: Mode, own: &Update, other: &Update) -> [f32; FEATURES] {
-    let elapsed = own.at.max(other.at) as f32 / time_limit(mode) as f32;
+    let elapsed = elapsed(mode, own, other);
     let is_chase = own.status.done || other.status.done;
-    let [own, other] = [own, other].map(|view| {
-        let points = view.score as f32;
-        let score = (points + 200.0).ln();
-        let pace = (view.seq as f32 + 10.0).ln();
-        let rest = match (&view.board, mode) {
-            (Board::Tiles(grid), Mode::Battle) => tile_battle(grid, view, elapsed),
-            (Board::Tiles(grid), Mode::Race) => tile_race(grid, view, score, is_chase),
-            (Board::Gems(grid), Mode::Battle) => gem_battle(grid, view, elapsed),
-            (Board::Gems(_), Mode::Race) => gem_race(view),
-        };
-        [score, points / 1000.0, score * elapsed, pace, rest[0], rest[1], rest[2], rest[3], rest[4], rest[5]]
+    let [own_side, other_side] = [own, other].map(|view| match (&view.board, mode) {
+        (Board::Tiles(grid), Mode::Battle) => tile_battle(grid, view, elapsed),
+        (Board::Tiles(grid), Mode::Race) => tile_race(grid, view, elapsed, is_chase),
+        (Board::Gems(grid), Mode::Battle) => gem_battle(grid, view, elapsed),
+        (Board::Gems(_), Mode::Race) => gem_race(view, elapsed),
     });
-    std::array::from_fn(|index| own[index] - other[index])
+    let lead = |measure: fn(&Update) -> f32| (measure(own) - measure(other)).clamp(-LONGEST_LEAD, LONGEST_LEAD);
+    std::array::from_fn(|index| match index {
+        ..SIDE_FEATURES => own_side[index] - other_side[index],
+        SIDE_FEATURES => lead(log_score) * elapsed,
+        _ => lead(|view| (view.seq as f32 + 10.0).ln()),
+    })
+}
+
+/// The same for a chance that knows only the scores and the clock, to compare with.
+pub fn score_features(mode: Mode, own: &Update, other: &Update) -> [f32; 3] {
+    let lead = log_score(own) - log_score(other);
+    [lead, lead * elapsed(mode, own, other), (own.score as f32 - other.score as f32) / 1000.0]
+}
+
+/// As a share of the time limit.
+fn elapsed(mode: Mode, own: &Update, other: &Update) -> f32 {
+    own.at.max(other.at) as f32 / time_limit(mode) as f32
+}
+
+fn log_score(view: &Update) -> f32 {
+    (view.score as f32 + 200.0).ln()
 }
 
 fn queued(view: &Update) -> f32 {
@@ -55,33 +74,33 @@ fn crowding(grid: &tiles::Grid, view: &Update) -> f32 {
     ((taken - 8.0).max(0.0) / 8.0).powi(2)
 }
 
-fn tile_battle(grid: &tiles::Grid, view: &Update, elapsed: f32) -> [f32; 6] {
+fn tile_battle(grid: &tiles::Grid, view: &Update, elapsed: f32) -> [f32; SIDE_FEATURES] {
     let lives = view.status.health.max(1) as f32;
     let crowding = crowding(grid, view);
+    let stones = view.status.stones.iter().map(|&moves| f32::from(moves)).sum::<f32>() / 24.0;
     // Large tiles keep their cells for good, so an old board jams sooner than a fresh one.
     let age = (tile_sum(grid) + 16.0).ln();
-    [lives.ln(), lives * elapsed * elapsed, crowding, crowding / lives, age, age / lives]
+    [lives.ln(), lives * elapsed, crowding, crowding / lives, stones, age, age / lives]
 }
 
-fn tile_race(grid: &tiles::Grid, view: &Update, score: f32, is_chase: bool) -> [f32; 6] {
+fn tile_race(grid: &tiles::Grid, view: &Update, elapsed: f32, is_chase: bool) -> [f32; SIDE_FEATURES] {
     let to_go = (RACE_TILE as f32 - tile_sum(grid)).max(0.0) + 50.0;
     let is_jammed = f32::from(!grid.can_move());
-    let crowding = crowding(grid, view);
-    let chase = f32::from(is_chase);
-    [to_go.ln(), crowding, is_jammed, score * chase, crowding * chase, (grid.highest().max(2) as f32).ln()]
+    let (score, crowding, chase) = (log_score(view), crowding(grid, view), f32::from(is_chase));
+    [score, score * elapsed, to_go.ln(), crowding, is_jammed, score * chase, crowding * chase]
 }
 
-fn gem_battle(grid: &gems::Grid, view: &Update, elapsed: f32) -> [f32; 6] {
-    let health = view.status.health as f32;
-    let coming = queued(view) * damage_factor(view.at) as f32;
+fn gem_battle(grid: &gems::Grid, view: &Update, elapsed: f32) -> [f32; SIDE_FEATURES] {
+    let health = view.status.health as f32 / 100.0;
+    let coming = queued(view) * damage_factor(view.at) as f32 / 100.0;
     let after_hits = (health - coming).max(0.0);
     let stones = grid.stones() as f32 / 10.0;
-    [(health + 20.0).ln(), (after_hits + 20.0).ln(), health / 100.0, health / 100.0 * elapsed, coming / 50.0, stones]
+    [(health + 0.2).ln(), (after_hits + 0.2).ln(), health, health * elapsed, coming, stones, 0.0]
 }
 
-fn gem_race(view: &Update) -> [f32; 6] {
+fn gem_race(view: &Update, elapsed: f32) -> [f32; SIDE_FEATURES] {
     let to_go = RACE_POINTS.saturating_sub(view.score) as f32 + 50.0;
-    [to_go.ln(), to_go.sqrt() / 10.0, 0.0, 0.0, 0.0, 0.0]
+    [log_score(view), log_score(view) * elapsed, to_go.ln(), to_go.sqrt() / 10.0, 0.0, 0.0, 0.0]
 }
 
 #[cfg(test)]

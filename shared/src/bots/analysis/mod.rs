@@ -5,5 +5,5 @@ mod weights;
 mod worth;
 
 pub use chance::chance;
-pub(super) use chance::{FEATURES, features, logistic};
+pub(super) use chance::{FEATURES, features, logistic, score_features};
 pub use worth::{solo_worths, versus_worths};

@@ -63,11 +63,10 @@ fn play_on(setup: Setup, own: &Update, other: &Update, first: Move) -> f32 {
     let amount = if setup.game.merging().is_some() { sent.min(QUEUE_STONES) } else { sent };
     let mut other = other.clone();
     other.status.queue.push(Waiting { amount, in_ms: HIT_DELAY });
-    let mut reached = lane.view();
+    let mut reached = Update { seq: own.seq, ..lane.view() };
     // In a Battle a score is a sign of strength and no cause of a win, so a move gets no credit for its points.
     if setup.mode == Mode::Battle {
         reached.score = own.score;
-        reached.seq = own.seq;
     }
     chance(setup.game, setup.mode, &reached, &other)
 }

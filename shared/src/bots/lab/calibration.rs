@@ -4,16 +4,15 @@ use super::duel::duel;
 use super::player::Player;
 use super::regression::fit;
 use crate::bots::Level;
-use crate::bots::analysis::{FEATURES, chance, features, logistic};
+use crate::bots::analysis::{FEATURES, chance, features, logistic, score_features};
 use crate::versus::Setup;
 use crate::{Game, Mode, Rng, Side, Sides};
 
 const SAMPLE_EVERY_MS: u32 = 3_000;
-/// The features that depend on the score and the clock alone.
-const SCORE_FEATURES: usize = 3;
 
 struct Position {
     features: [f32; FEATURES],
+    score_features: [f32; 3],
     /// By the weights that are built in.
     chance: f32,
     /// 1 if the first side went on to win, 0 if it lost, and 0.5 for a draw.
@@ -73,33 +72,38 @@ impl Positions {
             let (winner, _) = duel(setup, players, &mut rng, |versus, now| {
                 if now / SAMPLE_EVERY_MS > seen.len() as u32 {
                     let Sides([own, other]) = versus.lanes().map(|lane| lane.view());
-                    seen.push((features(mode, &own, &other), chance(game, mode, &own, &other)));
+                    seen.push(Position {
+                        features: features(mode, &own, &other),
+                        score_features: score_features(mode, &own, &other),
+                        chance: chance(game, mode, &own, &other),
+                        outcome: 0.5,
+                    });
                 }
             });
             let outcome = winner.map_or(0.5, |winner| f32::from(winner == Side::First));
-            positions.extend(seen.into_iter().map(|(features, chance)| Position { features, chance, outcome }));
+            positions.extend(seen.into_iter().map(|position| Position { outcome, ..position }));
         }
         Positions(positions)
     }
 
     pub fn fit_all(&self) -> Vec<f32> {
-        self.fit_first(FEATURES)
+        fit(&Vec::from_iter(self.0.iter().map(|position| (&position.features[..], position.outcome))))
     }
 
     pub fn fit_score_alone(&self) -> Vec<f32> {
-        self.fit_first(SCORE_FEATURES)
-    }
-
-    fn fit_first(&self, count: usize) -> Vec<f32> {
-        fit(&Vec::from_iter(self.0.iter().map(|position| (&position.features[..count], position.outcome))))
+        fit(&Vec::from_iter(self.0.iter().map(|position| (&position.score_features[..], position.outcome))))
     }
 
     pub fn check_built_in(&self) -> Calibration {
         self.check(|position| position.chance)
     }
 
-    pub fn check_weights(&self, weights: &[f32]) -> Calibration {
+    pub fn check_all(&self, weights: &[f32]) -> Calibration {
         self.check(|position| logistic(weights, &position.features))
+    }
+
+    pub fn check_score_alone(&self, weights: &[f32]) -> Calibration {
+        self.check(|position| logistic(weights, &position.score_features))
     }
 
     fn check(&self, chance: impl Fn(&Position) -> f32) -> Calibration {
