@@ -76,10 +76,13 @@ async fn a_false_an_assisted_an_old_or_a_guests_try_is_refused_with_the_cause() 
     let host = Host::new(&[]);
     let day = today();
     let honest = try_at(day, 3);
+    let (mut inflated, mut assisted) = (honest.clone(), honest.clone());
+    inflated.score += 10;
+    assisted.assisted = true;
     let mut ana = join(&host, json!({"name": "ana"})).await;
     for (attempt, cause) in [
-        (SoloReplay { score: honest.score + 10, ..honest.clone() }, "do not lead to the result"),
-        (SoloReplay { assisted: true, ..honest.clone() }, "undo or help"),
+        (inflated, "do not lead to the result"),
+        (assisted, "undo or help"),
         (try_at(Day(day.0 - 2), 3), "is closed"),
         (try_at(Day(day.0 + 2), 3), "is closed"),
     ] {
