@@ -50,7 +50,7 @@ async fn a_stalled_link_is_named_and_shows_no_move_until_it_is_back() {
     relay.set(Weather::Held);
     let score = |screen: String| Some(screen.lines().find(|line| line.contains("(you)"))?[..40].to_string());
     let before = score(first.see("The link is stalling").text());
-    first.press(&"asdw".repeat(3)).press("?").see("how to play").press("?").see("(you)");
+    first.press(&"asdw".repeat(3)).press("?").see("Help: 2048").press("?").see("(you)");
     assert_eq!(score(first.text()), before);
     relay.set(Weather::Clear);
     play_up_to(first.see("ping "), "asdw", 60);

@@ -49,7 +49,7 @@ fn ctrl_z_suspends_and_fg_repaints() {
     let mut shell = Tty::start("sh", &["-i"], home.path(), &[("PS1", "ready> ")]);
     shell.see("ready>").press(&format!("{BINARY} solo\r")).see("Score").press("\x1a").see("Stopped");
     shell.until("a restored terminal", |screen| Tty::is_plain(screen).then_some(()));
-    shell.press("fg\r").see("Score").press("?").see("how to play").press("q");
+    shell.press("fg\r").see("Score").press("?").see("Help: 2048").press("q");
     shell.until("the shell", |screen| Tty::is_plain(screen).then_some(()));
 }
 
@@ -131,7 +131,7 @@ fn a_config_file_from_windows_sets_keys_and_a_mistake_is_reported_with_its_line(
 fn an_arrow_is_read_from_its_bytes_and_escape_is_not_lost_to_the_next_key() {
     let home = Home::new();
     let mut tty = home.tty(&[]);
-    tty.see("Solo").press("\x1bOB\x1b[b\x1b[1;2B\r\n").see("Winning tile").press("\x1b?").see("how to play");
+    tty.see("Solo").press("\x1bOB\x1b[b\x1b[1;2B\r\n").see("Winning tile").press("\x1b?").see("Help: 2048");
     tty.press("\x1b").see("Host a game");
 }
 

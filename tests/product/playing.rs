@@ -40,9 +40,14 @@ fn two_players_and_a_spectator_see_the_same_boards_and_result() {
     second.press("\x1b").see("Resign this match?").press("y").see("You lose");
     first.see("You win!").see("Rating 1662 (+162)");
     watcher.see("ana wins");
-    let [own, theirs] = first.see("ana-2 resigned.").until("boards", |screen| Some(boards(screen)));
+    first.see("ana-2 resigned at");
+    second.see("You resigned at");
+    for tty in [&mut first, &mut second] {
+        tty.see("last boards").press("b").see("score");
+    }
+    let [own, theirs] = first.until("boards", |screen| Some(boards(screen)));
     assert!(own != theirs && theirs.iter().sum::<u32>() >= 50);
-    second.see("ana-2 resigned.").until("the same boards", |screen| (boards(screen) == [theirs, own]).then_some(()));
+    second.until("the same boards", |screen| (boards(screen) == [theirs, own]).then_some(()));
     watcher.see("ana-2 resigned.").until("the same boards", |screen| (boards(screen) == [own, theirs]).then_some(()));
 
     first.press("x").see("Saved here as");

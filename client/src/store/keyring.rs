@@ -25,6 +25,8 @@ impl Keyring {
 
     fn claim(&mut self, server: &Address, name: &Name, store: &mut Store) -> TokenAnswer {
         let mut identities = store.identities(server);
+        // Its own earlier claim must not stand in the way.
+        self.lock = None;
         self.lock = identities.lock(name);
         if self.lock.is_none() {
             return TokenAnswer::NameInUse;

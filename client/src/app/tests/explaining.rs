@@ -139,7 +139,7 @@ fn at_a_turning_point_another_move_can_be_tried_and_is_judged() {
     for _ in 0..100 {
         rig = rig.wait(4);
     }
-    let mut rig = rig.see("turning point 1 of").see("your chance fell from").see("You played");
+    let mut rig = rig.see("turning point 1 of").see("your chance fell from").see("as you jammed").see("You played");
     let mut verdicts = String::new();
     for key in ["w", "a", "s", "d"] {
         rig = rig.keys(key);

@@ -15,6 +15,8 @@ const MOST: usize = 3;
 /// A fall is measured from the highest chance within this long before it.
 const FALL_WITHIN_MS: u32 = 10_000;
 const LEAST_FALL: f32 = 0.02;
+/// A fall in which a life went ranks as if it were this much larger, since that is what a player asks about.
+const LOST_LIFE_RANK: f32 = 0.1;
 /// Two turning points are an eighth of the game apart, and in a match at least this long.
 const LEAST_APART_MS: u32 = 12_000;
 /// The costliest move is weighed this often more, with other pieces, or chance alone would inflate its cost.
@@ -166,8 +168,11 @@ fn falls(timeline: &Timeline, side: Side) -> Vec<Fall> {
     // The last update carries the result, which a resignation brings with no turn of play.
     let ends = timeline.openings..timeline.updates.len();
     let sizes = ends.map(|to| (to, chance(peak_before(to)) - chance(to))).filter(|&(_, size)| size >= LEAST_FALL);
+    let lives = |count| timeline.view(side, count).status.health;
+    let costs_a_life = |to| timeline.game.merging().is_some() && lives(to) < lives(peak_before(to));
+    let ranks = sizes.map(|(to, size)| (to, if costs_a_life(to) { size + LOST_LIFE_RANK } else { size }));
     let apart = LEAST_APART_MS.max(timeline.length() / 8);
-    let chosen = spread_out(sizes.collect(), |a, b| time(a).abs_diff(time(b)) >= apart);
+    let chosen = spread_out(ranks.collect(), |a, b| time(a).abs_diff(time(b)) >= apart);
     chosen.into_iter().map(|to| Fall { from: peak_before(to), to }).collect()
 }
 
