@@ -2,6 +2,7 @@
 
 use std::error::Error;
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -19,6 +20,8 @@ use crate::tty::Tty;
 const BATTLES_A_GAME: u64 = 5;
 const KEYS: usize = 100;
 const IDLE: Duration = Duration::from_secs(10);
+/// Each window's columns and rows, and the rows that the boards take in it.
+const WINDOWS: [(u16, u16, Range<usize>); 2] = [(80, 24, 3..20), (200, 55, 9..48)];
 
 /// Plays one whole Battle as a level 5 bot would, through the client's own session. Gives its moves and corrections.
 async fn battle(server: SocketAddr, game: Game, number: u64) -> (u32, u32) {
@@ -59,8 +62,10 @@ async fn battle(server: SocketAddr, game: Game, number: u64) -> (u32, u32) {
 }
 
 /// The times from a key to the first change in the player's own board, in order. A key that moves nothing has none.
-fn key_times(tty: &mut Tty) -> Vec<Duration> {
-    let own_board = |screen: &vt100::Screen| screen.rows_formatted(1, 37).skip(3).take(17).collect::<Vec<_>>();
+fn key_times(tty: &mut Tty, columns: u16, rows: Range<usize>) -> Vec<Duration> {
+    let own_board = |screen: &vt100::Screen| {
+        Vec::from_iter(screen.rows_formatted(1, columns * 9 / 20).take(rows.end).skip(rows.start))
+    };
     tty.see("0:01 /");
     let time = |key: &&str| {
         // Long enough for the last slide to come to rest, and for a change that waits on the server to show.
@@ -85,15 +90,24 @@ fn idle_share(tty: &Tty) -> std::io::Result<f64> {
 
 fn measure_screens(binary: &str, home: &Path, server: &str) -> std::io::Result<Vec<String>> {
     let start = |args: &[&str]| Tty::start(binary, args, home, &[]);
-    let mut playing = start(&["play", server, "--bot", "1", "--mode", "race"]);
-    let times = key_times(&mut playing);
-    let mut lines = vec![format!(
-        "Key to own board, {} keys: median {:.1?}, slowest {:.1?}",
-        times.len(),
-        times[times.len() / 2],
-        times[times.len() - 1]
-    )];
-    lines.push(format!("In a match against a bot, hands off: {:.2}% of a core", idle_share(&playing)?));
+    let mut lines = Vec::new();
+    for (columns, rows, board_rows) in WINDOWS {
+        let mut racing = start(&["play", server, "--bot", "1", "--mode", "race"]);
+        let times = key_times(racing.resize(columns, rows), columns, board_rows);
+        lines.push(format!(
+            "{columns}×{rows}, key to own board, {} keys: median {:.1?}, slowest {:.1?}",
+            times.len(),
+            times[times.len() / 2],
+            times[times.len() - 1]
+        ));
+        lines
+            .push(format!("{columns}×{rows}, a Race against a bot, hands off: {:.2}% of a core", idle_share(&racing)?));
+        racing.press("qy").finish();
+        let mut battling = start(&["play", server, "--bot", "1"]);
+        battling.resize(columns, rows).see("0:01 /").press("asd");
+        lines.push(format!("{columns}×{rows}, a Battle, hands off: {:.2}% of a core", idle_share(&battling)?));
+        battling.press("qy").finish();
+    }
     for (what, args, shown) in [("Home screen", &[][..], "Play a bot"), ("Lobby", &["watch", server], "Lobby")] {
         lines.push(format!("{what}, idle: {:.2}% of a core", idle_share(start(args).see(shown))?));
     }

@@ -95,8 +95,8 @@ fn the_result_tells_you_what_decided_it() {
 
 #[test]
 fn the_last_boards_are_one_key_from_the_result() {
-    let rig = Rig::against_bot(&played(Game::Classic, Mode::Battle, 4), 0).receive(end(Some(0), "resigned", [0, 0]));
-    let mut rig = rig.wait(2_000).see("Stones cancelled").keys("b").see("(you) score");
+    let rig = Rig::against_bot(&played(Game::Classic, Mode::Battle, 4), 0).receive(end(Some(1), "knocked_out", [0, 0]));
+    let mut rig = rig.wait(2_000).see("Stones cancelled").keys("b").see("(you) score").see("You were knocked out.");
     assert!(!rig.text().contains("Stones cancelled"));
     rig.keys("b").see("Stones cancelled");
 }

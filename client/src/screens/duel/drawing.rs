@@ -120,7 +120,7 @@ impl DuelView<'_> {
     fn draw_short_result(&self, end: &End, canvas: &mut Canvas, area: Rect) {
         let theme = canvas.theme;
         let (banner, style) = verdict::banner(self.duel, end, theme);
-        let reason = end.outcome().describe(Sides::from_fn(|side| &*self.duel.start.sides[side].name));
+        let reason = verdict::in_brief(self.duel, end);
         canvas.fill(area, " ", theme.text);
         canvas.spans(row(area, 0), &[(&format!(" {banner} "), style.reversed()), (&format!(" {reason}"), theme.text)]);
     }

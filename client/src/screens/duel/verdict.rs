@@ -26,6 +26,12 @@ pub(super) fn banner(duel: &Duel, end: &End, theme: &Theme) -> (String, Style) {
     }
 }
 
+/// A few words, for the line under the last boards.
+pub(super) fn in_brief(duel: &Duel, end: &End) -> String {
+    let people = people(duel);
+    end.outcome().describe(Sides::from_fn(|side| people[side].subject())).replace("You was ", "You were ")
+}
+
 pub(super) fn sentence(duel: &Duel, end: &End, story: &Story) -> String {
     let people = people(duel);
     let Some(won) = end.winner else { return undecided(duel, end, story, &people) };
@@ -109,6 +115,6 @@ fn undecided(duel: &Duel, end: &End, story: &Story, people: &Sides<Person>) -> S
         Some(&side) if end.reason == Reason::Aborted => {
             format!("{} never made a move, so this match counts for nobody.", people[side].subject())
         }
-        _ => end.outcome().describe(Sides::from_fn(|side| people[side].who())),
+        _ => in_brief(duel, end),
     }
 }

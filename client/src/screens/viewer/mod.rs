@@ -198,7 +198,7 @@ impl Viewer {
         let size = board.size(Size::new(area.width, area.height - 2));
         let whole = centred(area, size.width, size.height + 2);
         let rest = canvas.right(whole, &board.view.score.to_string(), canvas.theme.accent);
-        canvas.text(rest, format!("{} Move {}", self.name(Side::First), board.view.seq).trim(), canvas.theme.dim);
+        canvas.text(rest, format!("{}  Move {}", self.name(Side::First), board.view.seq).trim(), canvas.theme.dim);
         board.draw(
             canvas,
             Rect { y: whole.y + 1, height: size.height, ..whole },
