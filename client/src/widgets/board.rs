@@ -123,7 +123,10 @@ impl BoardView {
     }
 
     pub fn wake_at(&self, now: u64) -> Option<u64> {
-        let frame = self.running(now).map(|_| now + FRAME_MS);
+        let frame = self.running(now).map(|(motion, elapsed)| match motion {
+            Motion::Slide(_) => now + Slide::still_for(elapsed).unwrap_or(FRAME_MS),
+            Motion::Cascade(_) => now + FRAME_MS,
+        });
         frame.into_iter().chain([self.flash.until, self.callout.until, self.glow.1]).filter(|&at| at > now).min()
     }
 

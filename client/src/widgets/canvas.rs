@@ -79,22 +79,26 @@ impl<'a> Canvas<'a> {
     }
 
     fn put(&mut self, x: u16, y: u16, glyph: &str, style: Style) {
-        // Half of a wide glyph cannot stay behind.
-        if let Some(before) = x.checked_sub(1).and_then(|x| self.buffer.cell_mut((x, y)))
-            && before.symbol().len() > 1
-            && before.symbol().width() > 1
-        {
-            before.set_symbol(" ");
-        }
-        if let Some(cell) = self.buffer.cell_mut((x, y)) {
-            cell.reset();
-            cell.set_symbol(glyph).set_style(style);
-        }
+        self.fill(Rect::new(x, y, 1, 1), glyph, style);
     }
 
     pub fn fill(&mut self, area: Rect, glyph: &str, style: Style) {
-        for at in area.intersection(self.buffer.area).positions() {
-            self.put(at.x, at.y, glyph, style);
+        let area = area.intersection(self.buffer.area);
+        if area.is_empty() {
+            return;
+        }
+        let mut cell = Cell::EMPTY;
+        cell.set_symbol(glyph).set_style(style);
+        for y in area.top()..area.bottom() {
+            let start = self.buffer.index_of(area.x, y);
+            // Half of a wide glyph cannot stay behind.
+            if let Some(before) = self.buffer.content[..start].last_mut().filter(|_| area.x > 0)
+                && before.symbol().len() > 1
+                && before.symbol().width() > 1
+            {
+                before.set_symbol(" ");
+            }
+            self.buffer.content[start..start + usize::from(area.width)].fill(cell.clone());
         }
     }
 

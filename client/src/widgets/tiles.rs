@@ -45,6 +45,11 @@ pub(super) struct Slide {
 
 impl Slide {
     pub const MS: u64 = SLIDE_MS + POP_MS;
+
+    /// For how long the picture stays as it is, once the tiles have arrived.
+    pub fn still_for(elapsed: u64) -> Option<u64> {
+        (elapsed >= SLIDE_MS).then(|| Slide::MS - elapsed)
+    }
 }
 
 /// The largest board that fits. Tiles are at least 8×3, which holds 131072 inside a border.
