@@ -85,6 +85,10 @@ impl Screen for Servers {
         let code = line.split_once("--join").map(|(_, code)| code);
         match server_in(line).parse::<Address>() {
             Ok(address) => {
+                if self.items.iter().all(|item| item.id.as_ref() != Some(&address)) {
+                    self.items.insert(0, Item::new(Some(address.clone()), address.to_string()).detail("recent"));
+                    self.menu = Menu::default();
+                }
                 let next = enter(address, self.for_daily, context);
                 if let Some(code) = code.filter(|_| self.for_daily.is_none()) {
                     Lobby::join(code, context);

@@ -80,7 +80,7 @@ fn a_sprint_keeps_its_best_run_which_plays_beside_the_next() {
     let best = rig.app.context.store.records().best_sprint_ms(Game::Match3).unwrap();
     assert!(matches!(&rig.app.context.store.replays().latest(9)[..], [Replay::Solo(run)] if run.score >= 500));
 
-    let mut rig = sprint_to_goal(rig.keys("n").see("Best "), 600_000).see(" s off");
+    let mut rig = sprint_to_goal(rig.keys("n"), 600_000).see(" s off").see("The time to beat is");
     assert_eq!(rig.app.context.store.records().best_sprint_ms(Game::Match3), Some(best));
     assert!(!rig.text().contains(" 0/500"));
 }

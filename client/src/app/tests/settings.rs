@@ -27,6 +27,12 @@ fn enter_cannot_be_given_away() {
 }
 
 #[test]
+fn no_action_loses_its_last_key() {
+    let rig = Rig::new(Launch::Home).keys("ssssss\nssssss\n\nq").see("q is the only key for \"quit\"");
+    rig.keys("ssssss\nzwwwwww\nq").see("and no longer \"quit\"");
+}
+
+#[test]
 fn the_mouse_can_be_left_to_the_terminal() {
     let (mut rig, _files) = after("sssss\n");
     assert!(matches!(rig.app.take_commands()[..], [Command::Mouse(false)]));

@@ -76,7 +76,7 @@ impl Screen for DailyResultScreen {
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         let theme = canvas.theme;
         let banner_rows = if areas.body.height >= 30 { 8 } else { 5 };
-        let area = centred(areas.body, 76, banner_rows + 14);
+        let area = centred(areas.body, 76, banner_rows + 15);
         let over_par = self.result.over_par();
         let style = if over_par >= 0 { theme.good } else { theme.accent };
         headline(canvas, Rect { height: banner_rows, ..area }, &self.result.attempt.score().to_string(), style);
@@ -95,8 +95,9 @@ impl Screen for DailyResultScreen {
             true => "Today's puzzle is waiting.".into(),
             false => format!("The next puzzle comes in {}.", until_tomorrow(context.unix_time())),
         };
-        canvas.centre(row(rest, 6), &next, theme.dim);
-        self.menu.draw(canvas, centred(below(rest, 8), 40, u16::MAX), &self.items(context));
+        canvas.centre(row(rest, 6), "▲ ahead of par and ▼ behind it, after each fifth of the way.", theme.dim);
+        canvas.centre(row(rest, 7), &next, theme.dim);
+        self.menu.draw(canvas, centred(below(rest, 9), 40, u16::MAX), &self.items(context));
     }
 
     fn hints(&self, _: &Context) -> Hints {

@@ -97,8 +97,10 @@ fn out_of_lives(story: &Story, lost: Side, people: &Sides<Person>) -> String {
     let all = own.clone().count() as u64;
     let stones = match count(&chief) {
         _ if all == 0 => String::new(),
-        most if most == all => format!(" among {} {}", counted(all, "stone", "stones"), source(chief, winner)),
-        most => format!(" among {all} stones, {most} of them {},", source(chief, winner)),
+        most if most == all => {
+            format!(", with {} {} in the way,", counted(all, "stone", "stones"), source(chief, winner))
+        }
+        most => format!(", with {all} stones in the way, {most} of them {},", source(chief, winner)),
     };
     let kept = counted(story.sides[lost.other()].view.status.health, "life", "lives");
     format!(

@@ -71,13 +71,14 @@ pub(super) const REST: Terms = &[
     ("Forfeit", "A loss for making no valid move in 30 s."),
     ("Resign", "To give a match up, which loses it."),
     ("Bot", "A program that plays. There are five levels, and you can pause."),
-    ("Rating", "Your strength on one server, from 1500. A rated match changes it."),
+    ("Rating", "Your strength on one server, from 1500. An unrated match leaves it."),
     ("Ping", "How long the server takes to answer. Your own moves never wait."),
     (
         "Review",
         "A replay with a chart of your chance of winning. Its turning points are where that fell most. Try another move \
          there.",
     ),
+    ("Outlook", "In a solo review, how promising the bot finds a board."),
     ("Solo", "A game alone. Undo, a hint or the bot is help, and sets no record."),
     ("Sprint", "Solo against the clock, to 512 or to 500 points, beside your best."),
     (

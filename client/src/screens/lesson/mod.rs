@@ -159,6 +159,9 @@ impl Screen for Lesson {
             Phase::Asking => (self.step().ask, theme.accent),
             Phase::Showing { .. } if matches!(self.step().task, Task::Watch { .. }) => (self.step().ask, theme.accent),
             Phase::Showing { .. } => return,
+            Phase::Missed { .. } if self.step().task == Task::WrongSwap => {
+                ("That swap made a line. This time, make none.", theme.warning)
+            }
             Phase::Missed { .. } => ("Not that one. Here is the board again, with the move marked.", theme.warning),
             Phase::Told => (self.step().told, theme.good),
         };

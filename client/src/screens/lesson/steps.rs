@@ -37,7 +37,7 @@ const TILES: &[Step] = &[
         opening: Opening { pieces: Pieces::Tiles([[0, 0, 0, 0], [0, 2, 0, 0], [4, -1, 0, 0], [16, 8, 4, 2]]), ..PLAIN },
         task: Task::Outlast,
         ask: "A stone slides, but never merges. It counts down your moves: keep moving until it is gone.",
-        told: "A new stone lasts 12 moves, so you can always wear it away if you have room.",
+        told: "A new stone lasts 12 moves, or 24 once a match is past 2:00. You can wear it away if you have room.",
     },
     Step {
         name: "the clock, and idling",
@@ -54,7 +54,7 @@ const TILES: &[Step] = &[
         },
         task: Task::Jam,
         ask: "Stones have clogged this board. Make any move, and see what a jam costs.",
-        told: "A jam costs one of your three lives ♥. The last player with a life wins, whatever the score.",
+        told: "A jam costs one of your three lives ♥. The last player with a life wins, or at 5:00 the one with more, whatever the score.",
     },
 ];
 
@@ -99,6 +99,6 @@ const GEMS: &[Step] = &[
         opening: Opening { seed: 11, their_health: Some(5), ..PLAIN },
         task: Task::Attack,
         ask: "Your opponent is ahead on score, but has 5 health left. Attack!",
-        told: "The last player with health wins, whatever the score. From 2:00 all damage is doubled.",
+        told: "The last player with health wins, or at 5:00 the one with more, whatever the score. From 2:00 all damage is doubled.",
     },
 ];

@@ -36,6 +36,9 @@ fn bind(key: Key, action: Action, context: &mut Context) -> String {
     let binding = |action| context.keymap.reference().find(|binding| binding.action == action);
     let Some(taker) = binding(action) else { return String::new() };
     let giver = context.keymap.action(key).filter(|&other| other != action).and_then(binding);
+    if let Some(giver) = giver.as_ref().filter(|giver| giver.keys == key.to_string()) {
+        return format!("Not changed: {key} is the only key for \"{}\". Give that another first.", giver.meaning);
+    }
     context.change_preferences(|preferences| {
         preferences.keys.insert(key.to_string(), taker.name.into());
     });

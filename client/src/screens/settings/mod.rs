@@ -69,7 +69,7 @@ impl Screen for Settings {
         let note = match context.confined {
             true if context.is_forgetful => "These last only for this visit. With an SSH key they are remembered.",
             true => "The server remembers these for your SSH key, which keeps its first name.",
-            false => "\"tileduel paths\" shows the config file, which comes before these.",
+            false => "A config file overrides these. \"tileduel paths\" shows where it goes.",
         };
         canvas.centre(row(area, rows + 3), note, theme.dim);
     }

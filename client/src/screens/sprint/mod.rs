@@ -51,14 +51,15 @@ impl Sprint {
     fn ending(&self, now: u64) -> Option<Overlay> {
         let ms = self.run.elapsed_ms(now);
         let time = stopwatch(ms);
-        let seconds = |gap: u32| format!("{}.{} s", gap / 1000, gap / 100 % 10);
+        // The gap is between the times as they are shown.
+        let seconds = |best: u32| format!("{:.1} s", f64::from((best / 100).abs_diff(ms / 100)) / 10.0);
         let words = match self.best.as_ref().map(|best| best.ms) {
             _ if !self.run.is_over() => return None,
             _ if !self.run.is_at_goal() => {
                 return Some(Overlay::Blow("JAM", "No move is left, short of the goal.".into()));
             }
-            Some(best) if ms < best => format!("{time} is a new best, by {}!", seconds(best - ms)),
-            Some(best) => format!("{time} is {} off your best.", seconds(ms - best)),
+            Some(best) if ms < best => format!("{time} is a new best, by {}!", seconds(best)),
+            Some(best) => format!("{time} is {} off your best.", seconds(best)),
             None => format!("{time} is your first time. Now beat it!"),
         };
         Some(Overlay::Finish(time, words))
@@ -86,15 +87,16 @@ impl Screen for Sprint {
             return draw_pause(canvas, areas.body, &format!("{} plays on.", context.keymap.label(Action::Pause)));
         }
         let player = |name| Player { name, bot: false, rating: None };
-        let best_name = self.best.as_ref().map_or("Best".into(), |best| format!("Best {}", stopwatch(best.ms)));
         let mut own = SideInfo::new(player(context.credentials.name.clone()), true);
         own.marks.cursor = (!self.run.is_over()).then_some(self.cursor);
         own.overlay = self.ending(context.now);
-        let mut best = SideInfo::new(player(Name::fitting(&best_name)), false);
+        let mut best = SideInfo::new(player(Name::fitting("Best")), false);
         best.overlay = self.best.is_none().then(|| Overlay::Words("Your best run will play here".into()));
         self.pair.draw(canvas, areas.body, &Sides([own, best]), elapsed, context.now);
         if self.run.latest().seq == 0 {
             canvas.centre(areas.status, "The clock starts with your first move.", theme.accent);
+        } else if let Some(best) = &self.best {
+            canvas.centre(areas.status, &format!("The time to beat is {}.", stopwatch(best.ms)), theme.dim);
         }
     }
 

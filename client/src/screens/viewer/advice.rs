@@ -28,7 +28,7 @@ impl Advice<'_> {
     fn amount(&self, difference: f32) -> Option<String> {
         let (least, words) = match (self.timeline.mode, self.timeline.game.merging()) {
             (Some(_), _) => (0.01, format!("{} of winning chance", percent(difference))),
-            (None, Some(_)) => (0.002, format!("{:.1}% of the outlook", 100.0 * difference)),
+            (None, Some(_)) => (0.002, format!("{:.1}% of the board's outlook", 100.0 * difference)),
             (None, None) => (5.0, format!("{difference:.0} points")),
         };
         (difference >= least).then_some(words)

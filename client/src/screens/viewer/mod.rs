@@ -209,20 +209,29 @@ impl Viewer {
         board.draw_callout(canvas, row(whole, size.height + 1), now, None);
     }
 
+    /// The chart's marks.
+    fn legend(&self) -> &'static str {
+        match self.playback.timeline.mode {
+            Some(Mode::Battle) if self.replay.game().merging().is_some() => "▲ ▼ attacks  ♥ life lost",
+            Some(Mode::Battle) => "▲ ▼ attacks",
+            _ => "",
+        }
+    }
+
     /// `lines` are two rows, of which the first is the boards' own until there is something to say.
-    fn draw_words(&self, canvas: &mut Canvas, lines: Rect) {
+    fn draw_words(&self, context: &Context, canvas: &mut Canvas, lines: Rect) {
         let theme = canvas.theme;
         let Some(trial) = &self.trial else {
-            let legend = match self.playback.timeline.mode {
-                _ if !self.points.is_done(&self.playback.timeline) => "Looking for turning points…",
-                _ if self.points.found.is_empty() => "No turning point: nothing went clearly wrong.",
-                Some(Mode::Battle) if self.replay.game().merging().is_some() => {
-                    "▲ ▼ attacks   ♥ a life lost   1 2 3 turning points"
-                }
-                Some(Mode::Battle) => "▲ ▼ attacks   1 2 3 turning points",
-                _ => "1 2 3 turning points",
+            let words = match self.playback.timeline.mode {
+                _ if !self.points.is_done(&self.playback.timeline) => "Looking for turning points…".into(),
+                Some(_) if self.points.found.is_empty() => format!(
+                    "No turning point: nothing went clearly wrong. {} reviews the other side.",
+                    context.keymap.label(Action::Flip)
+                ),
+                None if self.points.found.is_empty() => "No turning point: nothing went clearly wrong.".into(),
+                _ => format!("{}  1 2 3 turning points", self.legend()),
             };
-            return canvas.centre(row(lines, 1), legend, theme.dim);
+            return canvas.centre(row(lines, 1), words.trim(), theme.dim);
         };
         let advice = self.advice(trial);
         let (words, style) = match trial.tried.map(|tried| advice.judge(tried)) {
@@ -267,7 +276,10 @@ impl Screen for Viewer {
         let chart_rows = (whole.height / 5).max(6);
         let boards = Rect { height: whole.height - chart_rows - 1, ..whole };
         self.draw_boards(canvas, boards, context.now);
-        self.draw_words(canvas, Rect { y: boards.bottom() - 1, height: 2, ..whole });
+        self.draw_words(context, canvas, Rect { y: boards.bottom() - 1, height: 2, ..whole });
+        if self.trial.is_some() {
+            canvas.right(areas.header, self.legend(), canvas.theme.dim);
+        }
         let Playback { timeline, shown, time, .. } = &self.playback;
         let names = Sides::from_fn(|side| short_name(self.name(side)));
         let area = Rect { y: whole.bottom() - chart_rows, height: chart_rows, ..whole }.inner(Margin::new(1, 0));
@@ -275,6 +287,7 @@ impl Screen for Viewer {
     }
 
     fn hints(&self, _: &Context) -> Hints {
+        let flip = self.playback.timeline.mode.map(|_| (Action::Flip, "other side"));
         if self.trial.is_some() {
             let own = [
                 (Action::Hint, "best move"),
@@ -282,7 +295,7 @@ impl Screen for Viewer {
                 (Action::Pause, "play"),
                 (Action::Back, "replay"),
             ];
-            return [move_hints(self.replay.game()), own.into()].concat();
+            return [move_hints(self.replay.game()), own.into(), flip.into_iter().collect()].concat();
         }
         let mut hints = vec![
             (Action::Next, "turning point"),
@@ -291,7 +304,7 @@ impl Screen for Viewer {
             (Action::Go(Direction::Down), "speed"),
             (Action::Back, "back"),
         ];
-        hints.extend(self.playback.timeline.mode.map(|_| (Action::Flip, "other side")));
+        hints.extend(flip);
         hints.extend([(Action::Rewind, "-10s"), (Action::Forward, "+10s"), (Action::Export, "save")]);
         hints
     }
@@ -321,6 +334,7 @@ impl Screen for Viewer {
             Action::Next | Action::Previous => self.step_to_point(action == Action::Next),
             Action::Flip if playback.timeline.mode.is_some() => {
                 self.points = TurningPoints::new(&playback.timeline, self.points.side.other());
+                self.awaits_points = true;
             }
             Action::Export => context.export(&self.replay),
             _ => return Next::unless_back(action),

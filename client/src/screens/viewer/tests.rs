@@ -44,6 +44,8 @@ fn a_losers_turning_points_are_their_own_are_spread_out_and_come_where_they_were
                 let fall = point.fall.unwrap();
                 assert!(point.played.is_none() || timeline.updates[point.count].side == Side::First);
                 assert!(timeline.chance(Side::First, fall.to) < timeline.chance(Side::First, fall.from));
+                let lives = |count| timeline.view(Side::First, count).status.health;
+                assert!(game == Game::Match3 || lives(point.count) == lives(fall.from), "it is shown before the jam");
                 let events = timeline.updates[fall.from..fall.to].iter().flat_map(|update| &update.events);
                 falls += 1;
                 hurtful +=

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use tileduel_shared::bots::analysis::{solo_worths, versus_worths};
 use tileduel_shared::bots::review;
 use tileduel_shared::versus::Setup;
-use tileduel_shared::{Move, Side};
+use tileduel_shared::{Event, Move, Side};
 
 use super::timeline::Timeline;
 
@@ -15,6 +15,8 @@ const MOST: usize = 3;
 /// A fall is measured from the highest chance within this long before it.
 const FALL_WITHIN_MS: u32 = 10_000;
 const LEAST_FALL: f32 = 0.02;
+/// Until then the chance only follows who started sooner, so no fall ends there.
+const OPENING_MS: u32 = 15_000;
 /// A fall in which a life went ranks as if it were this much larger, since that is what a player asks about.
 const LOST_LIFE_RANK: f32 = 0.1;
 /// Two turning points are an eighth of the game apart, and in a match at least this long.
@@ -166,7 +168,7 @@ fn falls(timeline: &Timeline, side: Side) -> Vec<Fall> {
         (earliest..=to).max_by(|&a, &b| chance(a).total_cmp(&chance(b))).unwrap_or(to)
     };
     // The last update carries the result, which a resignation brings with no turn of play.
-    let ends = timeline.openings..timeline.updates.len();
+    let ends = timeline.count_at(OPENING_MS.min(timeline.length() / 2))..timeline.updates.len();
     let sizes = ends.map(|to| (to, chance(peak_before(to)) - chance(to))).filter(|&(_, size)| size >= LEAST_FALL);
     let lives = |count| timeline.view(side, count).status.health;
     let costs_a_life = |to| timeline.game.merging().is_some() && lives(to) < lives(peak_before(to));
@@ -180,7 +182,12 @@ fn falls(timeline: &Timeline, side: Side) -> Vec<Fall> {
 fn inquiry(timeline: &Timeline, side: Side, fall: Fall) -> Inquiry {
     let is_own_move = |&count: &usize| timeline.updates[count].side == side && timeline.updates[count].played.is_some();
     let most = if timeline.game.merging().is_some() { 14 } else { 4 };
-    let mut unweighed: Vec<usize> = (fall.from..fall.to).rev().filter(is_own_move).take(most).collect();
+    // A move on the fresh board after a jam is not what caused it.
+    let is_own_jam = |&count: &usize| {
+        timeline.updates[count].side == side && timeline.updates[count].events.contains(&Event::Jammed)
+    };
+    let end = (fall.from..fall.to).find(is_own_jam).map_or(fall.to, |jam| jam + 1);
+    let mut unweighed: Vec<usize> = (fall.from..end).rev().filter(is_own_move).take(most).collect();
     if unweighed.is_empty() {
         unweighed.push(fall.from);
     }
