@@ -18,7 +18,8 @@ use crate::proxy;
 use crate::tty::Tty;
 
 const BATTLES_A_GAME: u64 = 5;
-const KEYS: usize = 100;
+/// In each of two Races: too few to jam a board.
+const KEYS: usize = 50;
 const IDLE: Duration = Duration::from_secs(10);
 /// Each window's columns and rows, and the rows that the boards take in it.
 const WINDOWS: [(u16, u16, Range<usize>); 2] = [(80, 24, 3..20), (200, 55, 9..48)];
@@ -61,12 +62,11 @@ async fn battle(server: SocketAddr, game: Game, number: u64) -> (u32, u32) {
     }
 }
 
-/// The times from a key to the first change in the player's own board, in order. A key that moves nothing has none.
+/// The times from a key to the first change in the player's own board. A key that moves nothing has none.
 fn key_times(tty: &mut Tty, columns: u16, rows: Range<usize>) -> Vec<Duration> {
     let own_board = |screen: &vt100::Screen| {
         Vec::from_iter(screen.rows_formatted(1, columns * 9 / 20).take(rows.end).skip(rows.start))
     };
-    tty.see("0:01 /");
     let time = |key: &&str| {
         // Long enough for the last slide to come to rest, and for a change that waits on the server to show.
         std::thread::sleep(Duration::from_millis(200));
@@ -75,9 +75,7 @@ fn key_times(tty: &mut Tty, columns: u16, rows: Range<usize>) -> Vec<Duration> {
         tty.press(key)
             .within(Duration::from_millis(600), |screen| (own_board(screen) != before).then(|| pressed.elapsed()))
     };
-    let mut times: Vec<_> = ["a", "s", "d", "s"].iter().cycle().take(2 * KEYS).filter_map(time).take(KEYS).collect();
-    times.sort();
-    times
+    ["a", "s", "d", "s"].iter().cycle().take(2 * KEYS).filter_map(time).take(KEYS).collect()
 }
 
 /// The share of a core that a client uses while nobody touches it, in percent.
@@ -92,21 +90,31 @@ fn measure_screens(binary: &str, home: &Path, server: &str) -> std::io::Result<V
     let start = |args: &[&str]| Tty::start(binary, args, home, &[]);
     let mut lines = Vec::new();
     for (columns, rows, board_rows) in WINDOWS {
-        let mut racing = start(&["play", server, "--bot", "1", "--mode", "race"]);
-        let times = key_times(racing.resize(columns, rows), columns, board_rows);
+        let against_bot = |mode| {
+            let mut tty = start(&["play", server, "--bot", "1", "--mode", mode]);
+            tty.resize(columns, rows).see("0:01 /");
+            tty
+        };
+        let mut times = Vec::new();
+        for _ in 0..2 {
+            let mut tty = against_bot("race");
+            times.extend(key_times(&mut tty, columns, board_rows.clone()));
+            tty.press("qy").finish();
+        }
+        times.sort();
         lines.push(format!(
             "{columns}×{rows}, key to own board, {} keys: median {:.1?}, slowest {:.1?}",
             times.len(),
             times[times.len() / 2],
             times[times.len() - 1]
         ));
-        lines
-            .push(format!("{columns}×{rows}, a Race against a bot, hands off: {:.2}% of a core", idle_share(&racing)?));
-        racing.press("qy").finish();
-        let mut battling = start(&["play", server, "--bot", "1"]);
-        battling.resize(columns, rows).see("0:01 /").press("asd");
-        lines.push(format!("{columns}×{rows}, a Battle, hands off: {:.2}% of a core", idle_share(&battling)?));
-        battling.press("qy").finish();
+        for mode in ["race", "battle"] {
+            let mut tty = against_bot(mode);
+            let live = idle_share(tty.press("asd"))?;
+            let paused = idle_share(tty.press("p").see("boards hidden"))?;
+            lines.push(format!("{columns}×{rows}, {mode}: {live:.2}% of a core hands off, and {paused:.2}% paused"));
+            tty.press("qy").finish();
+        }
     }
     for (what, args, shown) in [("Home screen", &[][..], "Play a bot"), ("Lobby", &["watch", server], "Lobby")] {
         lines.push(format!("{what}, idle: {:.2}% of a core", idle_share(start(args).see(shown))?));
