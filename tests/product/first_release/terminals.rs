@@ -58,7 +58,10 @@ async fn play_and_watch(pairing: Pairing) {
     play_up_to(bo.see("bo (you)"), "asdw", 50);
     bo.press("\x1b").see("Resign this match?").press("y").see("You lose");
 
-    ana.tty.see("You win!").see("Rating 1662 (+162)").see("bo resigned.");
+    ana.tty.see("You win!").see("Rating 1662 (+162)").see("bo resigned");
+    // Today's client covers the boards with its result screen.
+    let todays = if pairing.client == BINARY { &mut ana.tty } else { &mut bo };
+    todays.see("last boards").press("b").see("b result");
     let [own, theirs] = ana.tty.until("boards", |screen| Some(boards(screen)));
     assert!(own.iter().sum::<u32>() >= 20 && theirs.iter().sum::<u32>() >= 50);
     bo.until("the same boards", |screen| (boards(screen) == [theirs, own]).then_some(()));
