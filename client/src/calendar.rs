@@ -21,8 +21,12 @@ pub(crate) fn stopwatch(ms: u32) -> String {
     format!("{}.{}", clock(ms.into()), ms / 100 % 10)
 }
 
-/// How long until the next puzzle, such as `5 h 12 min`.
-pub(crate) fn until_tomorrow(unix_time: u64) -> String {
+pub(crate) fn when_next_puzzle(unix_time: u64) -> String {
+    format!("The next puzzle comes in {}.", until_tomorrow(unix_time))
+}
+
+/// Such as `5 h 12 min`.
+fn until_tomorrow(unix_time: u64) -> String {
     match (Day::of(unix_time).ends_at() - unix_time).div_ceil(60) {
         minutes @ ..60 => format!("{minutes} min"),
         minutes => format!("{} h {} min", minutes / 60, minutes % 60),

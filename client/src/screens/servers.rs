@@ -25,15 +25,19 @@ fn enter(address: Address, for_daily: Option<Day>, context: &mut Context) -> Nex
     }
 }
 
+/// The item for an address, unless it is listed already.
+fn new_item(listed: &[Item<Option<Address>>], address: &Address, why: &str) -> Option<Item<Option<Address>>> {
+    let is_new = listed.iter().all(|item| item.id.as_ref() != Some(address));
+    is_new.then(|| Item::new(Some(address.clone()), address.to_string()).detail(why))
+}
+
 impl Servers {
     pub fn new(context: &mut Context) -> Servers {
         let usual = context.usual_server.clone().map(|address| (address, "from your config"));
         let recent = context.store.state().recent_servers.into_iter().map(|address| (address, "recent"));
         let mut items: Vec<Item<Option<Address>>> = Vec::new();
         for (address, why) in usual.into_iter().chain(recent).chain([(Address::default(), "this machine")]) {
-            if items.iter().all(|item| item.id.as_ref() != Some(&address)) {
-                items.push(Item::new(Some(address.clone()), address.to_string()).detail(why));
-            }
+            items.extend(new_item(&items, &address, why));
         }
         items.push(Item::new(None, "Another address…"));
         Servers { menu: Menu::default(), items, for_daily: None }
@@ -85,8 +89,8 @@ impl Screen for Servers {
         let code = line.split_once("--join").map(|(_, code)| code);
         match server_in(line).parse::<Address>() {
             Ok(address) => {
-                if self.items.iter().all(|item| item.id.as_ref() != Some(&address)) {
-                    self.items.insert(0, Item::new(Some(address.clone()), address.to_string()).detail("recent"));
+                if let Some(item) = new_item(&self.items, &address, "recent") {
+                    self.items.insert(0, item);
                     self.menu = Menu::default();
                 }
                 let next = enter(address, self.for_daily, context);

@@ -12,7 +12,7 @@ pub(super) use table::DailyTable;
 use super::choosing::ChoiceRow;
 use super::setup::draw_form;
 use super::{Areas, Hints, Next, Screen, SoloScreen, menu_hints};
-use crate::calendar::until_tomorrow;
+use crate::calendar::when_next_puzzle;
 use crate::context::Context;
 use crate::daily::latest_try;
 use crate::input::Action;
@@ -76,9 +76,9 @@ impl Screen for DailySetup {
         );
         let par = format!("Par is {}: what the level 3 bot usually scores in it.", self.par);
         let streak = format!(
-            "Your streak is {}. The next puzzle comes in {}.",
+            "Your streak is {}. {}",
             counted(self.streak, "day", "days"),
-            until_tomorrow(context.unix_time()),
+            when_next_puzzle(context.unix_time()),
         );
         draw_form(canvas, areas.body, &self.menu, &self.items(context), &[&goal, &par, &streak]);
     }

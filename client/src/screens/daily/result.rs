@@ -6,7 +6,7 @@ use tileduel_shared::daily::Day;
 use tileduel_shared::replay::Replay;
 
 use super::table;
-use crate::calendar::until_tomorrow;
+use crate::calendar::when_next_puzzle;
 use crate::context::{Command, Context};
 use crate::daily::{DailyResult, latest_try};
 use crate::input::Action;
@@ -93,7 +93,7 @@ impl Screen for DailyResultScreen {
         }
         let next = match self.result.attempt.day < Day::of(context.unix_time()) {
             true => "Today's puzzle is waiting.".into(),
-            false => format!("The next puzzle comes in {}.", until_tomorrow(context.unix_time())),
+            false => when_next_puzzle(context.unix_time()),
         };
         canvas.centre(row(rest, 6), "▲ ahead of par and ▼ behind it, after each fifth of the way.", theme.dim);
         canvas.centre(row(rest, 7), &next, theme.dim);

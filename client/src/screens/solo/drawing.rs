@@ -5,7 +5,7 @@ use tileduel_shared::Move;
 use tileduel_shared::daily::{Day, finish};
 
 use super::{Banner, SoloScreen};
-use crate::calendar::until_tomorrow;
+use crate::calendar::when_next_puzzle;
 use crate::context::Context;
 use crate::input::Action;
 use crate::screens::Areas;
@@ -104,7 +104,7 @@ fn draw_panel(screen: &SoloScreen, context: &Context, canvas: &mut Canvas, panel
     notes = canvas.paragraph(notes, standing, theme.dim);
     let next = match screen.game.day() {
         Some(day) if day < Day::of(context.unix_time()) => "A new puzzle is out. This one waits for you.".into(),
-        Some(_) => format!("The next puzzle comes in {}.", until_tomorrow(context.unix_time())),
+        Some(_) => when_next_puzzle(context.unix_time()),
         None => return,
     };
     canvas.paragraph(below(notes, 1), &next, theme.dim);

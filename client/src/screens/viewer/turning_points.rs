@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use tileduel_shared::bots::analysis::{solo_worths, versus_worths};
 use tileduel_shared::bots::review;
 use tileduel_shared::versus::Setup;
-use tileduel_shared::{Event, Move, Side};
+use tileduel_shared::{Event, Mode, Move, Side, Update};
 
 use super::timeline::Timeline;
 
@@ -163,19 +163,27 @@ fn spread_out(mut weighed: Vec<(usize, f32)>, are_apart: impl Fn(usize, usize) -
 fn falls(timeline: &Timeline, side: Side) -> Vec<Fall> {
     let time = |count: usize| timeline.updates[count - 1].at;
     let chance = |count| timeline.chance(side, count);
-    let peak_before = |to: usize| {
+    let fall_to = |to: usize| {
         let earliest = timeline.count_at(time(to).saturating_sub(FALL_WITHIN_MS)).min(to);
-        (earliest..=to).max_by(|&a, &b| chance(a).total_cmp(&chance(b))).unwrap_or(to)
+        Fall { from: (earliest..=to).max_by(|&a, &b| chance(a).total_cmp(&chance(b))).unwrap_or(to), to }
+    };
+    let rank = |fall: Fall| {
+        let size = chance(fall.from) - chance(fall.to);
+        let costs_a_life = timeline.mode == Some(Mode::Battle) && first_jam(timeline, side, fall).is_some();
+        (size >= LEAST_FALL).then_some((fall.to, if costs_a_life { size + LOST_LIFE_RANK } else { size }))
     };
     // The last update carries the result, which a resignation brings with no turn of play.
     let ends = timeline.count_at(OPENING_MS.min(timeline.length() / 2))..timeline.updates.len();
-    let sizes = ends.map(|to| (to, chance(peak_before(to)) - chance(to))).filter(|&(_, size)| size >= LEAST_FALL);
-    let lives = |count| timeline.view(side, count).status.health;
-    let costs_a_life = |to| timeline.game.merging().is_some() && lives(to) < lives(peak_before(to));
-    let ranks = sizes.map(|(to, size)| (to, if costs_a_life(to) { size + LOST_LIFE_RANK } else { size }));
+    let ranks = ends.map(fall_to).filter_map(rank);
     let apart = LEAST_APART_MS.max(timeline.length() / 8);
     let chosen = spread_out(ranks.collect(), |a, b| time(a).abs_diff(time(b)) >= apart);
-    chosen.into_iter().map(|to| Fall { from: peak_before(to), to }).collect()
+    chosen.into_iter().map(fall_to).collect()
+}
+
+/// How many updates come before it.
+fn first_jam(timeline: &Timeline, side: Side, fall: Fall) -> Option<usize> {
+    let is_own_jam = |update: &Update| update.side == side && update.events.contains(&Event::Jammed);
+    (fall.from..fall.to).find(|&count| is_own_jam(&timeline.updates[count]))
 }
 
 /// The player's last moves in a fall are the suspects. With none, it is the position in which they stood still.
@@ -183,10 +191,7 @@ fn inquiry(timeline: &Timeline, side: Side, fall: Fall) -> Inquiry {
     let is_own_move = |&count: &usize| timeline.updates[count].side == side && timeline.updates[count].played.is_some();
     let most = if timeline.game.merging().is_some() { 14 } else { 4 };
     // A move on the fresh board after a jam is not what caused it.
-    let is_own_jam = |&count: &usize| {
-        timeline.updates[count].side == side && timeline.updates[count].events.contains(&Event::Jammed)
-    };
-    let end = (fall.from..fall.to).find(is_own_jam).map_or(fall.to, |jam| jam + 1);
+    let end = first_jam(timeline, side, fall).map_or(fall.to, |jam| jam + 1);
     let mut unweighed: Vec<usize> = (fall.from..end).rev().filter(is_own_move).take(most).collect();
     if unweighed.is_empty() {
         unweighed.push(fall.from);
