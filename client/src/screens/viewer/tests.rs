@@ -55,3 +55,20 @@ fn a_losers_turning_points_are_their_own_are_spread_out_and_come_where_they_were
         assert!(falls >= 6 && 2 * hurtful >= falls, "{game}: {hurtful} of {falls}");
     }
 }
+
+#[test]
+fn a_fall_with_a_jam_ends_at_it_and_the_knock_out_can_be_one() {
+    let mut knock_outs = 0;
+    for timeline in (0..6).filter_map(|seed| lost_battle(Game::Classic, seed)) {
+        let mut points = TurningPoints::new(&timeline, Side::First);
+        while !points.is_done(&timeline) {
+            points.work(&timeline);
+        }
+        let lives = |count| timeline.view(Side::First, count).status.health;
+        for fall in points.found.iter().filter_map(|point| point.fall) {
+            assert_eq!(lives(fall.to - 1), lives(fall.from));
+            knock_outs += u32::from(lives(fall.to) == 0);
+        }
+    }
+    assert!(knock_outs > 0);
+}

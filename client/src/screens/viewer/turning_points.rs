@@ -169,11 +169,17 @@ fn falls(timeline: &Timeline, side: Side) -> Vec<Fall> {
     };
     let rank = |fall: Fall| {
         let size = chance(fall.from) - chance(fall.to);
-        let costs_a_life = timeline.mode == Some(Mode::Battle) && first_jam(timeline, side, fall).is_some();
-        (size >= LEAST_FALL).then_some((fall.to, if costs_a_life { size + LOST_LIFE_RANK } else { size }))
+        let jam = first_jam(timeline, side, fall);
+        let is_turn = match jam {
+            // A move on the fresh board after a jam is not what caused it.
+            Some(jam) => jam + 1 == fall.to,
+            // The last update carries the result, which a resignation brings with no turn of play.
+            None => fall.to < timeline.updates.len(),
+        };
+        let costs_a_life = timeline.mode == Some(Mode::Battle) && jam.is_some();
+        (is_turn && size >= LEAST_FALL).then_some((fall.to, if costs_a_life { size + LOST_LIFE_RANK } else { size }))
     };
-    // The last update carries the result, which a resignation brings with no turn of play.
-    let ends = timeline.count_at(OPENING_MS.min(timeline.length() / 2))..timeline.updates.len();
+    let ends = timeline.count_at(OPENING_MS.min(timeline.length() / 2))..=timeline.updates.len();
     let ranks = ends.map(fall_to).filter_map(rank);
     let apart = LEAST_APART_MS.max(timeline.length() / 8);
     let chosen = spread_out(ranks.collect(), |a, b| time(a).abs_diff(time(b)) >= apart);
@@ -190,9 +196,7 @@ fn first_jam(timeline: &Timeline, side: Side, fall: Fall) -> Option<usize> {
 fn inquiry(timeline: &Timeline, side: Side, fall: Fall) -> Inquiry {
     let is_own_move = |&count: &usize| timeline.updates[count].side == side && timeline.updates[count].played.is_some();
     let most = if timeline.game.merging().is_some() { 14 } else { 4 };
-    // A move on the fresh board after a jam is not what caused it.
-    let end = first_jam(timeline, side, fall).map_or(fall.to, |jam| jam + 1);
-    let mut unweighed: Vec<usize> = (fall.from..end).rev().filter(is_own_move).take(most).collect();
+    let mut unweighed: Vec<usize> = (fall.from..fall.to).rev().filter(is_own_move).take(most).collect();
     if unweighed.is_empty() {
         unweighed.push(fall.from);
     }
