@@ -226,7 +226,8 @@ async fn with_too_few_file_descriptors_newcomers_get_503_and_the_host_is_still_s
         assert!(refusal.contains("503") && refusal.contains("full"), "{refusal}");
         // Those who ask for nothing use up the places for being told why, too.
         let _silent = futures::future::join_all((0..60).map(|_| TcpStream::connect(&host.address))).await;
-        assert!(host.get("/healthz", "").await.starts_with("HTTP/1.1 503"));
+        let answer = host.get("/healthz", "").await;
+        assert!(answer.starts_with("HTTP/1.1 503"), "answer: {answer:?}");
         assert!(host.admin(&["players"]).1.contains("ana\t"));
     })
     .await;

@@ -94,9 +94,10 @@ impl Host {
         let mut stream = tokio::net::TcpStream::connect(&self.address).await.expect("it listens");
         let request = format!("GET {path} HTTP/1.1\r\nHost: example.org\r\n{headers}\r\n");
         stream.write_all(request.as_bytes()).await.expect("it reads");
-        let mut answer = String::new();
-        let _ = stream.read_to_string(&mut answer).await;
-        answer
+        // A refusal may end in a reset, on which `read_to_string` would drop what it had read.
+        let mut answer = Vec::new();
+        let _ = stream.read_to_end(&mut answer).await;
+        String::from_utf8_lossy(&answer).into_owned()
     }
 
     pub async fn until_healthy(&self, is_healthy: bool) {
