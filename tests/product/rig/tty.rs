@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex};
 use std::time::{Duration, Instant};
 
-use portable_pty::{Child, CommandBuilder, MasterPty, PtySize};
+use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, SlavePty};
 use rustix::process::{Pid, Signal, kill_process};
 
 /// Far longer than anything takes. It only turns a hang into a failure.
@@ -20,6 +20,8 @@ pub struct Tty {
     output: Arc<(Mutex<Output>, Condvar)>,
     keyboard: Box<dyn Write + Send>,
     master: Box<dyn MasterPty + Send>,
+    /// While this is open, a read cannot report the program's end ahead of its last output.
+    _slave: Box<dyn SlavePty + Send>,
     child: Box<dyn Child + Send + Sync>,
     /// The terminal's modes before the program ran.
     modes: String,
@@ -59,6 +61,7 @@ impl Tty {
             output,
             keyboard: pair.master.take_writer().expect("it can be written"),
             master: pair.master,
+            _slave: pair.slave,
             child,
             modes,
         }
