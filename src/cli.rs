@@ -82,7 +82,7 @@ pub struct AccessArgs {
 
 #[derive(Args)]
 pub struct SoloArgs {
-    /// 2048, chain or match3
+    /// 2048, chain, match3 or blast
     #[arg(long, value_name = "G")]
     pub game: Option<Game>,
     /// The same seed and moves give the same game
@@ -91,13 +91,13 @@ pub struct SoloArgs {
     /// Play today's puzzle, whose seed is the UTC date
     #[arg(long, conflicts_with_all = ["seed", "fours", "start_tiles", "winning_tile", "endless"])]
     pub daily: bool,
-    /// Race the clock to 512, or in match-3 to 500 points
+    /// Race the clock to 512, in match-3 to 500 points, or in Blast to 750
     #[arg(long, conflicts_with_all = ["seed", "daily", "plain", "settle", "fours", "start_tiles", "winning_tile", "endless"])]
     pub sprint: bool,
     /// Play line by line with no escape codes, for screen readers and pipes
     #[arg(long)]
     pub plain: bool,
-    /// Show a wholly random match-3 board settling by itself, in plain form
+    /// Show a wholly random match-3 or Blast board settling by itself, in plain form
     #[arg(long)]
     pub settle: bool,
     /// The share of new tiles that are a 4 [default: 10, or 25 in Chain]
@@ -109,7 +109,7 @@ pub struct SoloArgs {
     /// The tile that wins [default: 2048]
     #[arg(long, value_name = "TILE")]
     pub winning_tile: Option<u32>,
-    /// Play match-3 past 30 swaps
+    /// Play match-3 or Blast past 30 swaps
     #[arg(long)]
     pub endless: bool,
     #[command(flatten)]
@@ -123,7 +123,7 @@ pub struct PlayArgs {
     /// 1 to 20 columns [default: your login name]
     #[arg(long)]
     pub name: Option<Name>,
-    /// Seek a match of 2048, chain or match3 at once
+    /// Seek a match of 2048, chain, match3 or blast at once
     #[arg(long, value_name = "G")]
     pub game: Option<Game>,
     /// battle or race [default: battle]
@@ -170,7 +170,7 @@ pub struct BotArgs {
     /// 1 to 5
     #[arg(long, default_value = "3")]
     pub level: Level,
-    /// 2048, chain or match3
+    /// 2048, chain, match3 or blast
     #[arg(long, value_name = "G", default_value = "2048")]
     pub game: Game,
     /// battle or race

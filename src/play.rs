@@ -5,7 +5,7 @@ use std::io::{stdin, stdout};
 use tileduel_client::{Address, BotPlan, Colours, Config, Launch, Options, Store, plain};
 use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::solo::Settings;
-use tileduel_shared::{Game, Mode, Name, Secret};
+use tileduel_shared::{Family, Game, Mode, Name, Secret};
 
 use crate::cli::{AccessArgs, BotArgs, DisplayArgs, PlayArgs, SoloArgs, WatchArgs};
 use crate::embedded::Embedded;
@@ -89,7 +89,10 @@ pub fn solo(args: SoloArgs) -> Result {
     settings.check().map_err(|cause| Failure::Usage(cause.to_string()))?;
     let seed = || args.seed.unwrap_or_else(|| plain::seed(args.daily));
     if args.settle {
-        Ok(plain::settle(seed(), stdout().lock())?)
+        match settings.game.family() {
+            Family::Gems(clearing) => Ok(plain::settle_by(clearing, seed(), stdout().lock())?),
+            Family::Tiles(_) => Ok(plain::settle(seed(), stdout().lock())?),
+        }
     } else if args.plain {
         Ok(plain::play(settings, seed(), stdin().lock(), stdout().lock())?)
     } else if args.sprint {

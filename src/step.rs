@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tileduel_shared::{Board, Game, Move, bots};
+use tileduel_shared::{Board, Family, Game, Move, bots};
 
 const MAX_LINE: u64 = 64 * 1024;
 
@@ -46,20 +46,25 @@ fn answer(line: &[u8]) -> Result<Value, Box<dyn std::error::Error>> {
     if let Some(played) = question.played {
         game.check(played)?;
     }
-    match (board, game.merging(), question.played) {
-        (Board::Tiles(grid), Some(merging), Some(Move::Slide(direction))) => {
+    match (board, game.family(), question.played) {
+        (Board::Tiles(grid), Family::Tiles(merging), Some(Move::Slide(direction))) => {
             let slid = grid.slide(merging, direction);
             let (after, points) = slid.unwrap_or((grid, 0));
             let after = Board::Tiles(after);
             Ok(json!({ "after": after, "points": points, "moved": slid.is_some(), "can_move": grid.can_move() }))
         }
-        (Board::Gems(mut grid), _, played) => {
-            if let Some(Move::Swap(a, b)) = played {
+        (Board::Gems(mut grid), Family::Gems(clearing), played) => {
+            let swapped = if let Some(Move::Swap(a, b)) = played { Some((a, b)) } else { None };
+            if let Some((a, b)) = swapped {
                 grid = grid.swapped(a, b).ok_or("only gems swap, and one of those cells is empty or a stone")?;
             }
-            let step = grid.clear();
+            let (step, events) = clearing.step(&mut grid, 0, swapped);
             let group_sizes: Vec<usize> = step.groups.iter().map(Vec::len).collect();
-            Ok(json!({ "after": step.board, "points": step.points, "groups": group_sizes }))
+            let mut answer = json!({ "after": step.board, "points": step.points, "groups": group_sizes });
+            if !events.is_empty() {
+                answer["events"] = json!(events);
+            }
+            Ok(answer)
         }
         _ => Err("give a \"move\", such as {\"slide\":\"left\"}, or \"hint\":true".into()),
     }

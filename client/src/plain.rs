@@ -2,16 +2,19 @@
 
 use std::io::{self, BufRead, Read, Write};
 
-use tileduel_shared::gems::{self, Step};
+use tileduel_shared::bots::analysis::hint;
+use tileduel_shared::gems::{Clearing, Piece, SIZE, Special, Step};
 use tileduel_shared::solo::{Settings, Solo};
-use tileduel_shared::{Board, Cell, Direction, Event, Move, Rng, Text, bots};
+use tileduel_shared::{Board, Cell, Direction, Event, Family, Game, Move, Rng, Text};
 
 use crate::input::Key;
+use crate::words::stars_won;
 
 /// A longer line is no move.
 const MAX_LINE: u64 = 1024;
 /// The time that a replay would show between moves.
 const PAUSE_MS: u32 = 500;
+const SPECIAL_GEMS: &str = "After a gem, r clears its row, c its column, and b is a bomb. P is a prism.";
 
 /// Today's seed for the daily puzzle, or else a random one.
 pub fn seed(daily: bool) -> u64 {
@@ -26,6 +29,12 @@ pub fn play(settings: Settings, seed: u64, mut input: impl BufRead, mut out: imp
         None => "Type two neighbouring cells to swap, such as c4 d4",
     };
     writeln!(out, "{}, seed {seed}. {how}; or undo, hint, help, quit.", settings.game)?;
+    if let Some([second, third]) = solo.star_scores() {
+        writeln!(out, "Finish for one star. {second} points earn two, and {third} three.")?;
+    }
+    if settings.game == Game::Blast {
+        writeln!(out, "{SPECIAL_GEMS}")?;
+    }
     show(&solo, &mut out)?;
     while !solo.is_over() {
         out.flush()?;
@@ -39,7 +48,7 @@ pub fn play(settings: Settings, seed: u64, mut input: impl BufRead, mut out: imp
             ("u" | "undo", _) => writeln!(out, "There is no move to undo.")?,
             ("?" | "help", _) => writeln!(out, "{} {how}; or undo, hint, help, quit.", explain(settings))?,
             ("hint", _) => {
-                if let Some(best) = bots::best_move(settings.game, &solo.latest().board) {
+                if let Some(best) = hint(&solo) {
                     writeln!(out, "Hint: {best}.")?;
                 }
             }
@@ -56,32 +65,43 @@ pub fn play(settings: Settings, seed: u64, mut input: impl BufRead, mut out: imp
         }
     }
     let ending = match solo.swaps_left() {
-        _ if !solo.is_over() => "",
-        Some(0) => "Game over: no swaps left. ",
-        _ if solo.has_won() => "Game over: no move is left. ",
-        _ => "Game over: no move is left, so you lose. ",
+        _ if !solo.is_over() => String::new(),
+        Some(0) => format!("Game over: no swaps left.{} ", stars_won(&solo)),
+        _ if solo.has_won() => "Game over: no move is left. ".into(),
+        _ => "Game over: no move is left, so you lose. ".into(),
     };
     writeln!(out, "{ending}Final score: {}", solo.latest().score)?;
     out.flush()
 }
 
-fn explain(settings: Settings) -> &'static str {
-    match settings.game.merging() {
-        Some(_) => crate::screens::explain_game(settings.game),
-        None => "Swap neighbouring gems to line up three or more.",
+fn explain(settings: Settings) -> String {
+    match settings.game.family() {
+        Family::Tiles(_) => crate::screens::explain_game(settings.game).into(),
+        Family::Gems(Clearing::Plain) => "Swap neighbouring gems to line up three or more.".into(),
+        Family::Gems(Clearing::Blast) => format!(
+            "Swap neighbouring gems to line up three or more. Four in a line leave a line gem, an L or a T a bomb, \
+             and five a prism. {SPECIAL_GEMS} Line a special gem up with its colour to set it off. A prism swaps with \
+             any gem, and clears that colour. Any two special gems swap, for a larger blast."
+        ),
     }
 }
 
 /// Shows a wholly random match-3 board settling by itself.
-pub fn settle(seed: u64, mut out: impl Write) -> io::Result<()> {
+pub fn settle(seed: u64, out: impl Write) -> io::Result<()> {
+    settle_by(Clearing::Plain, seed, out)
+}
+
+#[doc(hidden)]
+pub fn settle_by(clearing: Clearing, seed: u64, mut out: impl Write) -> io::Result<()> {
+    let family = Family::Gems(clearing);
     let mut rng = Rng::new(seed);
-    let mut grid = gems::Grid::random(&mut rng);
+    let mut grid = clearing.random(&mut rng);
     writeln!(out, "A random board, seed {seed}.")?;
-    show_board(&Board::Gems(grid), &mut out)?;
-    let steps = grid.settle(&mut rng);
-    for (number, step) in (1..).zip(&steps) {
-        show_step(number, step, &mut out)?;
-        show_board(&step.board, &mut out)?;
+    show_board(family, &Board::Gems(grid), &mut out)?;
+    let (steps, specials) = clearing.settle(&mut grid, None, &mut rng);
+    for (number, step) in (0..).zip(&steps) {
+        show_step(number, step, &specials, &mut out)?;
+        show_board(family, &step.board, &mut out)?;
     }
     writeln!(out, "The board is still. Score: {}", steps.iter().map(|step| step.points).sum::<u32>())?;
     out.flush()
@@ -120,10 +140,10 @@ fn show_move(solo: &Solo, out: &mut impl Write) -> io::Result<()> {
     for event in &solo.latest().events {
         match event {
             Event::Cascade { steps } => {
-                for (number, step) in (1..).zip(steps) {
-                    show_step(number, step, out)?;
-                    if number < steps.len() {
-                        show_board(&step.board, out)?;
+                for (number, step) in (0..).zip(steps) {
+                    show_step(number, step, &solo.latest().events, out)?;
+                    if number as usize + 1 < steps.len() {
+                        show_board(solo.settings().game.family(), &step.board, out)?;
                     }
                 }
             }
@@ -134,30 +154,55 @@ fn show_move(solo: &Solo, out: &mut impl Write) -> io::Result<()> {
     show(solo, out)
 }
 
-fn show_step(number: usize, step: &Step, out: &mut impl Write) -> io::Result<()> {
-    let cells = |group: &Vec<Cell>| group.iter().map(Cell::to_string).collect::<Vec<_>>().join(" ");
-    let groups: Vec<String> = step.groups.iter().map(cells).collect();
-    writeln!(out, "Step {number}: cleared {} for {} points.", groups.join(", and "), step.points)
+/// `number` counts from 0, as it does in the events.
+fn show_step(number: u32, step: &Step, events: &[Event], out: &mut impl Write) -> io::Result<()> {
+    let list = |cells: &Vec<Cell>| cells.iter().map(Cell::to_string).collect::<Vec<_>>().join(" ");
+    let groups: Vec<String> = step.groups.iter().map(list).collect();
+    let what = if groups.is_empty() { "blasted".into() } else { format!("cleared {}", groups.join(", and ")) };
+    writeln!(out, "Step {}: {what} for {} points.", number + 1, step.points)?;
+    for event in events {
+        match event {
+            Event::Made { step, cell, gem } if *step == number => writeln!(out, "Made a {gem} at {cell}.")?,
+            Event::Blast { step, cell, kind, hit } if *step == number => {
+                writeln!(out, "{kind} blast at {cell} hit {}.", list(hit))?;
+            }
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn show(solo: &Solo, out: &mut impl Write) -> io::Result<()> {
-    show_board(&solo.latest().board, out)?;
+    show_board(solo.settings().game.family(), &solo.latest().board, out)?;
     let swaps = solo.swaps_left().map(|left| format!(". Swaps left: {left}")).unwrap_or_default();
     writeln!(out, "Score: {}{swaps}", solo.latest().score)
 }
 
-fn show_board(board: &Board, out: &mut impl Write) -> io::Result<()> {
-    let is_gems = matches!(board, Board::Gems(_));
-    if is_gems {
-        writeln!(out, "   a b c d e f g h")?;
-    }
-    for (number, row) in (1..).zip(board.rows()) {
-        let cells = row.iter().map(|&cell| if cell == 0 { ".".into() } else { cell.to_string() });
-        if is_gems {
-            writeln!(out, "{number}: {}", cells.collect::<Vec<_>>().join(" "))?;
-        } else {
+fn show_board(family: Family, board: &Board, out: &mut impl Write) -> io::Result<()> {
+    let Board::Gems(grid) = board else {
+        for row in board.rows() {
+            let cells = row.iter().map(|&cell| if cell == 0 { ".".into() } else { cell.to_string() });
             writeln!(out, "{}", cells.map(|cell| format!("{cell:>7}")).collect::<String>())?;
         }
+        return Ok(());
+    };
+    let width = if family == Family::Gems(Clearing::Blast) { 3 } else { 2 };
+    let columns: String = ('a'..='h').map(|letter| format!("{letter:width$}")).collect();
+    writeln!(out, "   {}", columns.trim_end())?;
+    for (number, row) in (1..).zip(grid.pieces().chunks(SIZE)) {
+        let gems: String = row.iter().map(|&piece| format!("{:width$}", name_of(piece))).collect();
+        writeln!(out, "{number}: {}", gems.trim_end())?;
     }
     Ok(())
+}
+
+fn name_of(piece: Piece) -> String {
+    let letter = match piece.special() {
+        None => "",
+        Some(Special::Row) => "r",
+        Some(Special::Column) => "c",
+        Some(Special::Bomb) => "b",
+        Some(_) => "P",
+    };
+    piece.colour().map(|colour| colour.to_string()).unwrap_or_default() + letter
 }

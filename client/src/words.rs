@@ -1,6 +1,7 @@
 //! Small turns of phrase that several screens share.
 
 use tileduel_shared::protocol::Player;
+use tileduel_shared::solo::Solo;
 
 use crate::story::{Jam, Origin};
 
@@ -10,6 +11,11 @@ const IDLE_WARNING_MS: u32 = 2_000;
 pub(crate) fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
     let count = count.into();
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// A sentence to add to the end of a game that gives stars.
+pub(crate) fn stars_won(solo: &Solo) -> String {
+    solo.stars().map(|stars| format!(" That earns {stars} of 3 stars.")).unwrap_or_default()
 }
 
 /// How a sentence speaks of one player.

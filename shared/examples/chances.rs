@@ -1,9 +1,9 @@
-//! Fits the chance of winning on even matches between bots, and checks that fit on other matches.
+//! Fits the chance of winning on even matches between bots, and checks that fit on other matches: `chances [GAME]`.
 //!
 //! The first lines that it prints are the arms of `bots/analysis/weights.rs`.
 
 use tileduel_shared::bots::lab::{Calibration, Pairing, Positions};
-use tileduel_shared::{Game, Mode};
+use tileduel_shared::{Game, Invalid, Mode};
 
 const MATCHES_TO_FIT: u32 = 6_000;
 const MATCHES_TO_CHECK: u32 = 3_000;
@@ -12,10 +12,11 @@ fn cell(Calibration { brier, mean_gap, right }: Calibration) -> String {
     format!("{brier:.3}, {:.0}%, {:.1}", 100.0 * right, 100.0 * mean_gap)
 }
 
-fn main() {
+fn main() -> Result<(), Invalid> {
+    let only = std::env::args().nth(1).map(|typed| typed.parse::<Game>()).transpose()?;
     let mut table = Vec::new();
     for &mode in Mode::ALL {
-        for &game in Game::ALL {
+        for &game in Game::ALL.iter().filter(|&&game| only.is_none_or(|only| only == game)) {
             let fitted_on = Positions::play(game, mode, Pairing::Even, MATCHES_TO_FIT, 1);
             let (all, score_alone) = (fitted_on.fit_all(), fitted_on.fit_score_alone());
             println!("(Game::{game:?}, Mode::{mode:?}) => {all:.3?},");
@@ -30,4 +31,5 @@ fn main() {
     }
     println!("| Match | Even | Even, score alone | Any two | Any two, score alone |");
     println!("{}", table.join("\n"));
+    Ok(())
 }

@@ -4,8 +4,9 @@ use std::error::Error;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tileduel_shared::bots::lab::{SoloResult, play_solo, random_swap};
-use tileduel_shared::bots::{best_move, review};
+use tileduel_shared::bots::analysis::hint;
+use tileduel_shared::bots::lab::{SoloResult, median_score, play_solo, random_swap};
+use tileduel_shared::bots::{Level, review};
 use tileduel_shared::{Game, Rng};
 
 /// Seeds below this one are for tuning, so that the published figures come from games that nothing was fitted to.
@@ -28,13 +29,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (mut moves, mut choosing, mut reviewing) = (0u32, Duration::ZERO, Duration::ZERO);
     let mut results = Vec::new();
     for seed in seeds.clone() {
-        results.push(play_solo(game, seed, |board| {
+        results.push(play_solo(game, seed, |solo| {
             let start = Instant::now();
-            let chosen = best_move(game, board)?;
+            let chosen = hint(solo)?;
             choosing += start.elapsed();
             if moves.is_multiple_of(REVIEW_EVERY) {
                 let start = Instant::now();
-                std::hint::black_box(review(game, board, chosen));
+                std::hint::black_box(review(game, &solo.latest().board, chosen));
                 reviewing += start.elapsed();
             }
             moves += 1;
@@ -46,11 +47,14 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     println!("{game}: {games} games from seed {first}, mean score {:.0}", mean_score(&results));
     println!("{:.0?} a move, {:.0?} a review", choosing / moves, reviewing / moves.div_ceil(REVIEW_EVERY));
-    if game == Game::Match3 {
+    if game.merging().is_none() {
         let mut rng = Rng::new(first);
-        let random: Vec<_> = seeds.map(|seed| play_solo(game, seed, |board| random_swap(board, &mut rng))).collect();
+        let random: Vec<_> =
+            seeds.map(|seed| play_solo(game, seed, |solo| random_swap(&solo.latest().board, &mut rng))).collect();
         let (best, random) = (mean_score(&results), mean_score(&random));
         println!("{:.2} times the {random:.0} of a random legal swap", best / random);
+        let medians = Level::ALL.map(|level| median_score(game, level, games, first));
+        println!("median scores of levels 1 to 5: {medians:?}");
         return Ok(());
     }
     for tile in [2048, 4096, 8192, 16384, 32768] {

@@ -189,6 +189,6 @@ mod tests {
     fn par_is_pinned() {
         let day = Day::from_date(20_261_226).unwrap();
         let pars: Vec<u32> = Game::ALL.iter().map(|&game| par(game, day)[STAGES - 1]).collect();
-        assert_eq!(pars, [4072, 4336, 750]);
+        assert_eq!(pars, [4072, 4336, 750, 1086]);
     }
 }

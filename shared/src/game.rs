@@ -6,6 +6,7 @@ use std::str::FromStr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::gems::Clearing;
 use crate::tiles::Merging;
 use crate::{Cell, Invalid, Move, gems};
 
@@ -17,10 +18,19 @@ pub enum Game {
     Classic,
     Chain,
     Match3,
+    /// From version 2.
+    Blast,
+}
+
+/// What a game is played with, and by which of its rules.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    Tiles(Merging),
+    Gems(Clearing),
 }
 
 impl Game {
-    pub const ALL: &[Game] = &[Game::Classic, Game::Chain, Game::Match3];
+    pub const ALL: &[Game] = &[Game::Classic, Game::Chain, Game::Match3, Game::Blast];
 
     /// The name in flags, files and messages.
     pub fn key(self) -> &'static str {
@@ -28,6 +38,7 @@ impl Game {
             Game::Classic => "2048",
             Game::Chain => "chain",
             Game::Match3 => "match3",
+            Game::Blast => "blast",
         }
     }
 
@@ -35,15 +46,25 @@ impl Game {
     pub fn first_protocol(self) -> u32 {
         match self {
             Game::Classic | Game::Chain | Game::Match3 => 1,
+            Game::Blast => 2,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn family(self) -> Family {
+        match self {
+            Game::Classic => Family::Tiles(Merging::Once),
+            Game::Chain => Family::Tiles(Merging::Chain),
+            Game::Match3 => Family::Gems(Clearing::Plain),
+            Game::Blast => Family::Gems(Clearing::Blast),
         }
     }
 
     /// How tiles merge, in the games that slide tiles.
     pub fn merging(self) -> Option<Merging> {
-        match self {
-            Game::Classic => Some(Merging::Once),
-            Game::Chain => Some(Merging::Chain),
-            Game::Match3 => None,
+        match self.family() {
+            Family::Tiles(merging) => Some(merging),
+            Family::Gems(_) => None,
         }
     }
 
@@ -68,6 +89,7 @@ impl fmt::Display for Game {
             Game::Classic => "2048",
             Game::Chain => "Chain",
             Game::Match3 => "Match-3",
+            Game::Blast => "Blast",
         })
     }
 }
@@ -78,7 +100,7 @@ impl FromStr for Game {
     fn from_str(typed: &str) -> Result<Self, Invalid> {
         let key = typed.to_lowercase().replace([' ', '-', '_'], "");
         let known = Game::ALL.iter().copied().find(|game| game.key() == key);
-        known.ok_or_else(|| Invalid::new(format!("\"{typed}\" is no game; choose 2048, chain or match3")))
+        known.ok_or_else(|| Invalid::new(format!("\"{typed}\" is no game; choose 2048, chain, match3 or blast")))
     }
 }
 

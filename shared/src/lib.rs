@@ -24,6 +24,8 @@ mod update;
 pub mod versus;
 
 pub use board::Board;
+#[doc(hidden)]
+pub use game::Family;
 pub use game::{Game, Mode};
 pub use id::{InviteCode, MatchId};
 pub use moves::{Cell, Direction, Move};

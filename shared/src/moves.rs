@@ -64,7 +64,7 @@ impl fmt::Display for Cell {
 pub enum Move {
     /// 2048 and Chain: every tile slides toward one wall.
     Slide(Direction),
-    /// Match-3: two gems that share an edge change places.
+    /// Match-3 and Blast: two gems that share an edge change places.
     Swap(Cell, Cell),
 }
 

@@ -4,12 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::input::Input;
 use crate::log::Log;
-use crate::{Board, Event, Game, Invalid, Move, Rng, Side, Update, gems, tiles};
+use crate::{Board, Event, Family, Game, Invalid, Move, Rng, Side, Update, tiles};
 
 /// A game ends here, so that its replay stays small. Making 131072 takes about a quarter of it.
 const MAX_MOVES: u32 = 250_000;
 /// A longer think is recorded as this long.
 const MAX_PAUSE_MS: u32 = 8_000;
+const STANDARD_SWAPS: u32 = 30;
+/// The median scores of bot levels 3 and 5 in Blast, to the nearest 50. The `strength` example measures them.
+const STAR_SCORES: [u32; 2] = [1_350, 2_200];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Settings {
@@ -18,14 +21,14 @@ pub struct Settings {
     pub fours: u32,
     pub start_tiles: u32,
     pub winning_tile: u32,
-    /// How many swaps a match-3 game lasts. `None` is endless.
+    /// How many swaps a game of gems lasts. `None` is endless.
     pub swaps: Option<u32>,
 }
 
 impl Settings {
     pub fn standard(game: Game) -> Settings {
         let fours = game.merging().map_or(0, tiles::Merging::fours);
-        Settings { game, fours, start_tiles: 2, winning_tile: 2048, swaps: Some(30) }
+        Settings { game, fours, start_tiles: 2, winning_tile: 2048, swaps: Some(STANDARD_SWAPS) }
     }
 
     pub fn check(&self) -> Result<(), Invalid> {
@@ -56,9 +59,9 @@ pub struct Solo {
 impl Solo {
     pub fn new(settings: Settings, seed: u64) -> Solo {
         let mut rng = Rng::new(seed).fork();
-        let board = match settings.game.merging() {
-            Some(_) => Board::Tiles(tiles::Grid::deal(settings.start_tiles.min(16), settings.fours, &mut rng)),
-            None => Board::Gems(gems::Grid::deal(&mut rng)),
+        let board = match settings.game.family() {
+            Family::Tiles(_) => Board::Tiles(tiles::Grid::deal(settings.start_tiles.min(16), settings.fours, &mut rng)),
+            Family::Gems(clearing) => Board::Gems(clearing.deal(&mut rng)),
         };
         Solo { settings, seed, rng, log: Log::default(), latest: Update::opening(Side::First, board) }
     }
@@ -116,18 +119,18 @@ impl Solo {
     }
 
     fn change_board(&mut self, played: Move) -> Option<(u32, Vec<Event>)> {
-        match (&mut self.latest.board, played) {
-            (Board::Tiles(grid), Move::Slide(direction)) => {
-                let (slid, points) = grid.slide(self.settings.game.merging()?, direction)?;
+        match (&mut self.latest.board, played, self.settings.game.family()) {
+            (Board::Tiles(grid), Move::Slide(direction), Family::Tiles(merging)) => {
+                let (slid, points) = grid.slide(merging, direction)?;
                 *grid = slid;
                 grid.spawn(self.settings.fours, &mut self.rng);
                 Some((points, Vec::new()))
             }
-            (Board::Gems(grid), Move::Swap(a, b)) => {
-                let steps = grid.play(a, b, &mut self.rng)?;
+            (Board::Gems(grid), Move::Swap(a, b), Family::Gems(clearing)) => {
+                let (steps, mut events) = clearing.play(grid, a, b, &mut self.rng)?;
                 let points = steps.iter().map(|step| step.points).sum();
-                let mut events = vec![Event::Cascade { steps }];
-                if grid.redeal_if_stuck(&mut self.rng) {
+                events.insert(0, Event::Cascade { steps });
+                if clearing.redeal_if_stuck(grid, &mut self.rng) {
                     events.push(Event::Redealt);
                 }
                 Some((points, events))
@@ -148,10 +151,22 @@ impl Solo {
         matches!(self.latest.board, Board::Tiles(grid) if grid.highest() >= self.settings.winning_tile)
     }
 
-    /// The swaps that remain in a match-3 game that is not endless.
+    /// The swaps that remain in a game of gems that is not endless.
     pub fn swaps_left(&self) -> Option<u32> {
         let limit = self.settings.swaps.filter(|_| matches!(self.latest.board, Board::Gems(_)))?;
         Some(limit.saturating_sub(self.latest.seq))
+    }
+
+    /// What the second and the third star take, in a game that gives stars.
+    #[doc(hidden)]
+    pub fn star_scores(&self) -> Option<[u32; 2]> {
+        (self.settings.game == Game::Blast && self.settings.swaps == Some(STANDARD_SWAPS)).then_some(STAR_SCORES)
+    }
+
+    /// From one to three, for the score as it stands.
+    #[doc(hidden)]
+    pub fn stars(&self) -> Option<u32> {
+        Some(1 + self.star_scores()?.iter().filter(|&&needed| self.latest.score >= needed).count() as u32)
     }
 
     pub fn is_over(&self) -> bool {

@@ -26,7 +26,7 @@ pub struct Update {
 /// What a side has besides its board and score.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Status {
-    /// Lives in a 2048 or Chain Battle, health in a match-3 Battle, and otherwise 0.
+    /// Lives in a 2048 or Chain Battle, health in a match-3 or Blast Battle, and otherwise 0.
     pub health: u32,
     /// The moves that each 2048 or Chain stone has left, in reading order.
     pub stones: Vec<u8>,
@@ -38,7 +38,7 @@ pub struct Status {
     pub done: bool,
 }
 
-/// Stones that wait to drop, or one match-3 hit.
+/// Stones that wait to drop, or one hit of match-3 or Blast.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Waiting {
     pub amount: u32,
@@ -62,7 +62,7 @@ pub enum Event {
     Cascade { steps: Vec<gems::Step> },
     /// The swap made no run.
     WrongSwap,
-    /// A match-3 hit landed.
+    /// A hit of match-3 or Blast landed.
     Hit { damage: u32 },
     /// The gems had no legal swap, and were dealt again.
     Redealt,
@@ -70,6 +70,13 @@ pub enum Event {
     Away,
     /// This side's link came back.
     Back,
+    /// Blast: a group left a special gem, in this step of the cascade, counted from 0. `cell` is before the fall.
+    Made { step: u32, cell: Cell, gem: gems::Special },
+    /// Blast: a special gem went off, or two together. Several blasts of one step may hit the same cell.
+    Blast { step: u32, cell: Cell, kind: gems::BlastKind, hit: Vec<Cell> },
+    /// Blast: the swaps that are saved, and how long after `at` the next comes back, which is 0 when all are. It is
+    /// the last event of every update of a match.
+    Charges { ready: u32, next_in_ms: u32 },
 }
 
 impl Update {

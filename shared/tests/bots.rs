@@ -1,8 +1,10 @@
 //! The opponents, the hints and the review of moves, through the crate's public interface.
 
 use proptest::prelude::*;
-use tileduel_shared::bots::lab::{Pairing, Positions, play_solo, random_swap};
+use tileduel_shared::bots::analysis::{hint, solo_mistake};
+use tileduel_shared::bots::lab::{Pairing, Positions, median_score, play_solo, random_swap};
 use tileduel_shared::bots::{Bot, Level, best_move, review};
+use tileduel_shared::solo::{Settings, Solo};
 use tileduel_shared::versus::{Match, Setup};
 use tileduel_shared::{Board, Cell, Direction, Game, Invalid, Mode, Move, Rng, Side, Update, Waiting, gems};
 
@@ -34,7 +36,12 @@ fn legal_moves(game: Game, board: &Board) -> Vec<Move> {
 fn any_board() -> impl Strategy<Value = (Game, Vec<i64>)> {
     let tile = prop_oneof![1 => Just(0), 1 => Just(-1), 12 => (1..=24u32).prop_map(|power| 1i64 << power)];
     let tiles = (prop_oneof![Just(Game::Classic), Just(Game::Chain)], prop::collection::vec(tile, 16));
-    prop_oneof![4 => tiles, 1 => (Just(Game::Match3), prop::collection::vec(-1..=5i64, 64))]
+    let gem = prop_oneof![30 => -1..=6i64, 1 => 11..=16i64, 1 => 21..=26i64, 1 => 31..=36i64, 1 => Just(40)];
+    prop_oneof![
+        16 => tiles,
+        4 => (Just(Game::Match3), prop::collection::vec(-1..=5i64, 64)),
+        1 => (Just(Game::Blast), prop::collection::vec(gem, 64)),
+    ]
 }
 
 proptest! {
@@ -84,14 +91,14 @@ fn a_seed_fixes_what_a_bot_does() {
 
 #[test]
 fn the_pace_is_uneven_and_never_inhuman() {
-    for (game, floor) in [(Game::Classic, 250), (Game::Chain, 250), (Game::Match3, 2_000)] {
+    for (game, floor) in [(Game::Classic, 250), (Game::Chain, 250), (Game::Match3, 2_000), (Game::Blast, 2_000)] {
         for level in Level::ALL {
             let mut bot = Bot::new(game, Mode::Battle, level, 1);
             let mut pauses: Vec<u32> = (0..1_000).map(|_| bot.pause_ms()).collect();
             pauses.sort_unstable();
             assert!(pauses[0] >= floor && pauses[999] > pauses[0] * 3 / 2, "{game} {level}");
             // Idle stones start after 5 s, and a match without a first move is aborted after 15 s.
-            assert!(pauses[999] < if game == Game::Match3 { 15_000 } else { 5_000 }, "{game} {level}");
+            assert!(pauses[999] < if game.merging().is_none() { 15_000 } else { 5_000 }, "{game} {level}");
         }
     }
 }
@@ -159,18 +166,47 @@ fn a_review_takes_a_swap_either_way_round_and_marks_a_wrong_one() {
 fn the_strongest_2048_player_reaches_8192() {
     for seed in 0..2 {
         let unfinished = |board: &Board| matches!(board, Board::Tiles(grid) if grid.highest() < 8192);
-        let result =
-            play_solo(Game::Classic, seed, |board| best_move(Game::Classic, board).filter(|_| unfinished(board)));
+        let result = play_solo(Game::Classic, seed, |solo| hint(solo).filter(|_| unfinished(&solo.latest().board)));
         assert_eq!(result.highest, 8192, "seed {seed}");
     }
 }
 
 #[test]
-fn the_strongest_match3_player_far_outscores_a_random_swap() {
-    let mut rng = Rng::new(1);
-    let best: u32 = (0..20).map(|seed| play_solo(Game::Match3, seed, |at| best_move(Game::Match3, at)).score).sum();
-    let random: u32 = (0..20).map(|seed| play_solo(Game::Match3, seed, |at| random_swap(at, &mut rng)).score).sum();
-    assert!(best * 10 >= random * 18, "{best} against {random}");
+fn the_strongest_player_of_gems_far_outscores_a_random_swap() {
+    for game in [Game::Match3, Game::Blast] {
+        let mut rng = Rng::new(1);
+        let mut at_random = |solo: &Solo| random_swap(&solo.latest().board, &mut rng);
+        let best: u32 = (0..20).map(|seed| play_solo(game, seed, hint).score).sum();
+        let random: u32 = (0..20).map(|seed| play_solo(game, seed, &mut at_random).score).sum();
+        assert!(best * 10 >= random * 18, "{game}: {best} against {random}");
+    }
+}
+
+#[test]
+fn a_hint_saves_a_prism_for_a_combination_but_not_on_the_last_swap() -> Checked {
+    let mut rows: Vec<Vec<i64>> = (0..8).map(|row| (0..8).map(|column| 2 + (2 * row + column) % 5).collect()).collect();
+    // Clearing three under the bomb drops it beside the prism.
+    for (row, column, value) in [(5, 0, 40), (4, 1, 36), (7, 1, 1), (7, 2, 1), (7, 4, 1)] {
+        rows[row][column] = value;
+    }
+    let board = Board::from_rows(Game::Blast, &rows)?;
+    let setting_up = Move::Swap(Cell(7, 3), Cell(7, 4));
+    assert_eq!(best_move(Game::Blast, &board), Some(setting_up));
+    assert_eq!(solo_mistake(Game::Blast, &board, Some(2), setting_up), None);
+    assert!(solo_mistake(Game::Blast, &board, Some(1), setting_up).is_some());
+    Ok(())
+}
+
+#[test]
+fn the_stars_of_blast_are_what_levels_3_and_5_score() {
+    let needed = Solo::new(Settings::standard(Game::Blast), 0).star_scores().unwrap();
+    for (needed, level) in needed.into_iter().zip([Level::ALL[2], Level::ALL[4]]) {
+        let median = median_score(Game::Blast, level, 80, 0);
+        assert!(median.abs_diff(needed) < needed / 10, "level {level}: {median}");
+    }
+    for settings in [Settings::standard(Game::Match3), Settings { swaps: None, ..Settings::standard(Game::Blast) }] {
+        assert_eq!(Solo::new(settings, 0).stars(), None);
+    }
 }
 
 #[test]

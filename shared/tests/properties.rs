@@ -113,9 +113,9 @@ proptest! {
 
     #[test]
     fn a_settled_board_has_no_run_and_has_a_legal_swap(seed: u64, mode in prop::sample::select(Mode::ALL)) {
-        let (_, updates) = random_match(Setup { game: Game::Match3, mode, seed }, seed);
-        for update in updates.iter().step_by(5) {
-            let Board::Gems(mut grid) = update.board else { panic!("match-3 has gems") };
+        let matches = [Game::Match3, Game::Blast].map(|game| random_match(Setup { game, mode, seed }, seed).1);
+        for update in matches.iter().flatten().step_by(5) {
+            let Board::Gems(mut grid) = update.board else { panic!("both games have gems") };
             prop_assert!(grid.legal_swaps().next().is_some());
             prop_assert!(grid.values().iter().filter(|&&cell| cell < 0).count() <= 12);
             prop_assert_eq!(grid.clear().points, 0);
@@ -143,6 +143,7 @@ proptest! {
         for update in random_match(setup, inputs).1.iter().filter(|update| !update.status.done) {
             prop_assert!(copies[update.side].follow(update));
             prop_assert_eq!(&copies[update.side].view().status, &update.status);
+            prop_assert!(update.events.ends_with(&copies[update.side].view().events));
             copies[update.side.other()].hear(update);
         }
     }

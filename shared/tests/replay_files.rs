@@ -72,10 +72,10 @@ fn a_replay_keeps_its_rules_version_through_serde() {
 #[test]
 fn only_a_known_version_is_played() {
     for replay in replays() {
-        for (name, at) in [("format", FORMAT_AT), ("rules", RULES_AT)] {
+        for (name, at, next) in [("format", FORMAT_AT, 3), ("rules", RULES_AT, 2)] {
             let read = |version| Replay::from_bytes(&with_version(&replay, at, version));
             assert!(read(1).unwrap().play().is_ok());
-            for (version, advice) in [(0, "no tileduel writes"), (2, "install a newer"), (256, "install a newer")] {
+            for (version, advice) in [(0, "no tileduel writes"), (next, "install a newer"), (256, "install a newer")] {
                 let refusal = read(version).unwrap_err().to_string();
                 assert!(
                     refusal.contains(&format!("{name} version {version}")) && refusal.contains(advice),

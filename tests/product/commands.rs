@@ -89,7 +89,7 @@ fn a_truncated_altered_oversized_or_newer_replay_is_refused() {
         (good[..100].to_vec(), "cut short"),
         (changed(12), "altered"),
         ([good.as_slice(), &vec![0; 1 << 20]].concat(), "over 1 MiB"),
-        (changed(4), "format version 2"),
+        ([&good[..4], &[3], &good[5..]].concat(), "format version 3"),
         (changed(6), "rules version 2"),
         (Vec::new(), "not a tileduel replay"),
     ] {

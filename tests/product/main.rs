@@ -3,6 +3,7 @@
 
 mod bad_input;
 mod bad_link;
+mod blast;
 mod commands;
 mod connecting;
 mod crashes;

@@ -45,7 +45,13 @@ async fn play_out(player: &mut Seated, level: usize) -> End {
 #[tokio::test(start_paused = true)]
 async fn each_game_and_mode_is_played_to_its_natural_end() {
     for (game, mode) in Game::ALL.iter().flat_map(|game| Mode::ALL.iter().map(move |mode| (game, mode))) {
-        let [mut ana, mut bo] = pair(&EmbeddedServer::new().await, game.key(), mode.key()).await;
+        let server = EmbeddedServer::new().await;
+        let hello = |name| json!({"name": name, "protocol": game.first_protocol()});
+        let peers = [
+            server.connect().await.with_hello(hello("ana")).await,
+            server.connect().await.with_hello(hello("bo")).await,
+        ];
+        let [mut ana, mut bo] = Seated::pair(peers, game.key(), mode.key()).await;
         let (end, also) = tokio::join!(play_out(&mut ana, 4), play_out(&mut bo, 2));
         assert_eq!(end, also);
         assert!(

@@ -43,8 +43,8 @@ pub struct World {
 impl World {
     pub fn new(seed: u64, conditions: Conditions) -> World {
         let mut rng = Rng::new(seed);
-        let game = Game::ALL[seed as usize % 3];
-        let pace_ms = if game == Game::Match3 { 1_200 } else { 150 + rng.below(400) };
+        let game = Game::ALL[seed as usize % Game::ALL.len()];
+        let pace_ms = if game.merging().is_none() { 1_200 } else { 150 + rng.below(400) };
         let calm_at = 15_000 + u64::from(rng.below(25_000));
         let (habits, network, delay_ms, roles) = if conditions == Conditions::Distant {
             (Habits { game, mode: Mode::Battle, whims: 0, pace_ms }, Network::new(135, 31), 0, vec![Role::Player; 2])
@@ -56,7 +56,12 @@ impl World {
         };
         let mut visitors = Vec::new();
         for (number, role) in roles.into_iter().enumerate() {
-            let version = if role == Role::Idler { protocol::VERSION } else { 1 + rng.below(protocol::VERSION) };
+            let version = 1 + rng.below(protocol::VERSION);
+            let version = match role {
+                Role::Idler => protocol::VERSION,
+                Role::Player => version.max(game.first_protocol()),
+                Role::Spectator => version,
+            };
             visitors.push(Visitor::new(number, role, version));
         }
         let mut agenda = Agenda::new(rng);

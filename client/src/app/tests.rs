@@ -1,6 +1,7 @@
 //! The app with no terminal: each screen as a snapshot, in every theme and at every size.
 
 mod behaviour;
+mod blast;
 mod explaining;
 mod returning;
 mod rig;
@@ -16,7 +17,7 @@ use tileduel_shared::{Game, Mode, Side};
 use super::Event;
 use crate::input::Input;
 use crate::{Launch, ThemeName};
-use rig::{Rig, played, replay};
+use rig::{Rig, blast_with, played, replay};
 
 fn every_screen() -> Vec<(&'static str, Rig)> {
     let home = || Rig::new(Launch::Home);
@@ -47,20 +48,23 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ("settings", home().keys("ssssss\n")),
         ("help", home().keys("?")),
         ("help_gems", home().keys("?\t")),
-        ("help_words", home().keys("?\t\t")),
-        ("help_keys", home().keys("?\t\t\t")),
+        ("help_blast", home().keys("?\t\t")),
+        ("help_words", home().keys("?\t\t\t")),
+        ("help_keys", home().keys("?\t\t\t\t")),
         ("key_settings", home().keys("ssssss\nssssss\n")),
         ("hosting_settings", home().keys("ssssss\nsssssss\n")),
         ("records", home().keys("sssssss\n")),
         ("learn", home().keys("y")),
         ("lesson_tiles", home().keys("y\n\t")),
         ("lesson_gems", home().keys("ys\n")),
+        ("lesson_blast", home().keys("yss\n\t")),
         ("daily_setup", home().keys("ssss\n")),
         ("daily", Rig::daily(Game::Chain).0.keys("asds").wait(2_000)),
         ("daily_result", daily.play_solo(&mut puzzle, 30, 1_000)),
         ("paused", Rig::against_bot(&battle, 0).keys("p")),
         ("solo_2048", Rig::solo(Game::Classic).keys("asdsasds").wait(2_000)),
         ("solo_match3", Rig::solo(Game::Match3).keys("\n")),
+        ("solo_blast", Rig::solo(Game::Blast)),
         ("solo_won", Rig::new(Launch::Solo { settings: won, seed: Some(1), daily: false }).keys("a").wait(2_000)),
         ("lobby", lobby()),
         ("waiting", lobby().keys("\n").receive(json!({"seeking": {"game": "2048", "mode": "battle"}})).wait(10_000)),
@@ -81,6 +85,10 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ("battle_2048", Rig::in_match(&battle, you, 0)),
         ("battle_match3", Rig::in_match(&played(Game::Match3, Mode::Battle, 14), you, 0)),
         (
+            "battle_blast",
+            Rig::in_match(&blast_with(&[(1, 1, 11), (1, 5, 26), (5, 2, 33), (6, 6, 40), (7, 0, -1)]), you, 0),
+        ),
+        (
             "chatting",
             Rig::in_match(&battle, you, 0)
                 .receive(json!({"chat": {"from": "bo", "text": "good luck", "audience": "match"}}))
@@ -98,7 +106,7 @@ fn each_screen_matches_its_snapshot() {
     // A sprint's board is random.
     for (name, mut rig) in every_screen().into_iter().filter(|&(name, _)| name != "sprint") {
         insta::assert_snapshot!(name, rig.text());
-        if ["battle_2048", "battle_match3", "result"].contains(&name) {
+        if ["battle_2048", "battle_match3", "battle_blast", "result"].contains(&name) {
             insta::assert_snapshot!(format!("{name}_large"), rig.resized(200, 55).text());
         }
     }

@@ -3,7 +3,7 @@
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{ClientMessage, End, RatingChange, ServerMessage, Start};
 use tileduel_shared::replay::Replay;
-use tileduel_shared::versus::{Lane, Outcome, rules};
+use tileduel_shared::versus::{Lane, Match, Outcome, Setup, rules};
 use tileduel_shared::{Move, Side, Sides, Update};
 
 use super::prediction::Prediction;
@@ -40,7 +40,7 @@ pub struct Duel {
 impl Duel {
     pub(super) fn new(mut start: Start, offset: Option<i64>, now: u64) -> Duel {
         Duel {
-            confirmed: Sides::from_fn(|side| start.sides[side].view(side)),
+            confirmed: Sides::from_fn(|side| first_view(&start, side)),
             end: None,
             missed: false,
             late_end: None,
@@ -279,4 +279,13 @@ impl Duel {
             self.changes.push(Update { played: None, events: Vec::new(), ..self.confirmed[you].clone() });
         }
     }
+}
+
+/// A `start` has no events, so Blast's charges are known only of a side that has not moved, until its next update.
+fn first_view(start: &Start, side: Side) -> Update {
+    let mut view = start.sides[side].view(side);
+    if view.seq == 0 {
+        view.events = Match::new(Setup { game: start.game, mode: start.mode, seed: 0 }).lanes()[side].view().events;
+    }
+    view
 }

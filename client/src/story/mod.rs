@@ -4,8 +4,8 @@ mod stones;
 #[cfg(test)]
 mod tests;
 
-use tileduel_shared::versus::rules::{HIT_DELAY, damage_factor};
-use tileduel_shared::{Board, Event, Game, Move, Side, Sides, Update};
+use tileduel_shared::versus::rules::{HIT_DELAY, gem_numbers};
+use tileduel_shared::{Board, Event, Family, Game, Move, Side, Sides, Update};
 
 pub(crate) use stones::{Origin, Stones};
 
@@ -24,11 +24,13 @@ pub(crate) struct SideStory {
     pub view: Update,
     pub stones: Stones,
     pub moves: u32,
-    /// In stones, or in match-3 in damage.
+    /// In stones, or with gems in damage.
     pub sent: u32,
     pub cancelled: u32,
     pub best_tile: u32,
     pub best_chain: u32,
+    pub specials_made: u32,
+    pub combinations: u32,
     /// The chain of the latest update: the steps of a cascade, or the merges that made one tile.
     pub chain: u32,
     pub jams: Vec<Jam>,
@@ -50,6 +52,8 @@ impl Story {
             cancelled: 0,
             best_tile: highest(&view),
             best_chain: 0,
+            specials_made: 0,
+            combinations: 0,
             chain: 0,
             jams: Vec::new(),
             view,
@@ -82,6 +86,8 @@ impl Story {
                 Event::Blocked { amount } => {
                     side.cancelled = side.cancelled.saturating_add(weight(game, amount, update.at));
                 }
+                Event::Made { .. } => side.specials_made += 1,
+                Event::Blast { kind, .. } if kind.is_combination() => side.combinations += 1,
                 _ => {}
             }
         }
@@ -100,7 +106,10 @@ impl Story {
 
 /// An amount from an update as the screen gives it: stones, or the damage that points do when they land `at` that time.
 pub(crate) fn weight(game: Game, amount: u32, at: u32) -> u32 {
-    if game.merging().is_some() { amount } else { amount.saturating_mul(damage_factor(at)) }
+    match game.family() {
+        Family::Tiles(_) => amount,
+        Family::Gems(clearing) => gem_numbers(clearing).damage(amount, at),
+    }
 }
 
 fn highest(view: &Update) -> u32 {

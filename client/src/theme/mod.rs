@@ -35,9 +35,10 @@ const SAFE_TILES: [Ink; 12] = [
     Ink(0xeeeeee, 7), Ink(0xb5dcf5, 14), Ink(0x56b4e9, 6), Ink(0x0072b2, 4), Ink(0xf0e442, 11), Ink(0xe69f00, 3),
     Ink(0xb84a00, 1), Ink(0xe0a8cc, 13), Ink(0x8a3f78, 5), Ink(0x70e0c0, 10), Ink(0x00785a, 2), Ink(0x3a3ad0, 12),
 ];
-const GEMS: [Ink; 5] = [Ink(0xf25f5c, 9), Ink(0x5fd068, 2), Ink(0x4aa8ff, 6), Ink(0xc77dff, 13), Ink(0xffd43b, 11)];
-const SAFE_GEMS: [Ink; 5] =
-    [Ink(0xd55e00, 1), Ink(0x9ad8ff, 14), Ink(0x0060b0, 4), Ink(0xcc79a7, 13), Ink(0xf0e442, 11)];
+const GEMS: [Ink; 6] =
+    [Ink(0xf25f5c, 9), Ink(0x5fd068, 2), Ink(0x4aa8ff, 6), Ink(0xc77dff, 13), Ink(0xffd43b, 11), Ink(0x0f8a80, 4)];
+const SAFE_GEMS: [Ink; 6] =
+    [Ink(0xd55e00, 1), Ink(0x9ad8ff, 14), Ink(0x0060b0, 4), Ink(0xcc79a7, 13), Ink(0xf0e442, 11), Ink(0x00785a, 2)];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Theme {
@@ -57,7 +58,7 @@ pub(crate) struct Theme {
     /// The cursor, and whatever flashes.
     pub bright: Style,
     tiles: [Style; 12],
-    gems: [Style; 5],
+    gems: [Style; 6],
 }
 
 impl Theme {
@@ -97,8 +98,13 @@ impl Theme {
         self.tiles[if rank < 12 { rank } else { 8 + rank % 4 }]
     }
 
-    /// Gems are numbered from 1.
-    pub fn gem(&self, kind: i64) -> Style {
-        self.gems[(kind - 1).clamp(0, 4) as usize]
+    /// Colours are numbered from 1.
+    pub fn gem(&self, colour: u8) -> Style {
+        self.gems[usize::from(colour - 1)]
+    }
+
+    /// The same for a special gem, which must stand out where there is no colour too.
+    pub fn special(&self, colour: u8) -> Style {
+        if self.coloured { self.gem(colour) } else { self.gem(colour).reversed() }
     }
 }

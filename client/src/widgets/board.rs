@@ -1,12 +1,12 @@
 //! One side's board on screen: the newest state, and the animation and words that lead up to it.
 
 use ratatui::layout::{Rect, Size};
-use tileduel_shared::{Board, Cell, Event, Game, Move, Update};
+use tileduel_shared::{Board, Cell, Event, Family, Game, Move, Update};
 
 use super::callout::{Callout, Kind};
-use super::gems::{self, Cascade};
+use super::cascade::{Cascade, Frame};
 use super::tiles::{self, Slide, Stone};
-use super::{Canvas, Cursor};
+use super::{Canvas, Cursor, gems};
 use crate::story::{Origin, Stones, chain_of, is_next_slide};
 use crate::words::Person;
 
@@ -99,27 +99,31 @@ impl BoardView {
 
     /// How the board on screen becomes the update's. `None` also when updates between the two were skipped.
     fn motion_to(&self, update: &Update) -> Option<Motion> {
-        match (self.view.board, update.played?, update.events.first()) {
-            (Board::Tiles(before), Move::Slide(direction), _) => {
-                let paths = before.paths(self.game.merging()?, direction);
+        match (self.view.board, update.played?, self.game.family()) {
+            (Board::Tiles(before), Move::Slide(direction), Family::Tiles(merging)) => {
+                let paths = before.paths(merging, direction);
                 let slide = Slide { before, stones: self.stones.clone(), paths };
                 is_next_slide(self.game, &self.view, update).then_some(Motion::Slide(slide))
             }
-            (Board::Gems(before), Move::Swap(a, b), Some(Event::Cascade { steps })) => {
-                let swapped = before.swapped(a, b)?;
-                let mut cleared = swapped;
-                let follows = cleared.clear().groups == steps.first()?.groups;
-                follows.then(|| Motion::Cascade(Cascade { swapped, steps: steps.clone() }))
+            (Board::Gems(before), Move::Swap(a, b), Family::Gems(clearing)) => {
+                Cascade::of(clearing, before, (a, b), &update.events).map(Motion::Cascade)
             }
             _ => None,
         }
     }
 
+    /// When the last move's animation ends.
+    pub fn still_at(&self) -> u64 {
+        match &self.motion {
+            Some((Motion::Cascade(cascade), began)) => began + cascade.ms(),
+            Some((Motion::Slide(_), began)) => began + Slide::MS,
+            None => 0,
+        }
+    }
+
     fn running(&self, now: u64) -> Option<(&Motion, u64)> {
-        let (motion, began) = self.motion.as_ref()?;
-        let length = if let Motion::Cascade(cascade) = motion { cascade.ms() } else { Slide::MS };
-        let elapsed = now.saturating_sub(*began);
-        (elapsed < length).then_some((motion, elapsed))
+        let (motion, began) = self.motion.as_ref().filter(|_| now < self.still_at())?;
+        Some((motion, now.saturating_sub(*began)))
     }
 
     pub fn wake_at(&self, now: u64) -> Option<u64> {
@@ -140,12 +144,14 @@ impl BoardView {
         let flashing = if now < self.flash.until { self.flash.cells.as_slice() } else { &[] };
         let (slide, cascade) = match self.running(now) {
             Some((Motion::Slide(slide), elapsed)) => (Some((slide, elapsed)), None),
-            Some((Motion::Cascade(cascade), elapsed)) => (None, Some((cascade, elapsed))),
+            Some((Motion::Cascade(cascade), elapsed)) => (None, cascade.frame(elapsed)),
             None => (None, None),
         };
         match &self.view.board {
             Board::Tiles(grid) => tiles::draw(canvas, area, grid, &self.stones, slide, flashing, opponent),
-            Board::Gems(grid) => gems::draw(canvas, area, grid, cascade, flashing, marks),
+            Board::Gems(grid) => {
+                gems::draw(canvas, area, &cascade.unwrap_or_else(|| Frame::still(*grid, flashing.into())), marks)
+            }
             _ => {}
         }
         let (kind, until) = self.glow;

@@ -9,7 +9,7 @@ use tileduel_shared::{Event, Side, Sides, Update};
 use super::callout::draw_loud;
 use super::canvas::wrap;
 use super::pair_layout::{PairLayout, SideLayout};
-use super::{BoardView, Canvas, Goal, Marks, below, centred, draw_big, heading, headline, queue_bar};
+use super::{BoardView, Canvas, Goal, Marks, below, centred, charges, draw_big, heading, headline, queue_bar};
 use crate::calendar::clock;
 use crate::story::{Story, weight};
 use crate::words::Person;
@@ -99,10 +99,11 @@ impl BoardPair {
         frames.chain(self.boards.iter().filter_map(|board| board.wake_at(now))).min()
     }
 
-    /// For how much of match time the queues' countdowns stay as they are.
-    pub fn queues_change_in(&self, time: u32) -> Option<u32> {
+    /// For how much of match time the queues' countdowns and the charges stay as they are.
+    pub fn counters_change_in(&self, time: u32) -> Option<u32> {
         let waits = self.boards.iter().filter_map(|board| queue_bar::due_in(&board.view, time));
-        waits.filter(|&ms| ms > 0).map(|ms| (ms - 1) % 1000 + 1).min()
+        let charges = self.boards.iter().filter_map(|board| charges::change_in(&board.view, time));
+        waits.filter(|&ms| ms > 0).map(|ms| (ms - 1) % 1000 + 1).chain(charges).min()
     }
 
     /// Draws both sides, with the player's own on the left. Gives the rows of the callouts, across the whole area.
@@ -137,6 +138,7 @@ impl BoardPair {
             queue_bar::draw(canvas, layout, self.story.game, &board.view, &self.story.sides[side].stones, time);
         }
         board.draw(canvas, layout.board, now, info.marks, Some(&opponent));
+        charges::draw(canvas, layout.board, &board.view, time);
         match &info.alert {
             Some(alert) => {
                 canvas.ring(layout.board, canvas.theme.warning.reversed());

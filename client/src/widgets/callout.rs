@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use tileduel_shared::versus::rules::HIT_DELAY;
 use tileduel_shared::{Event, Game, Update};
 
+use super::canvas::columns;
 use super::{Canvas, draw_big, row};
 use crate::story::{Origin, weight};
 use crate::theme::Theme;
@@ -21,6 +22,7 @@ pub(super) enum Kind {
     Points,
     Setback,
     BigChain,
+    Combination,
     Cancel,
     Attack,
     Blow,
@@ -34,7 +36,7 @@ impl Kind {
     pub fn style(self, theme: &Theme) -> Style {
         match self {
             Kind::Points | Kind::Cancel => theme.good,
-            Kind::BigChain | Kind::Attack => theme.accent,
+            Kind::BigChain | Kind::Combination | Kind::Attack => theme.accent,
             Kind::Setback | Kind::Blow => theme.bad,
         }
     }
@@ -67,12 +69,13 @@ impl Callout {
         if chain > 1 {
             parts.push((format!("Chain ×{chain}!"), if chain >= BIG_CHAIN { Kind::BigChain } else { Kind::Points }));
         }
+        parts.extend(describe_specials(&update.events));
         parts.extend(update.events.iter().filter_map(|event| describe(game, update, event)));
         let kind = parts.iter().map(|part| part.1).reduce(|most, next| if next > most { next } else { most });
         let mut words: Vec<String> = parts.into_iter().map(|part| part.0).collect();
         let stone = stone.filter(|_| !kind.is_some_and(Kind::is_loud));
         let kind = if stone.is_some() { Kind::Setback } else { kind.unwrap_or_default() };
-        if points > 0 && kind == Kind::Points {
+        if points > 0 && matches!(kind, Kind::Points | Kind::Combination) {
             words.insert(0, format!("+{points}"));
         }
         (stone.is_some() || !words.is_empty()).then_some(Callout { words, stone, kind, until: now + SHOWN_MS })
@@ -87,13 +90,19 @@ impl Callout {
         let style = self.kind.style(canvas.theme);
         let words = match self.stone.zip(opponent) {
             Some((origin, opponent)) => format!("A stone {}", source(origin, opponent)),
-            None => self.words.join(" "),
+            None => self.words_within(area.width),
         };
         if self.kind.is_loud() {
             draw_loud(canvas, area, &words, style);
         } else {
             canvas.centre(row(area, 0), &words, style);
         }
+    }
+
+    /// The last matter most, so the first go where there is no room for all.
+    fn words_within(&self, width: u16) -> String {
+        let mut endings = (0..self.words.len()).map(|from| self.words[from..].join(" "));
+        endings.find(|words| columns(words) <= width).or(self.words.last().cloned()).unwrap_or_default()
     }
 }
 
@@ -102,6 +111,20 @@ pub(super) fn draw_loud(canvas: &mut Canvas, area: Rect, words: &str, style: Sty
         canvas.fill(area, " ", style.reversed());
         canvas.centre(row(area, area.height / 2), words, style.reversed());
     }
+}
+
+/// The blast that began it all, or else the first special gem that was made.
+fn describe_specials(events: &[Event]) -> Option<(String, Kind)> {
+    let blast = events.iter().find_map(|event| match event {
+        Event::Blast { kind, .. } if kind.is_combination() => Some((format!("{kind}!"), Kind::Combination)),
+        Event::Blast { kind, .. } => Some((format!("{kind} blast!"), Kind::Points)),
+        _ => None,
+    });
+    let made = events.iter().find_map(|event| match event {
+        Event::Made { gem, .. } => Some((format!("New {gem}!"), Kind::Points)),
+        _ => None,
+    });
+    blast.or(made)
 }
 
 fn describe(game: Game, update: &Update, event: &Event) -> Option<(String, Kind)> {

@@ -12,13 +12,13 @@ use crate::theme::Theme;
 /// What stands for each of our own glyphs on a terminal that has only ASCII.
 const ASCII: &[(&str, &str)] = &[
     ("─━", "-"),
-    ("│", "|"),
-    ("╭╮╰╯", "+"),
+    ("│║", "|"),
+    ("╭╮╰╯✚", "+"),
     ("▀▄", " "),
     ("█■▆▇", "#"),
     ("░·…▁▂", "."),
     ("▒", "%"),
-    ("▃▅▬", "="),
+    ("▃▅▬═", "="),
     ("●", "O"),
     ("▲", "A"),
     ("▼", "V"),

@@ -1,4 +1,4 @@
-//! The match-3 cursor: select, then a direction, swaps. So does a click on a neighbour, or a drag.
+//! The cursor on a board of gems: select, then a direction, swaps. So does a click on a neighbour, or a drag.
 
 use tileduel_shared::gems::SIZE;
 use tileduel_shared::{Cell, Direction, Game, Move};

@@ -3,8 +3,8 @@
 use ratatui::layout::{Alignment, Rect};
 use ratatui::style::Style;
 use tileduel_shared::protocol::Player;
-use tileduel_shared::versus::rules::{HEALTH, LIVES, RACE_POINTS, RACE_TILE};
-use tileduel_shared::{Board, Game, Mode, Update};
+use tileduel_shared::versus::rules::{LIVES, RACE_TILE, gem_numbers};
+use tileduel_shared::{Board, Family, Game, Mode, Update};
 
 use super::pair_layout::SideLayout;
 use super::{Canvas, draw_big, row};
@@ -14,30 +14,30 @@ use crate::words::short_name;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Goal {
     Lives,
-    Health,
+    Health(u32),
     Tile(u32),
     Points(u32),
 }
 
 impl Goal {
     pub fn of(game: Game, mode: Mode) -> Goal {
-        match (mode, game.merging()) {
-            (Mode::Battle, Some(_)) => Goal::Lives,
-            (Mode::Battle, None) => Goal::Health,
-            (_, Some(_)) => Goal::Tile(RACE_TILE),
-            (_, None) => Goal::Points(RACE_POINTS),
+        match (mode, game.family()) {
+            (Mode::Battle, Family::Tiles(_)) => Goal::Lives,
+            (Mode::Battle, Family::Gems(clearing)) => Goal::Health(gem_numbers(clearing).health),
+            (_, Family::Tiles(_)) => Goal::Tile(RACE_TILE),
+            (_, Family::Gems(clearing)) => Goal::Points(gem_numbers(clearing).race_points),
         }
     }
 
     pub fn is_battle(self) -> bool {
-        matches!(self, Goal::Lives | Goal::Health)
+        matches!(self, Goal::Lives | Goal::Health(_))
     }
 
     /// Where a side stands, and the most that it can have or needs.
     pub fn measure(self, view: &Update) -> (u32, u32) {
         match (self, view.board) {
             (Goal::Lives, _) => (view.status.health, LIVES),
-            (Goal::Health, _) => (view.status.health, HEALTH),
+            (Goal::Health(full), _) => (view.status.health, full),
             (Goal::Tile(tile), Board::Tiles(grid)) => (grid.highest(), tile),
             (Goal::Tile(full) | Goal::Points(full), _) => (view.score, full),
         }
@@ -57,10 +57,10 @@ pub(super) fn draw(canvas: &mut Canvas, layout: &SideLayout, goal: Goal, player:
     canvas.text(rest, &(rating + if is_you { " (you)" } else { "" }), theme.dim);
 
     let (value, full) = goal.measure(view);
-    let style = if goal == Goal::Lives || (goal == Goal::Health && value <= full / 4) { theme.bad } else { theme.good };
+    let style = if goal == Goal::Lives || (goal.is_battle() && value <= full / 4) { theme.bad } else { theme.good };
     let big = match goal {
         Goal::Lives => (0..full).map(|life| if life < value { '♥' } else { '·' }).collect(),
-        Goal::Health => format!("♥{value}"),
+        Goal::Health(_) => format!("♥{value}"),
         Goal::Tile(_) | Goal::Points(_) => value.to_string(),
     };
     let banner = layout.banner;
@@ -72,9 +72,9 @@ pub(super) fn draw(canvas: &mut Canvas, layout: &SideLayout, goal: Goal, player:
     match goal {
         Goal::Lives if banner.is_empty() => draw_lives(canvas, line, value),
         Goal::Lives => {}
-        Goal::Health => {
-            let rest =
-                canvas.text(Rect { width: line.width.saturating_sub(12), ..line }, &format!("♥ {value:<4}"), style);
+        Goal::Health(_) => {
+            let label = format!("♥ {value:<digits$} ", digits = full.to_string().len());
+            let rest = canvas.text(Rect { width: line.width.saturating_sub(12), ..line }, &label, style);
             draw_bar(canvas, rest, value, full, "█", style);
         }
         Goal::Tile(_) | Goal::Points(_) => {

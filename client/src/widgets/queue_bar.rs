@@ -1,15 +1,15 @@
 //! The bar beside a board, which fills from the bottom with what is about to land on it.
 
 use ratatui::layout::{Margin, Rect};
-use tileduel_shared::versus::rules::QUEUE_STONES;
-use tileduel_shared::{Game, Update};
+use tileduel_shared::versus::rules::{GemNumbers, QUEUE_STONES, gem_numbers};
+use tileduel_shared::{Family, Game, Update};
 
 use super::pair_layout::SideLayout;
 use super::{Canvas, row};
-use crate::story::{Origin, Stones, weight};
+use crate::story::{Origin, Stones};
 
-/// This much damage fills the bar.
-const FULL_DAMAGE: u32 = 80;
+/// Damage of this share of full health, in thousandths, fills the bar.
+const FULL_BAR: u32 = 267;
 const URGENT_MS: u32 = 1_000;
 
 /// How long until the next stone or hit lands. `time` is match time.
@@ -23,15 +23,16 @@ pub(super) fn draw(canvas: &mut Canvas, layout: &SideLayout, game: Game, view: &
     let bar = layout.queue;
     canvas.fill(bar, if theme.shaded { " " } else { "·" }, theme.empty);
     let Some(due_in) = due_in(view, time) else { return };
-    let what = if game.merging().is_some() {
-        draw_stones(canvas, bar, stones);
-        match stones.queue.front() {
-            Some(Origin::Opponent) => "attack stone".into(),
-            Some(Origin::Clock) => "clock stone".into(),
-            _ => "stone".to_string(),
+    let what = match game.family() {
+        Family::Tiles(_) => {
+            draw_stones(canvas, bar, stones);
+            match stones.queue.front() {
+                Some(Origin::Opponent) => "attack stone".into(),
+                Some(Origin::Clock) => "clock stone".into(),
+                _ => "stone".to_string(),
+            }
         }
-    } else {
-        format!("-{}", draw_hits(canvas, bar, game, view, time))
+        Family::Gems(clearing) => format!("-{}", draw_hits(canvas, bar, gem_numbers(clearing), view, time)),
     };
     let style = if due_in <= URGENT_MS { theme.bad.reversed() } else { theme.warning };
     canvas.right(layout.meter, &format!("{what} in {}s", due_in.div_ceil(1000)), style);
@@ -49,13 +50,14 @@ fn draw_stones(canvas: &mut Canvas, bar: Rect, stones: &Stones) {
 }
 
 /// Gives the damage of them all.
-fn draw_hits(canvas: &mut Canvas, bar: Rect, game: Game, view: &Update, time: u32) -> u32 {
+fn draw_hits(canvas: &mut Canvas, bar: Rect, numbers: GemNumbers, view: &Update, time: u32) -> u32 {
     let theme = canvas.theme;
     let damages =
-        view.status.queue.iter().map(|hit| weight(game, hit.amount, view.at.saturating_add(hit.in_ms).max(time)));
+        view.status.queue.iter().map(|hit| numbers.damage(hit.amount, view.at.saturating_add(hit.in_ms).max(time)));
     let damage = damages.fold(0, u32::saturating_add);
     let track = bar.inner(Margin::new(0, 1));
-    let height = (damage.min(FULL_DAMAGE) * u32::from(track.height)).div_ceil(FULL_DAMAGE) as u16;
+    let full = numbers.health * FULL_BAR / 1000;
+    let height = (damage.min(full) * u32::from(track.height)).div_ceil(full) as u16;
     canvas.fill(Rect { y: track.bottom() - height, height, ..track }, "█", theme.bad);
     canvas.fill(row(bar, bar.height - 1), " ", theme.bad.reversed());
     canvas.centre(row(bar, bar.height - 1), &damage.to_string(), theme.bad.reversed());

@@ -1,7 +1,7 @@
 //! Why a client's message was not acted on.
 
+use tileduel_shared::Text;
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
-use tileduel_shared::{Game, Text};
 
 #[derive(Debug)]
 pub struct Refusal {
@@ -14,8 +14,8 @@ impl Refusal {
         Refusal { code, cause: Text::new(cause) }
     }
 
-    pub(crate) fn unknown_game(game: Game) -> Refusal {
-        Refusal::new(ErrorCode::NotFound, format!("your client does not know the game {game}; update it"))
+    pub(crate) fn unknown_game() -> Refusal {
+        Refusal::new(ErrorCode::NotFound, "that game is newer than your client; update tileduel")
     }
 
     pub(crate) fn cause(&self) -> &Text {

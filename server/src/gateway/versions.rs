@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use tileduel_shared::Game;
 use tileduel_shared::protocol::{Lobby, LobbyChanges, ServerMessage};
+use tileduel_shared::replay::Replay;
 
 use crate::events::Refusal;
 
@@ -35,6 +36,10 @@ impl Vocabulary {
         self.games.contains(&game)
     }
 
+    fn can_open(&self, replay: &[u8]) -> bool {
+        self.has_every_game() || !Replay::from_bytes(replay).is_ok_and(|replay| !self.has(replay.game()))
+    }
+
     fn has_every_game(&self) -> bool {
         self.games.len() == Game::ALL.len()
     }
@@ -57,9 +62,10 @@ pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<C
             profile.history.retain(|past| known.has(past.game));
             Profile(profile)
         }
-        Start(start) if !known.has(start.game) => Refusal::unknown_game(start.game).into(),
-        Leaderboard(table) if !known.has(table.game) => Refusal::unknown_game(table.game).into(),
-        Seeking { game, .. } | Invited { game, .. } if !known.has(*game) => Refusal::unknown_game(*game).into(),
+        Start(start) if !known.has(start.game) => Refusal::unknown_game().into(),
+        Leaderboard(table) if !known.has(table.game) => Refusal::unknown_game().into(),
+        Seeking { game, .. } | Invited { game, .. } if !known.has(*game) => Refusal::unknown_game().into(),
+        Replay { file, .. } if !known.can_open(file) => Refusal::unknown_game().about("replay"),
 
         Welcome(_) | Error { .. } | Notice { .. } | Pong { .. } | Restarting => return Some(Cow::Borrowed(message)),
         Matches(_) | LobbyChanged(_) | Seeking { .. } | Invited { .. } => return Some(Cow::Borrowed(message)),

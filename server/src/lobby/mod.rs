@@ -207,6 +207,11 @@ impl Lobby {
             return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, moderation::banned().about("hello")));
         }
         if let Some(id) = self.seating.people.by_token(token) {
+            if self.seating.live_game(id).is_some_and(|game| !link.games.contains(&game)) {
+                let cause = "you are in a match of a game that is newer than this client; update tileduel";
+                let refusal = Refusal::new(ErrorCode::Version, cause).about("hello");
+                return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, refusal));
+            }
             self.dismiss(id, Refusal::new(ErrorCode::Replaced, "this name has connected from somewhere else"), out);
         }
         let name = identity.name.clone();
@@ -281,7 +286,7 @@ impl Lobby {
 
     /// Keeps a client out of a match that it could not decode.
     fn check_game(&self, id: PersonId, game: Game) -> Result<(), Refusal> {
-        if self.seating.people.games(id).contains(&game) { Ok(()) } else { Err(Refusal::unknown_game(game)) }
+        if self.seating.people.games(id).contains(&game) { Ok(()) } else { Err(Refusal::unknown_game()) }
     }
 
     // Ways to play.

@@ -123,8 +123,13 @@ impl Seating {
 
     /// Whether someone has a seat that waits for them if their connection closes.
     pub fn keeps_seat(&self, id: PersonId) -> bool {
-        let Some(&Place::Seated(room, _)) = self.people.place(id) else { return false };
-        self.rooms.get(room).is_some_and(|entry| !entry.has_ended())
+        self.live_game(id).is_some()
+    }
+
+    /// The game of the match that someone is playing.
+    pub fn live_game(&self, id: PersonId) -> Option<Game> {
+        let &Place::Seated(room, _) = self.people.place(id)? else { return None };
+        self.rooms.get(room).filter(|entry| !entry.has_ended()).map(|entry| entry.game())
     }
 
     pub fn on_opened(&mut self, room: RoomId, out: &mut Outbox) {

@@ -36,7 +36,7 @@ const SLIDING_LEVELS: [Skill; 5] = [
     sliding(SearchLimits { depth: 5, boards: 4_000, margin: 100.0 }, 0, 250, 320),
 ];
 
-const SWAPPING_LEVELS: [Skill; 5] = [
+const MATCH3_LEVELS: [Skill; 5] = [
     swapping(SwapDepth::FirstStep, 90, 5_000, 7_000),
     swapping(SwapDepth::FirstStep, 40, 3_400, 5_200),
     swapping(SwapDepth::FirstStep, 5, 2_500, 3_700),
@@ -44,9 +44,21 @@ const SWAPPING_LEVELS: [Skill; 5] = [
     swapping(SwapDepth::Guesses(16), 0, 2_000, 2_400),
 ];
 
+const BLAST_LEVELS: [Skill; 5] = [
+    swapping(SwapDepth::FirstStep, 90, 5_500, 7_500),
+    swapping(SwapDepth::FirstStep, 40, 3_400, 5_200),
+    swapping(SwapDepth::Cascade, 10, 2_800, 4_200),
+    swapping(SwapDepth::Plan(2), 10, 2_500, 3_700),
+    swapping(SwapDepth::Plan(8), 0, 2_000, 2_700),
+];
+
 impl Skill {
     pub fn of(game: Game, level: Level) -> Skill {
-        let levels = if game.merging().is_some() { SLIDING_LEVELS } else { SWAPPING_LEVELS };
+        let levels = match game {
+            Game::Classic | Game::Chain => SLIDING_LEVELS,
+            Game::Match3 => MATCH3_LEVELS,
+            Game::Blast => BLAST_LEVELS,
+        };
         levels[usize::from(level.number() - 1)]
     }
 

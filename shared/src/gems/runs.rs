@@ -1,27 +1,22 @@
-//! Finding and scoring the groups of one kind of gem, on a board of one bit a cell.
+//! Finding and scoring the groups of one colour.
 
-const LEFT_EDGE: u64 = 0x0101_0101_0101_0101;
-const RIGHT_EDGE: u64 = LEFT_EDGE << 7;
+use super::cells::{self, down, right, sideways, up, upright};
 
-fn sideways(cells: u64) -> u64 {
-    (cells & !RIGHT_EDGE) << 1 | (cells & !LEFT_EDGE) >> 1
+/// Those of these gems that are in a run along a row.
+pub(super) fn along_rows(gems: u64) -> u64 {
+    let middles = gems & cells::left(gems) & right(gems);
+    middles | sideways(middles)
 }
 
-fn upright(cells: u64) -> u64 {
-    cells << 8 | cells >> 8
-}
-
-/// The cells that share an edge with any of these.
-pub(super) fn beside(cells: u64) -> u64 {
-    sideways(cells) | upright(cells)
+pub(super) fn along_columns(gems: u64) -> u64 {
+    let middles = gems & up(gems) & down(gems);
+    middles | upright(middles)
 }
 
 /// The groups among these gems. A group grows only along runs, so runs that merely touch stay apart.
 pub(super) fn groups(gems: u64) -> impl Iterator<Item = u64> {
-    let middles = gems & gems << 1 & gems >> 1 & !LEFT_EDGE & !RIGHT_EDGE;
-    let across = middles | sideways(middles);
-    let middles = gems & gems << 8 & gems >> 8;
-    let down = middles | upright(middles);
+    let across = along_rows(gems);
+    let down = along_columns(gems);
     let mut left = across | down;
     std::iter::from_fn(move || {
         let mut group = left & left.wrapping_neg();

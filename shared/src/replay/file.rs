@@ -9,7 +9,9 @@ use crate::versus::{Outcome, Reason, Setup};
 use crate::{Game, Invalid, MatchId, Mode, Name, Side, Sides, binary};
 
 const MAGIC: &[u8] = b"TDRP";
-const FORMAT: u16 = 1;
+/// Format 2 is format 1 with Blast among the games. A file names the oldest that holds it, so that an older tileduel
+/// opens all that it can, and takes the rest for newer, not for damaged.
+const FORMAT: u16 = 2;
 /// The largest replay file. The longest game that the rules allow fits.
 pub const MAX_BYTES: usize = 1 << 20;
 /// The ending of a replay file's name.
@@ -56,7 +58,11 @@ pub(super) fn write(replay: &Replay) -> Vec<u8> {
         Replay::Versus(versus) => (versus.rules, Body::Versus(StoredVersus::of(versus))),
         Replay::Solo(solo) => (solo.rules, Body::Solo(StoredSolo::of(solo))),
     };
-    let mut bytes = [MAGIC, &FORMAT.to_le_bytes(), &rules.number().to_le_bytes(), &binary::pack(&body)].concat();
+    let format: u16 = match replay.game() {
+        Game::Classic | Game::Chain | Game::Match3 => 1,
+        Game::Blast => 2,
+    };
+    let mut bytes = [MAGIC, &format.to_le_bytes(), &rules.number().to_le_bytes(), &binary::pack(&body)].concat();
     let checksum = crc32fast::hash(&bytes);
     bytes.extend(checksum.to_le_bytes());
     bytes
@@ -81,7 +87,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Replay, Invalid> {
 
     // The versions come before the checksum, which a later format may compute in another way.
     let format = u16::from_le_bytes([header[4], header[5]]);
-    if format != FORMAT {
+    if !(1..=FORMAT).contains(&format) {
         return Err(unknown_version("format", format, FORMAT));
     }
     let rules = u16::from_le_bytes([header[6], header[7]]);

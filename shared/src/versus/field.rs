@@ -4,7 +4,7 @@ use super::gem_field::GemField;
 use super::stop::StopReason;
 use super::tile_field::TileField;
 use super::{Setup, snapshot};
-use crate::{Board, Event, Invalid, Mode, Move, Rng, Status, Update};
+use crate::{Board, Event, Family, Invalid, Mode, Move, Rng, Status, Update};
 
 /// What one move or timer did to a field.
 #[derive(Default)]
@@ -49,6 +49,10 @@ pub(super) trait Rules {
     fn next_idle_stone(&self, _: Idle) -> Option<u32> {
         None
     }
+    /// What every update ends with, for a state that `Status` has no place for.
+    fn standing_event(&self, _now: u32) -> Option<Event> {
+        None
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,9 +73,9 @@ impl Field {
         let mut root = Rng::new(setup.seed);
         let streams = Streams { pieces: root.fork(), stones: root.fork() };
         let battle = setup.mode == Mode::Battle;
-        match setup.game.merging() {
-            Some(merging) => Field::Tiles(TileField::new(merging, battle, streams)),
-            None => Field::Gems(GemField::new(battle, streams)),
+        match setup.game.family() {
+            Family::Tiles(merging) => Field::Tiles(TileField::new(merging, battle, streams)),
+            Family::Gems(clearing) => Field::Gems(GemField::new(clearing, battle, streams)),
         }
     }
 
@@ -94,7 +98,7 @@ impl From<&Field> for snapshot::Field {
     fn from(field: &Field) -> Self {
         match field {
             Field::Tiles(field) => Self::Tiles(field.into()),
-            Field::Gems(field) => Self::Gems(field.into()),
+            Field::Gems(field) => field.into(),
         }
     }
 }
@@ -105,7 +109,10 @@ impl TryFrom<snapshot::Field> for Field {
     fn try_from(sent: snapshot::Field) -> Result<Self, Invalid> {
         match sent {
             snapshot::Field::Tiles(sent) => sent.try_into().map(Self::Tiles),
-            snapshot::Field::Gems(sent) => sent.try_into().map(Self::Gems),
+            snapshot::Field::Gems(sent) => GemField::from_snapshot(sent, None).map(Self::Gems),
+            snapshot::Field::Blast { gems, charges_full_at } => {
+                GemField::from_snapshot(gems, Some(charges_full_at)).map(Self::Gems)
+            }
         }
     }
 }

@@ -1,12 +1,13 @@
-//! The versus rules of match-3: locks, hits, blocking and the race to a score.
+//! The versus rules of match-3 and Blast: locks, hits, blocking and the race to a score.
 
 use std::collections::VecDeque;
 
+use super::charges::Charges;
 use super::field::{Effects, Idle, MoveResult, Rules, Streams};
 use super::rules::*;
 use super::snapshot;
 use super::stop::StopReason;
-use crate::gems::{Grid, Step};
+use crate::gems::{Clearing, Grid, Step};
 use crate::{Board, Event, Invalid, Move, Status, Update, Waiting};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,21 +18,38 @@ struct Hit {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct GemField {
+    clearing: Clearing,
     battle: bool,
     grid: Grid,
     streams: Streams,
     health: u32,
     /// Bounded by the opponent's locks: at most one hit arrives for each clearing step's time.
     queue: VecDeque<Hit>,
-    /// Hits wait for a cascade to end, but not for a wrong swap's lock.
+    /// Hits wait for a cascade to end, but not for a wrong swap's lock or for a charge.
     cascade_until: u32,
+    /// Only Blast has them.
+    charges: Option<Charges>,
 }
 
 impl GemField {
-    pub fn new(battle: bool, mut streams: Streams) -> Self {
-        let grid = Grid::deal(&mut streams.pieces);
-        let health = if battle { HEALTH } else { 0 };
-        Self { battle, grid, streams, health, queue: VecDeque::new(), cascade_until: 0 }
+    pub fn new(clearing: Clearing, battle: bool, mut streams: Streams) -> Self {
+        let grid = clearing.deal(&mut streams.pieces);
+        let health = if battle { gem_numbers(clearing).health } else { 0 };
+        let charges = (clearing == Clearing::Blast).then(Charges::default);
+        Self { clearing, battle, grid, streams, health, queue: VecDeque::new(), cascade_until: 0, charges }
+    }
+
+    pub fn from_snapshot(sent: snapshot::GemField, charges_full_at: Option<u32>) -> Result<Self, Invalid> {
+        Ok(Self {
+            clearing: if charges_full_at.is_some() { Clearing::Blast } else { Clearing::Plain },
+            battle: sent.battle,
+            grid: sent.grid.try_into()?,
+            streams: sent.streams.into(),
+            health: sent.health,
+            queue: sent.queue.iter().map(|hit| Hit { due: hit.due, points: hit.points }).collect(),
+            cascade_until: sent.cascade_until,
+            charges: charges_full_at.map(|full_at| Charges { full_at }),
+        })
     }
 
     /// Spends points on the queue, oldest hit first, and gives how many that took.
@@ -54,7 +72,7 @@ impl GemField {
             let spent = self.block(step.points);
             let harmless = if number == 0 { BLOCK_ONLY_POINTS } else { 0 };
             blocked += spent;
-            amount += step.points - spent.max(harmless);
+            amount += step.points.saturating_sub(spent.max(harmless));
         }
         if blocked > 0 {
             events.push(Event::Blocked { amount: blocked });
@@ -65,7 +83,7 @@ impl GemField {
     }
 
     fn land(&mut self, now: u32, points: u32, effects: &mut Effects) {
-        let damage = points.saturating_mul(damage_factor(now));
+        let damage = gem_numbers(self.clearing).damage(points, now);
         self.health = self.health.saturating_sub(damage);
         effects.events.push(Event::Hit { damage });
         if self.health == 0 {
@@ -73,7 +91,7 @@ impl GemField {
             return;
         }
         let room = STONES_ON_BOARD.saturating_sub(self.grid.stones());
-        for _ in 0..(points / POINTS_A_STONE).min(STONES_A_HIT).min(room) {
+        for _ in 0..(points / gem_numbers(self.clearing).points_a_stone).min(STONES_A_HIT).min(room) {
             if let Some(cell) = self.grid.turn_gem_to_stone(&mut self.streams.stones) {
                 effects.events.push(Event::Stone { cell });
             }
@@ -82,7 +100,7 @@ impl GemField {
     }
 
     fn redeal_if_stuck(&mut self, effects: &mut Effects) {
-        if self.grid.redeal_if_stuck(&mut self.streams.pieces) {
+        if self.clearing.redeal_if_stuck(&mut self.grid, &mut self.streams.pieces) {
             effects.events.push(Event::Redealt);
         }
     }
@@ -101,21 +119,24 @@ impl Rules for GemField {
 
     fn play(&mut self, now: u32, played: Move, score: u32, effects: &mut Effects) -> MoveResult {
         let Move::Swap(a, b) = played else { return MoveResult::Ignored };
-        let Some(steps) = self.grid.play(a, b, &mut self.streams.pieces) else {
+        let Some((steps, specials)) = self.clearing.play(&mut self.grid, a, b, &mut self.streams.pieces) else {
             effects.lock = WRONG_SWAP_LOCK;
             effects.events.push(Event::WrongSwap);
             return MoveResult::Wrong;
         };
         effects.points = steps.iter().map(|step| step.points).sum();
-        effects.lock = STEP_LOCK * steps.len() as u32;
-        self.cascade_until = now + effects.lock;
+        let cascade: u32 = (0..steps.len() as u32).map(|number| step_lock(&specials, number)).sum();
+        self.cascade_until = now + cascade;
+        let next_charge = self.charges.as_mut().map_or(0, |charges| charges.spend(now));
+        effects.lock = cascade.max(next_charge);
+        effects.events = specials;
         if self.battle {
             self.attack(&steps, &mut effects.events);
         }
-        // The cascade is told before the block and the attack that it causes.
+        // The cascade is told before all that it causes.
         effects.events.insert(0, Event::Cascade { steps });
         self.redeal_if_stuck(effects);
-        if !self.battle && score.saturating_add(effects.points) >= RACE_POINTS {
+        if !self.battle && score.saturating_add(effects.points) >= gem_numbers(self.clearing).race_points {
             effects.stop = Some(StopReason::Finished);
         }
         MoveResult::Valid
@@ -136,6 +157,13 @@ impl Rules for GemField {
         self.health = view.status.health;
         let hit = |waiting: &Waiting| Hit { due: view.at + waiting.in_ms, points: waiting.amount };
         self.queue = view.status.queue.iter().map(hit).collect();
+        if let Some(charges) = &mut self.charges {
+            *charges = view.events.last().and_then(|event| Charges::from_event(event, view.at)).unwrap_or_default();
+        }
+    }
+
+    fn standing_event(&self, now: u32) -> Option<Event> {
+        self.charges.map(|charges| charges.to_event(now))
     }
 
     fn tick(&mut self, now: u32, _: Idle, effects: &mut Effects) {
@@ -148,30 +176,19 @@ impl Rules for GemField {
     }
 }
 
-impl From<&GemField> for snapshot::GemField {
+impl From<&GemField> for snapshot::Field {
     fn from(field: &GemField) -> Self {
-        Self {
+        let gems = snapshot::GemField {
             battle: field.battle,
             grid: field.grid.into(),
             streams: (&field.streams).into(),
             health: field.health,
             queue: field.queue.iter().map(|hit| snapshot::Hit { due: hit.due, points: hit.points }).collect(),
             cascade_until: field.cascade_until,
+        };
+        match field.charges {
+            Some(charges) => Self::Blast { gems, charges_full_at: charges.full_at },
+            None => Self::Gems(gems),
         }
-    }
-}
-
-impl TryFrom<snapshot::GemField> for GemField {
-    type Error = Invalid;
-
-    fn try_from(sent: snapshot::GemField) -> Result<Self, Invalid> {
-        Ok(Self {
-            battle: sent.battle,
-            grid: sent.grid.try_into()?,
-            streams: sent.streams.into(),
-            health: sent.health,
-            queue: sent.queue.iter().map(|hit| Hit { due: hit.due, points: hit.points }).collect(),
-            cascade_until: sent.cascade_until,
-        })
     }
 }

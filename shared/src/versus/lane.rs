@@ -293,8 +293,9 @@ impl Lane {
         self.away_since.map(|since| since.saturating_add(self.away_left))
     }
 
-    fn update(&self, played: Option<Move>, events: Vec<Event>) -> Update {
+    fn update(&self, played: Option<Move>, mut events: Vec<Event>) -> Update {
         let rules = self.field.rules();
+        events.extend(rules.standing_event(self.clock));
         Update {
             side: self.side,
             seq: self.seq,

@@ -3,7 +3,8 @@
 //!
 //! Times are milliseconds of match time.
 
-use crate::Mode;
+use crate::gems::Clearing;
+use crate::{Event, Mode};
 
 pub const VERSION: u16 = 1;
 
@@ -34,6 +35,7 @@ pub fn time_limit(mode: Mode) -> u32 {
 }
 
 pub const RACE_TILE: u32 = 1024;
+/// In match-3.
 pub const RACE_POINTS: u32 = 1_500;
 
 // Battle: 2048 and Chain.
@@ -53,18 +55,62 @@ pub(crate) const JAM_PAUSE: u32 = 2_000;
 // Nothing drops on a paused side.
 const _: () = assert!(JAM_PAUSE < DROP_EVERY);
 
-// Match-3.
+// Match-3 and Blast.
 pub const STEP_LOCK: u32 = 250;
 #[doc(hidden)]
 pub const WRONG_SWAP_LOCK: u32 = 1_000;
+/// In match-3.
 pub const HEALTH: u32 = 300;
 /// The points of a swap's first step that can block but never attack.
 pub(crate) const BLOCK_ONLY_POINTS: u32 = 10;
 #[doc(hidden)]
 pub const HIT_DELAY: u32 = 3_000;
-pub(crate) const POINTS_A_STONE: u32 = 10;
 pub(crate) const STONES_A_HIT: u32 = 4;
 pub(crate) const STONES_ON_BOARD: u32 = 12;
+
+// Blast. Its points are in `gems/blast/`.
+/// In place of [`STEP_LOCK`], for a step in which a special gem goes off.
+#[doc(hidden)]
+pub const BLAST_LOCK: u32 = 600;
+#[doc(hidden)]
+pub const CHARGES: u32 = 3;
+#[doc(hidden)]
+pub const CHARGE_EVERY: u32 = 2_500;
+
+/// The numbers in which match-3 and Blast differ.
+#[doc(hidden)]
+#[derive(Clone, Copy)]
+pub struct GemNumbers {
+    pub health: u32,
+    pub race_points: u32,
+    pub points_a_stone: u32,
+    /// The [`damage_factor`] lifts no hit above this.
+    pub lifted_to: u32,
+}
+
+impl GemNumbers {
+    /// The health that a hit of these points takes when it lands at that time.
+    pub fn damage(self, points: u32, at: u32) -> u32 {
+        points.saturating_mul(damage_factor(at)).min(self.lifted_to).max(points)
+    }
+}
+
+#[doc(hidden)]
+pub fn gem_numbers(clearing: Clearing) -> GemNumbers {
+    match clearing {
+        Clearing::Plain => {
+            GemNumbers { health: HEALTH, race_points: RACE_POINTS, points_a_stone: 10, lifted_to: u32::MAX }
+        }
+        Clearing::Blast => GemNumbers { health: 1_000, race_points: 2_000, points_a_stone: 25, lifted_to: 400 },
+    }
+}
+
+/// For how long one step of the cascade in these events locks the board.
+#[doc(hidden)]
+pub fn step_lock(events: &[Event], number: u32) -> u32 {
+    let has_blast = events.iter().any(|event| matches!(event, Event::Blast { step, .. } if *step == number));
+    if has_blast { BLAST_LOCK } else { STEP_LOCK }
+}
 
 /// The stones that merged tiles of these powers of two are worth.
 pub(crate) fn stones_for(merged: impl Iterator<Item = u8>) -> u32 {

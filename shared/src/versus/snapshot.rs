@@ -33,6 +33,7 @@ pub(super) struct Lane {
 pub(super) enum Field {
     Tiles(TileField),
     Gems(GemField),
+    Blast { gems: GemField, charges_full_at: u32 },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -59,7 +60,8 @@ pub(super) enum Merging {
 #[derive(Serialize, Deserialize)]
 pub(super) struct GemField {
     pub battle: bool,
-    /// In reading order: a gem from 1 to 5, or 6 for a stone.
+    /// In reading order: a gem from 1 to 5, or 6 for a stone. Blast has 7 for the plain gem 6, and the values of
+    /// its special gems.
     pub grid: Vec<u8>,
     pub streams: Streams,
     pub health: u32,

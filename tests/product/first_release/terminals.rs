@@ -127,3 +127,11 @@ async fn this_client_keeps_up_with_the_releases_lobby() {
     let Some(release) = FirstRelease::find() else { return };
     sit_in_the_lobby(Pairing::released_server(&release)).await;
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn this_client_says_that_the_releases_server_has_no_blast() {
+    let Some(release) = FirstRelease::find() else { return };
+    let pairing = Pairing::released_server(&release);
+    let host = pairing.host();
+    pairing.client(&host, "play", &["--name", "cy", "--game", "blast"]).await.tty.see("this server has no Blast");
+}

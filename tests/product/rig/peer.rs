@@ -81,8 +81,9 @@ impl Peer {
         }
     }
 
+    /// In version 1, unless the fields name another.
     pub fn hello(&self, mut fields: Value) {
-        fields["protocol"] = 1.into();
+        fields["protocol"] = fields["protocol"].as_u64().unwrap_or(1).into();
         self.send(json!({ "hello": fields }));
     }
 

@@ -48,8 +48,12 @@ impl Rig {
     }
 
     pub fn welcomed(self) -> Rig {
+        self.welcomed_in(1)
+    }
+
+    fn welcomed_in(self, protocol: u32) -> Rig {
         self.event(Event::Link(LinkEvent::Opened)).receive(
-            json!({"welcome": {"protocol": 1, "name": "ana", "token": "t", "motd": "Be kind.", "in_match": false}}),
+            json!({"welcome": {"protocol": protocol, "name": "ana", "token": "t", "motd": "Be kind.", "in_match": false}}),
         )
     }
 
@@ -57,7 +61,9 @@ impl Rig {
         let start = start(game, you, starts_in_ms);
         let Start { id, game, mode, .. } = start;
         let first = if you.is_some() { ClientMessage::Seek { game, mode } } else { ClientMessage::Watch { id } };
-        Rig::online(Some(first)).receive(json!(ServerMessage::Start(Box::new(start))))
+        Rig::new(Launch::Play { server: Address::default(), wish: Some(first) })
+            .welcomed_in(game.first_protocol())
+            .receive(json!(ServerMessage::Start(Box::new(start))))
     }
 
     /// An offline match against level 2.
@@ -206,6 +212,18 @@ pub fn played(game: Game, mode: Mode, moves: u32) -> Match {
         }
     }
     game
+}
+
+/// A Blast Battle in which the first side has these cells set, on a board that has no other legal swap.
+pub fn blast_with(set: &[(usize, usize, i64)]) -> Match {
+    let setup = Setup { game: Game::Blast, mode: Mode::Battle, seed: 5 };
+    let mut rows: Vec<Vec<i64>> = (0..8).map(|row| (0..8).map(|column| 2 + (2 * row + column) % 5).collect()).collect();
+    for &(row, column, value) in set {
+        rows[row][column] = value;
+    }
+    let mut views = Match::new(setup).lanes().map(|lane| lane.view());
+    views[Side::First].board = Board::from_rows(Game::Blast, &rows).unwrap();
+    Match::set_up(setup, &views)
 }
 
 /// A Battle that the second side resigns.

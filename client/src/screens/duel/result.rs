@@ -1,8 +1,10 @@
 //! The result screen: who won and why, the two players side by side, and what to do next.
 
 use ratatui::layout::{Alignment, Rect};
+use tileduel_shared::gems::Clearing;
 use tileduel_shared::protocol::End;
-use tileduel_shared::{Game, Side, Sides};
+use tileduel_shared::tiles::Merging;
+use tileduel_shared::{Family, Side, Sides};
 
 use super::drawing::DuelView;
 use super::{Ending, next_steps, verdict, wins};
@@ -33,18 +35,23 @@ fn figures(story: &Story, goal: Goal, end: &End) -> Vec<Figure> {
             count("Stones sent", |side| side.sent),
             count("Stones cancelled", |side| side.cancelled),
         ],
-        Goal::Health => vec![
+        Goal::Health(_) => vec![
             count("Health left", |side| side.view.status.health),
             count("Damage sent", |side| side.sent),
             count("Damage cancelled", |side| side.cancelled),
         ],
         Goal::Tile(_) | Goal::Points(_) => Vec::new(),
     };
-    if story.game.merging().is_some() {
-        figures.push(count("Best tile", |side| side.best_tile));
-    }
-    if story.game.merging().is_none() || (story.game == Game::Chain && !goal.is_battle()) {
-        figures.push(count("Best chain", |side| side.best_chain));
+    let best_tile = count("Best tile", |side| side.best_tile);
+    let best_chain = count("Best chain", |side| side.best_chain);
+    match story.game.family() {
+        Family::Tiles(Merging::Chain) if !goal.is_battle() => figures.extend([best_tile, best_chain]),
+        Family::Tiles(_) => figures.push(best_tile),
+        Family::Gems(Clearing::Plain) => figures.push(best_chain),
+        Family::Gems(Clearing::Blast) => figures.extend([
+            count("Special gems made", |side| side.specials_made),
+            count("Combinations", |side| side.combinations),
+        ]),
     }
     let seconds = story.length().max(1_000) as f32 / 1000.0;
     figures.push(Figure {

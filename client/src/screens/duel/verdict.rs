@@ -57,7 +57,7 @@ pub(super) fn sentence(duel: &Duel, end: &End, story: &Story) -> String {
         (Reason::Jammed, _) => {
             format!("{} jammed with no move left, and {} had the higher score, {scores}", loser.subject(), winner.who())
         }
-        (Reason::Time, Goal::Lives | Goal::Health) if ahead != behind => {
+        (Reason::Time, Goal::Lives | Goal::Health(_)) if ahead != behind => {
             let measure = if goal == Goal::Lives { "lives" } else { "health" };
             format!(
                 "Time ran out, and {} had more {measure} left than {}, {ahead} to {behind}",
@@ -65,7 +65,7 @@ pub(super) fn sentence(duel: &Duel, end: &End, story: &Story) -> String {
                 loser.who()
             )
         }
-        (Reason::Time, Goal::Lives | Goal::Health) => {
+        (Reason::Time, Goal::Lives | Goal::Health(_)) => {
             return format!(
                 "Time ran out with neither ahead, so {} higher score decided it, {scores}.",
                 winner.whose()

@@ -3,7 +3,8 @@
 mod terms;
 
 use ratatui::layout::Rect;
-use tileduel_shared::{Direction, Game};
+use tileduel_shared::gems::Clearing;
+use tileduel_shared::{Direction, Family, Game};
 
 use super::{Areas, Hints, Next, Role, Screen};
 use crate::context::Context;
@@ -15,11 +16,12 @@ use crate::widgets::{Canvas, centred, cycle, row};
 enum Page {
     Tiles,
     Gems,
+    Blast,
     Rest,
     Keys,
 }
 
-const PAGES: [Page; 4] = [Page::Tiles, Page::Gems, Page::Rest, Page::Keys];
+const PAGES: [Page; 5] = [Page::Tiles, Page::Gems, Page::Blast, Page::Rest, Page::Keys];
 const KEY_ROWS: u16 = 15;
 
 impl Page {
@@ -27,6 +29,7 @@ impl Page {
         match self {
             Page::Tiles => "2048 and Chain",
             Page::Gems => "match-3",
+            Page::Blast => "Blast",
             Page::Rest => "other words",
             Page::Keys => "keys",
         }
@@ -39,7 +42,12 @@ pub(crate) struct Help {
 
 impl Help {
     pub fn about(game: Game) -> Help {
-        Help { page: if game.merging().is_some() { Page::Tiles } else { Page::Gems } }
+        let page = match game.family() {
+            Family::Tiles(_) => Page::Tiles,
+            Family::Gems(Clearing::Plain) => Page::Gems,
+            Family::Gems(Clearing::Blast) => Page::Blast,
+        };
+        Help { page }
     }
 }
 
@@ -82,6 +90,7 @@ impl Screen for Help {
         match self.page {
             Page::Tiles => draw_terms(canvas, area, terms::TILES),
             Page::Gems => draw_terms(canvas, area, terms::GEMS),
+            Page::Blast => draw_terms(canvas, area, terms::BLAST),
             Page::Rest => draw_terms(canvas, area, terms::REST),
             Page::Keys => draw_keys(context, canvas, area),
         }

@@ -66,6 +66,40 @@ pub(super) const GEMS: Terms = &[
     ("Race", "No attacks: the first to 1,500 points wins, or the leader at 4:00."),
 ];
 
+pub(super) const BLAST: Terms = &[
+    (
+        "Blast",
+        "Match-3, whose words are on the page before, with special gems. Pick up the gem in [ ], then press a direction to swap it.",
+    ),
+    (
+        "═●═ ║●║",
+        "A line gem, from four in a line. Line it up with its colour, and it clears its row ═ or its column ║.",
+    ),
+    ("@●@", "A bomb, from an L, a T or a cross. Lined up, it clears the 3×3."),
+    (
+        "/_\\",
+        "A prism, from five in a line. Swap it with any gem to clear all of that colour. A blast that hits it takes the commonest colour.",
+    ),
+    ("A blast", "It scores 3 a gem, breaks stones, and sets off other special gems."),
+    (
+        "Combine",
+        "Swap two special gems, of any colours, for 75 points more. Two lines make a cross, a line and a bomb a wide \
+         cross, two bombs a 5×5. A prism turns its partner's colour into that kind and fires them all. Two prisms \
+         clear the board.",
+    ),
+    ("Chain", "Its second round scores 1.5 times, its third twice, and so on."),
+    (
+        "Charges",
+        "In a match a swap spends one. One comes back every 2.5 s, and you can save three. A swap made with none waits in ( ) for the next.",
+    ),
+    (
+        "Battle",
+        "You have 1,000 health ♥. A hit makes a stone ░ for each 25 points. From 2:00 hits are multiplied, but only up to 400.",
+    ),
+    ("Race", "No attacks: the first to 2,000 points wins, or the leader at 4:00."),
+    ("Stars", "Solo, 30 swaps earn one. Scoring as bot 3 or bot 5 does earns more."),
+];
+
 pub(super) const REST: Terms = &[
     ("Abort", "A match that counts for nobody, since a player left before their first move, or had not moved by 0:15."),
     ("Forfeit", "A loss for making no valid move in 30 s."),
@@ -80,7 +114,7 @@ pub(super) const REST: Terms = &[
     ),
     ("Outlook", "In a solo review, how promising the bot finds a board."),
     ("Solo", "A game alone. Undo, a hint or the bot is help, and sets no record."),
-    ("Sprint", "Solo against the clock, to 512 or to 500 points, beside your best."),
+    ("Sprint", "Solo against the clock, to a tile or a score, beside your best."),
     (
         "Daily",
         "One puzzle a day for everyone, from midnight UTC. Your score after 250 moves, or 30 swaps, counts: that of \

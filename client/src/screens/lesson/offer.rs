@@ -4,16 +4,12 @@ use ratatui::layout::Rect;
 use tileduel_shared::{Game, Mode};
 
 use super::Lesson;
+use super::steps::name_of;
 use crate::context::Context;
 use crate::input::Action;
 use crate::screens::setup::draw_form;
 use crate::screens::{Areas, Help, Hints, Next, Screen, menu_hints};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred};
-
-/// What a game's lesson is remembered as.
-fn name_of(game: Game) -> &'static str {
-    if game.merging().is_some() { "tiles" } else { "gems" }
-}
 
 pub(in crate::screens) fn is_new_here(context: &Context) -> bool {
     context.preferences.lessons_seen.is_empty()
@@ -55,10 +51,11 @@ pub(in crate::screens) struct Learn {
 }
 
 /// Each lesson by its game, and then help.
-fn items() -> [Item<Option<Game>>; 3] {
+fn items() -> [Item<Option<Game>>; 4] {
     [
         Item::new(Some(Game::Classic), "Battle with tiles").detail("2048 and Chain"),
         Item::new(Some(Game::Match3), "Battle with gems").detail("match-3"),
+        Item::new(Some(Game::Blast), "Special gems").detail("Blast"),
         Item::new(None, "Rules, words and keys"),
     ]
 }

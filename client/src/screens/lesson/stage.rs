@@ -1,13 +1,13 @@
 //! One step of a lesson, played on the real match machine. Its clock waits for the player.
 
-use tileduel_shared::versus::rules::HIT_DELAY;
+use tileduel_shared::gems::Special;
+use tileduel_shared::versus::rules::{CHARGE_EVERY, HIT_DELAY};
 use tileduel_shared::versus::{Input, Match, Setup};
 use tileduel_shared::{Board, Cell, Direction, Event, Game, Mode, Move, Side, Sides, Update, Waiting, gems};
 
 const YOU: Side = Side::First;
 /// The moves that a set stone has left.
 const STONE_MOVES: u8 = 4;
-const STONE_CELL: Cell = Cell(4, 3);
 /// The match time that a move takes, which keeps any number of them within the pace.
 const MOVE_MS: u32 = 100;
 
@@ -24,13 +24,15 @@ pub(super) struct Opening {
     pub seed: u64,
     /// The stones or the points that wait for the player.
     pub queue: u32,
+    /// Where the player has fewer than all.
+    pub charges: Option<u32>,
     pub their_health: Option<u32>,
 }
 
 pub(super) enum Pieces {
     Tiles([[i64; 4]; 4]),
-    Dealt,
-    DealtWithStone,
+    /// As the seed deals them, but for these cells.
+    Gems(&'static [(Cell, i64)]),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +44,11 @@ pub(super) enum Task {
     Jam,
     BreakStone,
     WrongSwap,
+    /// Any that is legal.
+    Swap,
+    Make(Special),
+    Blast,
+    Combine,
     /// Make no move, while match time runs for `ms`.
     Watch {
         from: u32,
@@ -53,7 +60,11 @@ impl Task {
     fn is_done_by(self, update: &Update) -> bool {
         let does_it = |event: &Event| match (self, event) {
             (Task::BreakStone, Event::Cascade { steps }) => steps.iter().any(|step| !step.broken.is_empty()),
+            (Task::Make(wanted), Event::Made { step: 0, gem, .. }) => *gem == wanted,
+            (Task::Combine, Event::Blast { kind, .. }) => kind.is_combination(),
             (Task::Attack, Event::Attack { .. })
+            | (Task::Swap, Event::Cascade { .. })
+            | (Task::Blast, Event::Blast { step: 0, .. })
             | (Task::Cancel, Event::Blocked { .. })
             | (Task::Jam, Event::Jammed)
             | (Task::WrongSwap, Event::WrongSwap) => true,
@@ -87,14 +98,18 @@ impl Stage {
         let mut rows = own.board.rows();
         match step.opening.pieces {
             Pieces::Tiles(tiles) => rows = tiles.map(Vec::from).into(),
-            Pieces::Dealt => {}
-            Pieces::DealtWithStone => rows[usize::from(STONE_CELL.0)][usize::from(STONE_CELL.1)] = -1,
+            Pieces::Gems(set) => {
+                for &(Cell(row, column), value) in set {
+                    rows[usize::from(row)][usize::from(column)] = value;
+                }
+            }
         }
         own.board = Board::from_rows(game, &rows).unwrap_or(own.board);
         own.status.stones = vec![STONE_MOVES; rows.concat().iter().filter(|&&cell| cell < 0).count()];
         own.status
             .queue
             .extend((step.opening.queue > 0).then_some(Waiting { amount: step.opening.queue, in_ms: HIT_DELAY }));
+        own.events.extend(step.opening.charges.map(|ready| Event::Charges { ready, next_in_ms: CHARGE_EVERY }));
         if let Some(health) = step.opening.their_health {
             views[YOU.other()].status.health = health;
             views[YOU.other()].score = 900;
@@ -141,7 +156,8 @@ impl Stage {
             update.events.iter().any(|event| matches!(event, Event::Stone { .. } | Event::Hit { .. }))
         };
         ahead.advance(self.time + 2 * HIT_DELAY, &mut updates);
-        let landing = updates.iter().find(|update| self.task == Task::Attack && update.side != YOU && lands(update));
+        let is_attack = matches!(self.task, Task::Attack | Task::Combine);
+        let landing = updates.iter().find(|update| is_attack && update.side != YOU && lands(update));
         landing.map_or(self.views()[YOU].locked_ms, |update| update.at - self.time)
     }
 

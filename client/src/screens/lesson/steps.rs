@@ -1,13 +1,31 @@
-//! What the two lessons say and set up.
+//! What the lessons say and set up.
 
-use tileduel_shared::Game;
+use tileduel_shared::gems::{Clearing, Special};
+use tileduel_shared::{Cell, Family, Game};
 
 use super::stage::{Opening, Pieces, Step, Task};
 
-const PLAIN: Opening = Opening { pieces: Pieces::Dealt, seed: 1, queue: 0, their_health: None };
+const PLAIN: Opening = Opening { pieces: Pieces::Gems(&[]), seed: 1, queue: 0, charges: None, their_health: None };
 
 pub(super) fn of(game: Game) -> &'static [Step] {
-    if game.merging().is_some() { TILES } else { GEMS }
+    course(game).1
+}
+
+/// What a game's lesson is remembered as.
+pub(super) fn name_of(game: Game) -> &'static str {
+    course(game).0
+}
+
+fn course(game: Game) -> (&'static str, &'static [Step]) {
+    match game.family() {
+        Family::Tiles(_) => ("tiles", TILES),
+        Family::Gems(Clearing::Plain) => ("gems", GEMS),
+        Family::Gems(Clearing::Blast) => ("blast", BLAST),
+    }
+}
+
+const fn gems(set: &'static [(Cell, i64)], seed: u64) -> Opening {
+    Opening { pieces: Pieces::Gems(set), seed, ..PLAIN }
 }
 
 const TILES: &[Step] = &[
@@ -82,7 +100,7 @@ const GEMS: &[Step] = &[
     },
     Step {
         name: "break a stone",
-        opening: Opening { pieces: Pieces::DealtWithStone, seed: 4, ..PLAIN },
+        opening: gems(&[(Cell(4, 3), -1)], 4),
         task: Task::BreakStone,
         ask: "A stone ░ cannot be swapped or lined up. Clear gems beside it to break it.",
         told: "Stones stay until you break them, and each one leaves you fewer swaps.",
@@ -100,5 +118,57 @@ const GEMS: &[Step] = &[
         task: Task::Attack,
         ask: "Your opponent is ahead on score, but has 5 health left. Attack!",
         told: "The last player with health wins, or at 5:00 the one with more, whatever the score. From 2:00 all damage is doubled.",
+    },
+];
+
+const BLAST: &[Step] = &[
+    Step {
+        name: "a line gem",
+        opening: gems(&[(Cell(4, 3), 3), (Cell(2, 4), 3), (Cell(3, 4), 3), (Cell(5, 4), 3)], 7),
+        task: Task::Make(Special::Row),
+        ask: "Line up four. Pick up the gem in [ ], then press → to swap it with the marked one.",
+        told: "Four in a line leave a line gem. Its marks show what it will clear: ═ its row, or ║ its column.",
+    },
+    Step {
+        name: "a blast",
+        opening: gems(&[(Cell(4, 3), 13), (Cell(3, 4), 3), (Cell(5, 4), 3), (Cell(4, 0), -1), (Cell(4, 7), -1)], 23),
+        task: Task::Blast,
+        ask: "Set the line gem ═◆═ off: line it up with two more of its colour.",
+        told: "A blast breaks stones ░ and sets off other special gems. Its points go to your opponent as damage.",
+    },
+    Step {
+        name: "a bomb",
+        opening: gems(&[(Cell(4, 3), 1), (Cell(2, 4), 1), (Cell(3, 4), 1), (Cell(4, 5), 1), (Cell(4, 6), 1)], 6),
+        task: Task::Make(Special::Bomb),
+        ask: "Make two lines that meet, in an L or a T.",
+        told: "That leaves a bomb @●@. Line it up later, and it clears the 3×3 around it.",
+    },
+    Step {
+        name: "a prism",
+        opening: gems(&[(Cell(4, 3), 2), (Cell(2, 4), 2), (Cell(3, 4), 2), (Cell(5, 4), 2), (Cell(6, 4), 2)], 1),
+        task: Task::Make(Special::Prism),
+        ask: "Line up five.",
+        told: "That leaves a prism /_\\. It has no colour, and needs no line.",
+    },
+    Step {
+        name: "a prism's blast",
+        opening: gems(&[(Cell(4, 3), 40)], 11),
+        task: Task::Blast,
+        ask: "Swap the prism /_\\ with any gem beside it.",
+        told: "It cleared every gem of that colour.",
+    },
+    Step {
+        name: "charges",
+        opening: Opening { charges: Some(1), ..gems(&[], 2) },
+        task: Task::Swap,
+        ask: "Each swap spends one of the charges above your board. Line up any three, to spend your last.",
+        told: "One comes back every 2.5 s, and you can save three. Hurrying gains little, so take time to plan.",
+    },
+    Step {
+        name: "a combination",
+        opening: Opening { their_health: Some(150), ..gems(&[(Cell(4, 3), 14), (Cell(4, 4), 35)], 2) },
+        task: Task::Combine,
+        ask: "Any two special gems can be swapped, whatever their colours. Swap these two, for the knock-out!",
+        told: "Two together do far more than both would. So save them, and bring them side by side.",
     },
 ];

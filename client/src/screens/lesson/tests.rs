@@ -1,6 +1,6 @@
 //! Every step can be done, and shows what its words say.
 
-use tileduel_shared::{Direction, Event};
+use tileduel_shared::{Board, Cell, Direction, Event};
 
 use super::*;
 
@@ -61,4 +61,18 @@ fn the_lesson_with_gems_shows_a_plain_four_a_plain_three_and_a_knock_out() {
     assert_eq!(healths, [[300, 295], [300, 300], [270, 300], [300, 300], [300, 300], [300, 0]]);
     let stones = steps[2].1[Side::First].iter().filter(|event| matches!(event, Event::Stone { .. }));
     assert_eq!(stones.count(), 3);
+}
+
+#[test]
+fn the_lesson_of_blast_does_one_thing_a_step_from_a_still_board_and_ends_in_a_knock_out() {
+    let last = steps::of(Game::Blast).len() - 1;
+    for number in 0..=last {
+        let opening = Lesson::at_step(Game::Blast, number, 0);
+        let Board::Gems(mut grid) = opening.stage.views()[Side::First].board else { panic!("Blast has gems") };
+        assert_eq!(grid.clear().points, 0, "{number}");
+        let (lesson, events) = play_through(Game::Blast, number);
+        assert!(matches!(&events[Side::First][0], Event::Cascade { steps } if steps.len() == 1), "{number}");
+        assert_eq!(lesson.stage.views()[Side::Second].status.health == 0, number == last);
+    }
+    assert_eq!(Lesson::at_step(Game::Blast, 0, 0).hint, Some(Move::Swap(Cell(4, 3), Cell(4, 4))));
 }

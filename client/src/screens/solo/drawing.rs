@@ -3,6 +3,7 @@
 use ratatui::layout::{Alignment, Rect, Size};
 use tileduel_shared::Move;
 use tileduel_shared::daily::{Day, finish};
+use tileduel_shared::solo::Solo;
 
 use super::{Banner, SoloScreen};
 use crate::calendar::when_next_puzzle;
@@ -10,6 +11,7 @@ use crate::context::Context;
 use crate::input::Action;
 use crate::screens::Areas;
 use crate::widgets::{Canvas, Marks, below, centred, draw_big, row};
+use crate::words::stars_won;
 
 pub(super) fn draw(screen: &SoloScreen, context: &Context, canvas: &mut Canvas, areas: Areas) {
     let theme = canvas.theme;
@@ -57,9 +59,9 @@ pub(super) fn draw(screen: &SoloScreen, context: &Context, canvas: &mut Canvas, 
         }
         None if !solo.is_over() => return,
         None if score > screen.game.best_before() && !screen.game.is_assisted() && screen.par.is_none() => {
-            (format!("Game over. {score} is a new best!"), theme.good)
+            (format!("Game over. {score} is a new best!{}", stars_won(solo)), theme.good)
         }
-        None => (format!("Game over, with {score} points."), theme.warning),
+        None => (format!("Game over, with {score} points.{}", stars_won(solo)), theme.warning),
     };
     canvas.centre(areas.status, &format!(" {text} "), style.reversed());
 }
@@ -80,6 +82,19 @@ fn figures(screen: &SoloScreen) -> Vec<(&'static str, u64)> {
     }
 }
 
+/// Gives the area below them.
+fn draw_stars(canvas: &mut Canvas, area: Rect, solo: &Solo) -> Rect {
+    let theme = canvas.theme;
+    let Some((stars, needed)) = solo.stars().zip(solo.star_scores()) else { return below(area, 1) };
+    let marks: Vec<&str> = (0..3).map(|star| if star < stars { "★" } else { "·" }).collect();
+    let rest = canvas.right(area, &marks.join(" "), theme.accent);
+    canvas.text(rest, "Stars", theme.dim);
+    if let Some(next) = needed.get(stars as usize - 1) {
+        canvas.right(row(area, 1), &format!("next at {next}"), theme.dim);
+    }
+    below(area, 3)
+}
+
 fn draw_panel(screen: &SoloScreen, context: &Context, canvas: &mut Canvas, panel: Rect) {
     let theme = canvas.theme;
     let figures = figures(screen);
@@ -88,7 +103,7 @@ fn draw_panel(screen: &SoloScreen, context: &Context, canvas: &mut Canvas, panel
         let rest = canvas.right(row(panel, 1 + 2 * place), &figure.to_string(), style);
         canvas.text(rest, label, theme.dim);
     }
-    let notes = below(panel, 2 + 2 * figures.len() as u16);
+    let notes = draw_stars(canvas, below(panel, 1 + 2 * figures.len() as u16), screen.solo());
     let mut notes = match screen.hint {
         Some(Move::Slide(direction)) => canvas.paragraph(notes, &format!("Hint: {direction}"), theme.good),
         Some(_) => canvas.paragraph(notes, "Hint: the marked pair", theme.good),

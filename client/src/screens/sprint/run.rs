@@ -1,23 +1,30 @@
 //! One run of a sprint with its stopwatch, and the best run so far.
 
+use tileduel_shared::gems::Clearing;
 use tileduel_shared::replay::{Replay, SoloReplay};
 use tileduel_shared::solo::{Settings, Solo};
 use tileduel_shared::versus::rules::WRONG_SWAP_LOCK;
-use tileduel_shared::{Game, Move, Update};
+use tileduel_shared::{Family, Game, Move, Update};
 
 use crate::store::Kept;
 use crate::widgets::Goal;
 use crate::{Store, calendar};
 
 const TILE: u32 = 512;
-const POINTS: u32 = 500;
 
 pub(super) fn goal(game: Game) -> Goal {
-    if game.merging().is_some() { Goal::Tile(TILE) } else { Goal::Points(POINTS) }
+    match game.family() {
+        Family::Tiles(_) => Goal::Tile(TILE),
+        Family::Gems(Clearing::Plain) => Goal::Points(500),
+        Family::Gems(Clearing::Blast) => Goal::Points(750),
+    }
 }
 
 pub(in crate::screens) fn goal_in_words(game: Game) -> String {
-    if game.merging().is_some() { TILE.to_string() } else { format!("{POINTS} points") }
+    match goal(game) {
+        Goal::Points(points) => format!("{points} points"),
+        _ => TILE.to_string(),
+    }
 }
 
 pub(super) struct Best {

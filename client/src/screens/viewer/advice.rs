@@ -1,5 +1,6 @@
 //! A turning point in words: what happened there, what it cost, and how another move compares.
 
+use tileduel_shared::bots::analysis::least_loss;
 use tileduel_shared::{Event, Move, Side, Sides};
 
 use super::timeline::Timeline;
@@ -26,10 +27,11 @@ fn name(played: Move) -> String {
 impl Advice<'_> {
     /// A difference in worth. `None` if it is within the error of the estimate.
     fn amount(&self, difference: f32) -> Option<String> {
-        let (least, words) = match (self.timeline.mode, self.timeline.game.merging()) {
+        let game = self.timeline.game;
+        let (least, words) = match (self.timeline.mode, game.merging()) {
             (Some(_), _) => (0.01, format!("{} of winning chance", percent(difference))),
-            (None, Some(_)) => (0.002, format!("{:.1}% of the board's outlook", 100.0 * difference)),
-            (None, None) => (5.0, format!("{difference:.0} points")),
+            (None, Some(_)) => (least_loss(game), format!("{:.1}% of the board's outlook", 100.0 * difference)),
+            (None, None) => (least_loss(game), format!("{difference:.0} points")),
         };
         (difference >= least).then_some(words)
     }

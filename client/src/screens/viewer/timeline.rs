@@ -11,6 +11,8 @@ pub(super) struct Timeline {
     /// Each side's opening position, then every change in order of time.
     pub updates: Vec<Update>,
     pub openings: usize,
+    /// How many swaps a solo game lasts.
+    swaps: Option<u32>,
     /// The first side's, after each update. A solo game has none.
     chances: Vec<f32>,
 }
@@ -19,7 +21,8 @@ impl Timeline {
     pub fn new(replay: &Replay, updates: Vec<Update>) -> Timeline {
         let game = replay.game();
         let Replay::Versus(versus) = replay else {
-            return Timeline { game, mode: None, updates, openings: 1, chances: Vec::new() };
+            let swaps = if let Replay::Solo(solo) = replay { solo.settings.swaps } else { None };
+            return Timeline { game, mode: None, updates, openings: 1, swaps, chances: Vec::new() };
         };
         let mode = versus.setup.mode;
         let mut latest = Sides([&updates[0], &updates[1]]);
@@ -31,11 +34,16 @@ impl Timeline {
         if let Some(last) = chances.last_mut() {
             *last = versus.outcome.winner.map_or(0.5, |winner| f32::from(winner == Side::First));
         }
-        Timeline { game, mode: Some(mode), updates, openings: 2, chances }
+        Timeline { game, mode: Some(mode), updates, openings: 2, swaps: None, chances }
     }
 
     pub fn length(&self) -> u32 {
         self.updates.last().map_or(0, |update| update.at)
+    }
+
+    /// After the first `count` updates.
+    pub fn swaps_left(&self, count: usize) -> Option<u32> {
+        Some(self.swaps?.saturating_sub(self.updates[count - 1].seq))
     }
 
     /// How many updates have happened by a time.

@@ -4,8 +4,7 @@
 
 use std::collections::VecDeque;
 
-use tileduel_shared::bots::analysis::{solo_worths, versus_worths};
-use tileduel_shared::bots::review;
+use tileduel_shared::bots::analysis::{solo_mistake, solo_worths, versus_worths};
 use tileduel_shared::versus::Setup;
 use tileduel_shared::{Event, Mode, Move, Side, Update};
 
@@ -125,10 +124,11 @@ impl TurningPoints {
     fn judge_solo_moves(&mut self, timeline: &Timeline) {
         let updates = &timeline.updates;
         let is_tiles = timeline.game.merging().is_some();
-        let end = updates.len().min(self.judged + if is_tiles { 100 } else { 5 });
+        let end = updates.len().min(self.judged + if is_tiles { 100 } else { 2 });
         for count in self.judged..end {
-            let mistake =
-                updates[count].played.and_then(|played| review(timeline.game, &updates[count - 1].board, played));
+            let mistake = updates[count].played.and_then(|played| {
+                solo_mistake(timeline.game, &updates[count - 1].board, timeline.swaps_left(count), played)
+            });
             self.mistakes.extend(mistake.map(|mistake| (count, mistake.loss)));
         }
         self.judged = end;
@@ -137,7 +137,7 @@ impl TurningPoints {
         }
         let apart = updates.len() / 8;
         for count in spread_out(std::mem::take(&mut self.mistakes), |a, b| a.abs_diff(b) > apart) {
-            let mut worths = solo_worths(timeline.game, &updates[count - 1].board);
+            let mut worths = solo_worths(timeline.game, &updates[count - 1].board, timeline.swaps_left(count));
             let scale = if is_tiles { worths.iter().map(|&(_, worth)| worth).fold(1.0, f32::max) } else { 1.0 };
             for (_, worth) in &mut worths {
                 *worth /= scale;

@@ -1,8 +1,9 @@
 //! The chance of winning from a position, between evenly matched players: a logistic regression on how the sides differ.
 
 use super::weights::weights;
-use crate::versus::rules::{RACE_POINTS, RACE_TILE, damage_factor, time_limit};
-use crate::{Board, Game, Mode, Update, gems, tiles};
+use crate::bots::holdings::holdings;
+use crate::versus::rules::{GemNumbers, RACE_TILE, damage_factor, gem_numbers, time_limit};
+use crate::{Board, Family, Game, Mode, Update, gems, tiles};
 
 /// Those of one side, and then the leads in score and in pace.
 pub const FEATURES: usize = SIDE_FEATURES + 2;
@@ -18,7 +19,7 @@ pub fn chance(game: Game, mode: Mode, own: &Update, other: &Update) -> f32 {
         (true, true) => 0.5,
         (true, false) => 0.0,
         (false, true) => 1.0,
-        (false, false) => logistic(&weights(game, mode), &features(mode, own, other)),
+        (false, false) => logistic(&weights(game, mode), &features(game, mode, own, other)),
     }
 }
 
@@ -28,14 +29,17 @@ pub fn logistic(weights: &[f32], features: &[f32]) -> f32 {
 }
 
 /// By how much `own` exceeds `other` in each.
-pub fn features(mode: Mode, own: &Update, other: &Update) -> [f32; FEATURES] {
+pub fn features(game: Game, mode: Mode, own: &Update, other: &Update) -> [f32; FEATURES] {
     let elapsed = elapsed(mode, own, other);
     let is_chase = own.status.done || other.status.done;
-    let [own_side, other_side] = [own, other].map(|view| match (&view.board, mode) {
-        (Board::Tiles(grid), Mode::Battle) => tile_battle(grid, view, elapsed),
-        (Board::Tiles(grid), Mode::Race) => tile_race(grid, view, elapsed, is_chase),
-        (Board::Gems(grid), Mode::Battle) => gem_battle(grid, view, elapsed),
-        (Board::Gems(_), Mode::Race) => gem_race(view, elapsed),
+    let [own_side, other_side] = [own, other].map(|view| match (&view.board, game.family(), mode) {
+        (Board::Tiles(grid), _, Mode::Battle) => tile_battle(grid, view, elapsed),
+        (Board::Tiles(grid), _, Mode::Race) => tile_race(grid, view, elapsed, is_chase),
+        (Board::Gems(grid), Family::Gems(clearing), Mode::Battle) => {
+            gem_battle(grid, view, elapsed, gem_numbers(clearing))
+        }
+        (Board::Gems(grid), Family::Gems(clearing), Mode::Race) => gem_race(grid, view, elapsed, gem_numbers(clearing)),
+        (Board::Gems(_), Family::Tiles(_), _) => [0.0; SIDE_FEATURES],
     });
     let lead = |measure: fn(&Update) -> f32| (measure(own) - measure(other)).clamp(-LONGEST_LEAD, LONGEST_LEAD);
     std::array::from_fn(|index| match index {
@@ -90,17 +94,21 @@ fn tile_race(grid: &tiles::Grid, view: &Update, elapsed: f32, is_chase: bool) ->
     [score, score * elapsed, to_go.ln(), crowding, is_jammed, score * chase, crowding * chase]
 }
 
-fn gem_battle(grid: &gems::Grid, view: &Update, elapsed: f32) -> [f32; SIDE_FEATURES] {
-    let health = view.status.health as f32 / 100.0;
-    let coming = queued(view) * damage_factor(view.at) as f32 / 100.0;
+fn gem_battle(grid: &gems::Grid, view: &Update, elapsed: f32, numbers: GemNumbers) -> [f32; SIDE_FEATURES] {
+    let third = numbers.health as f32 / 3.0;
+    let factor = damage_factor(view.at) as f32;
+    let health = view.status.health as f32 / third;
+    let coming = queued(view) * factor / third;
     let after_hits = (health - coming).max(0.0);
     let stones = grid.stones() as f32 / 10.0;
-    [(health + 0.2).ln(), (after_hits + 0.2).ln(), health, health * elapsed, coming, stones, 0.0]
+    let saved = holdings(grid) * factor / third;
+    [(health + 0.2).ln(), (after_hits + 0.2).ln(), health, health * elapsed, coming, stones, saved]
 }
 
-fn gem_race(view: &Update, elapsed: f32) -> [f32; SIDE_FEATURES] {
-    let to_go = RACE_POINTS.saturating_sub(view.score) as f32 + 50.0;
-    [log_score(view), log_score(view) * elapsed, to_go.ln(), to_go.sqrt() / 10.0, 0.0, 0.0, 0.0]
+fn gem_race(grid: &gems::Grid, view: &Update, elapsed: f32, numbers: GemNumbers) -> [f32; SIDE_FEATURES] {
+    let to_go = numbers.race_points.saturating_sub(view.score) as f32 + 50.0;
+    let saved = holdings(grid) / 100.0;
+    [log_score(view), log_score(view) * elapsed, to_go.ln(), to_go.sqrt() / 10.0, saved, saved * elapsed, 0.0]
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ mod chance;
 mod weights;
 mod worth;
 
+pub use super::strongest::{hint, least_loss, solo_mistake};
 pub use chance::chance;
 pub(super) use chance::{FEATURES, features, logistic, score_features};
 pub use worth::{solo_worths, versus_worths};

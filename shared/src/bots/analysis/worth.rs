@@ -14,8 +14,8 @@ const SLIDES_AHEAD: u32 = 12;
 const SWAPS_AHEAD: u32 = 1;
 
 /// In solo play: the outlook after a slide, and the points to expect of a swap.
-pub fn solo_worths(game: Game, board: &Board) -> Vec<(Move, f32)> {
-    strongest::weigh(game, board, strongest::REVIEW)
+pub fn solo_worths(game: Game, board: &Board, swaps_left: Option<u32>) -> Vec<(Move, f32)> {
+    strongest::weigh(game, board, swaps_left, strongest::REVIEW)
 }
 
 /// In a match: the mean chance of winning after a quick bot has played on from each move, `trials` times.

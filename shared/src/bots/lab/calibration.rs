@@ -46,6 +46,7 @@ fn player(game: Game, kind: u32, slowness: u32) -> Player {
         (Some(_), ..8) => Player::Casual(200 + slowness),
         (Some(_), ..11) => Player::Good(200 + slowness),
         (Some(_), _) => Player::Masher(100 + slowness / 2),
+        (None, ..6) if game == Game::Blast => Player::Planner(1_700 + 3 * slowness),
         (None, ..9) => Player::BestSwap(1_700 + 3 * slowness),
         (None, _) => Player::RandomSwap(1_700 + 3 * slowness),
     }
@@ -69,18 +70,18 @@ impl Positions {
             let players = pair(game, pairing, &mut rng);
             let setup = Setup { game, mode, seed: rng.next_u64() };
             let mut seen = Vec::new();
-            let (winner, _) = duel(setup, players, &mut rng, |versus, now| {
+            let ending = duel(setup, players, &mut rng, |versus, now| {
                 if now / SAMPLE_EVERY_MS > seen.len() as u32 {
                     let Sides([own, other]) = versus.lanes().map(|lane| lane.view());
                     seen.push(Position {
-                        features: features(mode, &own, &other),
+                        features: features(game, mode, &own, &other),
                         score_features: score_features(mode, &own, &other),
                         chance: chance(game, mode, &own, &other),
                         outcome: 0.5,
                     });
                 }
             });
-            let outcome = winner.map_or(0.5, |winner| f32::from(winner == Side::First));
+            let outcome = ending.winner.map_or(0.5, |winner| f32::from(winner == Side::First));
             positions.extend(seen.into_iter().map(|position| Position { outcome, ..position }));
         }
         Positions(positions)

@@ -2,27 +2,34 @@
 
 use super::player::{Contestant, Player};
 use crate::versus::{Input, Match, Setup};
-use crate::{Rng, Side, Sides};
+use crate::{Event, Rng, Side, Sides};
 
-/// Plays to the result, and gives the winner and the match's length in milliseconds. `watch` sees it before each turn.
-pub(super) fn duel(
-    setup: Setup,
-    players: Sides<Player>,
-    rng: &mut Rng,
-    mut watch: impl FnMut(&Match, u32),
-) -> (Option<Side>, u32) {
+pub(super) struct Ending {
+    pub winner: Option<Side>,
+    pub length_ms: u32,
+    /// The most damage that one swap did, even if that is more than the health that was left.
+    pub hardest_hit: u32,
+}
+
+/// Plays to the result. `watch` sees the match before each turn.
+pub(super) fn duel(setup: Setup, players: Sides<Player>, rng: &mut Rng, mut watch: impl FnMut(&Match, u32)) -> Ending {
     let mut versus = Match::new(setup);
     let mut contestants = players.map(|&player| Contestant::new(player, setup, rng.next_u64()));
     let mut turns = Sides::from_fn(|side| contestants[side].pause_ms());
     let mut updates = Vec::new();
+    let mut hardest_hit = 0;
     loop {
         let side = if turns[Side::First] <= turns[Side::Second] { Side::First } else { Side::Second };
         let now = turns[side];
-        updates.clear();
         versus.advance(Sides([now; 2]), &mut updates);
+        for event in updates.drain(..).flat_map(|update| update.events) {
+            if let Event::Hit { damage } = event {
+                hardest_hit = hardest_hit.max(damage);
+            }
+        }
         if let Some(outcome) = versus.outcome() {
             let ends = versus.lanes().iter().filter(|lane| lane.is_done()).map(|lane| lane.clock());
-            return (outcome.winner, ends.max().unwrap_or(now));
+            return Ending { winner: outcome.winner, length_ms: ends.max().unwrap_or(now), hardest_hit };
         }
         watch(&versus, now);
         let view = versus.lanes()[side].view();

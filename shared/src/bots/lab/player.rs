@@ -9,7 +9,7 @@ use crate::bots::{Bot, Level};
 use crate::versus::Setup;
 use crate::{Cell, Direction, Move, Rng, Update, gems};
 
-/// Each but a level holds its mean milliseconds between moves.
+/// Each but a level holds its mean milliseconds between moves. With 0 it moves whenever the rules let it.
 #[derive(Clone, Copy, Debug)]
 pub enum Player {
     Level(Level),
@@ -19,8 +19,10 @@ pub enum Player {
     Good(u32),
     /// Left, down, right, down, whatever the board.
     Masher(u32),
-    /// The swap whose own runs score most. It does not read cascades.
+    /// The swap whose own runs and blasts score most. It does not read cascades.
     BestSwap(u32),
+    /// Makes, saves and combines special gems.
+    Planner(u32),
     RandomSwap(u32),
     /// Any two neighbours, whatever the board.
     BlindSwap(u32),
@@ -34,11 +36,13 @@ impl fmt::Display for Player {
             Player::Good(ms) => ("good", ms),
             Player::Masher(ms) => ("masher", ms),
             Player::BestSwap(ms) => ("best swap", ms),
+            Player::Planner(ms) => ("planner", ms),
             Player::RandomSwap(ms) => ("random swap", ms),
             Player::BlindSwap(ms) => ("blind swap", ms),
         };
         match ms {
-            ..1_000 => write!(f, "{name} at {}/s", 1_000 / ms.max(1)),
+            0 => write!(f, "{name} at full pace"),
+            1..1_000 => write!(f, "{name} at {}/s", 1_000 / ms),
             _ => write!(f, "{name} every {} s", f64::from(ms) / 1_000.0),
         }
     }
@@ -62,6 +66,7 @@ impl Contestant {
             Player::Casual(ms) => steady(Lookahead::Slides(SearchLimits::full(1)), 5, ms),
             Player::Good(ms) => steady(Lookahead::Slides(SearchLimits::full(2)), 5, ms),
             Player::BestSwap(ms) => steady(Lookahead::Swaps(SwapDepth::FirstStep), 0, ms),
+            Player::Planner(ms) => steady(Lookahead::Swaps(SwapDepth::Plan(8)), 0, ms),
             Player::RandomSwap(ms) => steady(Lookahead::Swaps(SwapDepth::FirstStep), 100, ms),
             Player::Masher(_) | Player::BlindSwap(_) => None,
         };

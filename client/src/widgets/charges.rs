@@ -1,0 +1,36 @@
+//! Blast's charges, on the top edge of a board.
+
+use ratatui::layout::Rect;
+use tileduel_shared::versus::rules::{CHARGE_EVERY, CHARGES};
+use tileduel_shared::{Event, Update};
+
+use super::{Canvas, row};
+
+/// How many are saved at a match time, and how long until the next is back, if one is missing.
+fn standing(view: &Update, time: u32) -> Option<(u32, Option<u32>)> {
+    let Event::Charges { ready, next_in_ms } = *view.events.last().filter(|_| !view.status.done)? else { return None };
+    let charged_ms = CHARGE_EVERY.saturating_sub(next_in_ms).saturating_add(time.saturating_sub(view.at));
+    let ready = ready.saturating_add(charged_ms / CHARGE_EVERY).min(CHARGES);
+    Some((ready, (ready < CHARGES).then_some(CHARGE_EVERY - charged_ms % CHARGE_EVERY)))
+}
+
+/// For how much of match time they look as they do now.
+pub(super) fn change_in(view: &Update, time: u32) -> Option<u32> {
+    let (ready, next_in) = standing(view, time)?;
+    next_in.map(|ms| if ready == 0 { (ms - 1) % 1000 + 1 } else { ms })
+}
+
+pub(super) fn draw(canvas: &mut Canvas, board: Rect, view: &Update, time: u32) {
+    let theme = canvas.theme;
+    let edge = row(board, 0);
+    match standing(view, time) {
+        Some((0, Some(ms))) => {
+            canvas.centre(edge, &format!(" no charge: next in {}s ", ms.div_ceil(1000)), theme.warning.reversed());
+        }
+        Some((ready, _)) => {
+            let pips = (0..CHARGES).map(|pip| if pip < ready { ("▆▆ ", theme.accent) } else { ("·· ", theme.dim) });
+            canvas.spans(edge, &Vec::from_iter([(" charges ", theme.text)].into_iter().chain(pips)));
+        }
+        None => {}
+    }
+}
