@@ -36,7 +36,7 @@ const SAFE_TILES: [Ink; 12] = [
     Ink(0xb84a00, 1), Ink(0xe0a8cc, 13), Ink(0x8a3f78, 5), Ink(0x70e0c0, 10), Ink(0x00785a, 2), Ink(0x3a3ad0, 12),
 ];
 const GEMS: [Ink; 6] =
-    [Ink(0xf25f5c, 9), Ink(0x5fd068, 2), Ink(0x4aa8ff, 6), Ink(0xc77dff, 13), Ink(0xffd43b, 11), Ink(0x0f8a80, 4)];
+    [Ink(0xf25f5c, 9), Ink(0x5fd068, 2), Ink(0x4aa8ff, 6), Ink(0xc77dff, 13), Ink(0xffd43b, 11), Ink(0x0f9a90, 4)];
 const SAFE_GEMS: [Ink; 6] =
     [Ink(0xd55e00, 1), Ink(0x9ad8ff, 14), Ink(0x0060b0, 4), Ink(0xcc79a7, 13), Ink(0xf0e442, 11), Ink(0x00785a, 2)];
 

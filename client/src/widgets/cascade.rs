@@ -100,7 +100,7 @@ impl Cascade {
             for &cell in hit {
                 let (rows, columns) = (cell.0.abs_diff(origin.0), cell.1.abs_diff(origin.1));
                 if order * BLASTS_BEGIN_MS / count + u64::from(rows.max(columns)) * SPREAD_MS_A_CELL <= elapsed {
-                    frame.struck.push((cell, look_of(kind, columns >= rows)));
+                    frame.struck.push((cell, look_of(kind, rows)));
                 }
             }
         }
@@ -118,10 +118,11 @@ impl Cascade {
     }
 }
 
-fn look_of(kind: BlastKind, is_sideways: bool) -> Special {
+fn look_of(kind: BlastKind, rows_from_origin: u8) -> Special {
     match kind {
         BlastKind::Row => Special::Row,
-        BlastKind::Cross | BlastKind::WideCross if is_sideways => Special::Row,
+        BlastKind::Cross if rows_from_origin == 0 => Special::Row,
+        BlastKind::WideCross if rows_from_origin <= 1 => Special::Row,
         BlastKind::Column | BlastKind::Cross | BlastKind::WideCross => Special::Column,
         BlastKind::Bomb | BlastKind::BigBomb => Special::Bomb,
         _ => Special::Prism,

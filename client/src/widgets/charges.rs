@@ -28,7 +28,7 @@ pub(super) fn draw(canvas: &mut Canvas, board: Rect, view: &Update, time: u32) {
             canvas.centre(edge, &format!(" no charge: next in {}s ", ms.div_ceil(1000)), theme.warning.reversed());
         }
         Some((ready, _)) => {
-            let pips = (0..CHARGES).map(|pip| if pip < ready { ("▆▆ ", theme.accent) } else { ("·· ", theme.dim) });
+            let pips = (0..CHARGES).map(|pip| if pip < ready { ("▬▬ ", theme.accent) } else { ("·· ", theme.dim) });
             canvas.spans(edge, &Vec::from_iter([(" charges ", theme.text)].into_iter().chain(pips)));
         }
         None => {}

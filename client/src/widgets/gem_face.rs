@@ -55,19 +55,30 @@ pub(super) fn draw_struck(canvas: &mut Canvas, cell: Rect, piece: Piece, [left, 
     label(canvas, Rect { width: cell.width - 1, ..cell }, glyph_of(piece), style);
 }
 
-/// A block of marks, which stands out among plain blocks and among shapes.
+/// A block of marks, which stands out among the shapes of a large board.
 fn special(canvas: &mut Canvas, area: Rect, piece: Piece, gem: Special, is_flashing: bool) {
     let theme = canvas.theme;
+    let middle = area.width / 2;
     let style_at = |column: u16| {
         let band = usize::from(column) * (RAINBOW.len() - 1) / usize::from(area.width - 1).max(1);
-        if is_flashing { theme.bright } else { theme.special(piece.colour().unwrap_or(RAINBOW[band])) }
+        let is_heart_of_prism = gem == Special::Prism && column.abs_diff(middle) <= u16::from(area.width > 3);
+        if is_flashing || is_heart_of_prism {
+            theme.bright
+        } else {
+            theme.special(piece.colour().unwrap_or(RAINBOW[band]))
+        }
     };
-    let middle = area.width / 2;
     for column in 0..area.width {
         let mark = marks_of(gem)[usize::from(column > middle)];
         block(canvas, Rect { x: area.x + column, width: 1, ..area }, mark, style_at(column));
     }
     label(canvas, area, glyph_of(piece), style_at(middle));
+    // Where plain gems are blocks as well, the marks alone would be overlooked.
+    if theme.coloured && area.width == 3 && gem != Special::Prism {
+        for (x, mark) in [area.x, area.x + 2].into_iter().zip(marks_of(gem)) {
+            canvas.fill(Rect::new(x, area.y, 1, 1), mark, theme.bright);
+        }
+    }
 }
 
 fn label(canvas: &mut Canvas, area: Rect, glyph: &str, style: Style) {

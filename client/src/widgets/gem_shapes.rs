@@ -24,7 +24,8 @@ pub(super) fn is_ink(colour: u8, size: u16, x: u16, y: u16) -> bool {
         3 => across + down <= radius,
         // Hollow, so that it is not taken for the circle where there is no colour.
         4 => across.max(down) > (radius - 1) / 2,
-        6 => across.min(down) <= radius / 5,
+        6 if size < 9 => across.min(down) == 0,
+        6 => across.min(down) <= 1 && across + down > 0,
         _ => STARS
             .iter()
             .find(|rows| rows.len() == usize::from(size))

@@ -129,6 +129,7 @@ impl Grid {
 
     pub(super) fn places(&self) -> Places {
         let mut places = Places::default();
+        // By value, from a stone's −1 to the last colour.
         let mut plain = [0; COLOURS as usize + 2];
         for (index, piece) in self.0.iter().enumerate() {
             match plain.get_mut((piece.value() + 1) as usize) {

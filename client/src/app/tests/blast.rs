@@ -66,13 +66,13 @@ fn each_blast_lights_the_cells_that_it_hit_and_is_named() {
 
 #[test]
 fn charges_run_out_and_a_swap_then_waits_for_the_next() {
-    let mut rig = playing(&[(4, 3, 1), (3, 4, 1), (5, 4, 1)]).see("charges ▆▆ ▆▆ ▆▆");
+    let mut rig = playing(&[(4, 3, 1), (3, 4, 1), (5, 4, 1)]).see("charges ▬▬ ▬▬ ▬▬");
     let first_swap = |rig: &Rig| {
         let Board::Gems(grid) = rig.app.context.duel().unwrap().view(Side::First).board else { panic!() };
         grid.legal_swaps().map(|(a, b)| Move::Swap(a, b)).next().unwrap()
     };
     let mut spent_ms = 0;
-    for shown in ["charges ▆▆ ▆▆ ··", "charges ▆▆ ·· ··", "no charge: next in"] {
+    for shown in ["charges ▬▬ ▬▬ ··", "charges ▬▬ ·· ··", "no charge: next in"] {
         let lock = u64::from(rig.app.context.duel().unwrap().locked_ms());
         spent_ms += lock;
         let swap = first_swap(&rig);

@@ -78,7 +78,7 @@ pub(super) const BLAST: Terms = &[
     ("@●@", "A bomb, from an L, a T or a cross. Lined up, it clears the 3×3."),
     (
         "/_\\",
-        "A prism, from five in a line. Swap it with any gem to clear all of that colour. A blast that hits it takes the commonest colour.",
+        "A prism, from five in a line. Swap it with any gem to clear all of that colour. If a blast hits it, it clears the commonest colour.",
     ),
     ("A blast", "It scores 3 a gem, breaks stones, and sets off other special gems."),
     (
@@ -97,7 +97,10 @@ pub(super) const BLAST: Terms = &[
         "You have 1,000 health ♥. A hit makes a stone ░ for each 25 points. From 2:00 hits are multiplied, but only up to 400.",
     ),
     ("Race", "No attacks: the first to 2,000 points wins, or the leader at 4:00."),
-    ("Stars", "Solo, 30 swaps earn one. Scoring as bot 3 or bot 5 does earns more."),
+    (
+        "Stars",
+        "A solo game of 30 swaps earns one. What the level 3 bot usually scores earns two, and what level 5 does, three.",
+    ),
 ];
 
 pub(super) const REST: Terms = &[

@@ -126,7 +126,7 @@ const BLAST: &[Step] = &[
         name: "a line gem",
         opening: gems(&[(Cell(4, 3), 3), (Cell(2, 4), 3), (Cell(3, 4), 3), (Cell(5, 4), 3)], 7),
         task: Task::Make(Special::Row),
-        ask: "Line up four. Pick up the gem in [ ], then press → to swap it with the marked one.",
+        ask: "Line up four, to make a special gem. Pick up the gem in [ ], then press → to swap it with the marked one.",
         told: "Four in a line leave a line gem. Its marks show what it will clear: ═ its row, or ║ its column.",
     },
     Step {
@@ -161,7 +161,7 @@ const BLAST: &[Step] = &[
         name: "charges",
         opening: Opening { charges: Some(1), ..gems(&[], 2) },
         task: Task::Swap,
-        ask: "Each swap spends one of the charges above your board. Line up any three, to spend your last.",
+        ask: "Each swap spends one of the charges above your board. Spend your last on any line. One swap is marked.",
         told: "One comes back every 2.5 s, and you can save three. Hurrying gains little, so take time to plan.",
     },
     Step {
