@@ -12,6 +12,7 @@ mod visitor;
 mod world;
 
 use checks::Tally;
+use tileduel_shared::Game;
 use world::{Conditions, World};
 
 #[test]
@@ -41,12 +42,14 @@ fn it_catches_parts_that_hear_each_other_out_of_order() {
 
 #[test]
 fn at_300_ms_with_jitter_fewer_than_one_move_in_200_is_corrected() {
-    let mut all = Tally::default();
-    for seed in 0..24 {
-        all.add(World::new(seed, Conditions::Distant).run().unwrap());
+    for &game in Game::ALL {
+        let mut all = Tally::default();
+        let matches = if game.merging().is_some() { 8 } else { 20 };
+        for seed in (0..).filter(|&seed| World::game_of(seed) == game).take(matches) {
+            all.add(World::new(seed, Conditions::Distant).run().unwrap());
+        }
+        assert!(all.moves > 2_000 && all.corrections * 200 < all.moves, "{game}: {} of {}", all.corrections, all.moves);
     }
-    let Tally { moves, corrections, .. } = all;
     let is_counted = (0..50).any(|seed| World::new(seed, Conditions::Hostile).run().unwrap().corrections > 0);
     assert!(is_counted, "stalls must cause corrections, or the count proves nothing");
-    assert!(moves > 5_000 && corrections * 200 < moves, "{corrections} of {moves}");
 }

@@ -41,9 +41,13 @@ pub struct World {
 }
 
 impl World {
+    pub fn game_of(seed: u64) -> Game {
+        Game::ALL[seed as usize % Game::ALL.len()]
+    }
+
     pub fn new(seed: u64, conditions: Conditions) -> World {
         let mut rng = Rng::new(seed);
-        let game = Game::ALL[seed as usize % Game::ALL.len()];
+        let game = World::game_of(seed);
         let pace_ms = if game.merging().is_none() { 1_200 } else { 150 + rng.below(400) };
         let calm_at = 15_000 + u64::from(rng.below(25_000));
         let (habits, network, delay_ms, roles) = if conditions == Conditions::Distant {

@@ -6,6 +6,8 @@ use tileduel_shared::{Event, Update};
 
 use super::{Canvas, row};
 
+const COUNTDOWN_STEP_MS: u32 = 500;
+
 /// How many are saved at a match time, and how long until the next is back, if one is missing.
 fn standing(view: &Update, time: u32) -> Option<(u32, Option<u32>)> {
     let Event::Charges { ready, next_in_ms } = *view.events.last().filter(|_| !view.status.done)? else { return None };
@@ -17,7 +19,7 @@ fn standing(view: &Update, time: u32) -> Option<(u32, Option<u32>)> {
 /// For how much of match time they look as they do now.
 pub(super) fn change_in(view: &Update, time: u32) -> Option<u32> {
     let (ready, next_in) = standing(view, time)?;
-    next_in.map(|ms| if ready == 0 { (ms - 1) % 1000 + 1 } else { ms })
+    next_in.map(|ms| if ready == 0 { (ms - 1) % COUNTDOWN_STEP_MS + 1 } else { ms })
 }
 
 pub(super) fn draw(canvas: &mut Canvas, board: Rect, view: &Update, time: u32) {
@@ -25,7 +27,8 @@ pub(super) fn draw(canvas: &mut Canvas, board: Rect, view: &Update, time: u32) {
     let edge = row(board, 0);
     match standing(view, time) {
         Some((0, Some(ms))) => {
-            canvas.centre(edge, &format!(" no charge: next in {}s ", ms.div_ceil(1000)), theme.warning.reversed());
+            let seconds = f64::from(ms.next_multiple_of(COUNTDOWN_STEP_MS)) / 1000.0;
+            canvas.centre(edge, &format!(" no charge: next in {seconds:.1}s "), theme.warning.reversed());
         }
         Some((ready, _)) => {
             let pips = (0..CHARGES).map(|pip| if pip < ready { ("▬▬ ", theme.accent) } else { ("·· ", theme.dim) });

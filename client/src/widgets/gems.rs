@@ -36,11 +36,13 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, shown: &Frame, marks: Marks)
         }
     }
     if let Some(Move::Swap(a, b)) = marks.hint {
-        frame(canvas, place(a).union(place(b)), ["(", ")"], theme.good.reversed());
+        frame(canvas, place(a).union(place(b)), height, ["(", ")"], theme.good.reversed());
     }
     match marks.cursor {
-        Some(cursor) if cursor.selected => frame(canvas, place(cursor.cell), ["<", ">"], theme.accent.reversed()),
-        Some(cursor) => frame(canvas, place(cursor.cell), ["[", "]"], theme.bright),
+        Some(cursor) if cursor.selected => {
+            frame(canvas, place(cursor.cell), height, ["<", ">"], theme.accent.reversed())
+        }
+        Some(cursor) => frame(canvas, place(cursor.cell), height, ["[", "]"], theme.bright),
         None => {}
     }
     for cell in (0..SIZE * SIZE).map(|index| Cell::at(index, SIZE)).filter(|_| marks.cursor.is_some()) {
@@ -49,17 +51,40 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, shown: &Frame, marks: Marks)
 }
 
 /// Marks cells in the gaps around them, so that their gems keep their colours.
-fn frame(canvas: &mut Canvas, cells: Rect, [open, close]: [&str; 2], style: Style) {
+fn frame(canvas: &mut Canvas, cells: Rect, cell_height: u16, [open, close]: [&str; 2], style: Style) {
     for (x, bracket) in [(cells.x - 1, open), (cells.right() - 1, close)] {
         let side = Rect { x, width: 1, ..cells };
         canvas.fill(side, if canvas.theme.coloured { " " } else { bracket }, style);
-        canvas.text(row(side, (side.height - 1) / 2), bracket, style);
+        for top in (0..side.height).step_by(cell_height.max(1).into()) {
+            canvas.text(row(side, top + (cell_height - 1) / 2), bracket, style);
+        }
     }
     let ink = if style.add_modifier.contains(Modifier::REVERSED) { style.fg } else { style.bg };
     // The lower half of a cell's last row is clear, and so is that of the row above it.
-    if let Some(ink) = ink.filter(|_| canvas.theme.coloured && !canvas.ascii && cells.height > 1) {
+    if let Some(ink) = ink.filter(|_| canvas.theme.coloured && !canvas.ascii && cell_height > 1) {
         for y in [cells.y - 1, cells.bottom() - 1] {
             canvas.underline(Rect { y, height: 1, width: cells.width - 1, ..cells }, ink);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tileduel_shared::Rng;
+    use tileduel_shared::gems::Grid;
+
+    use super::*;
+    use crate::theme::{Colours, Theme, ThemeName};
+
+    #[test]
+    fn a_marked_swap_hides_no_gem_where_cells_are_one_row_high() {
+        let theme = Theme::new(ThemeName::Dark, Colours::True);
+        let area = Rect::from(((0, 0).into(), size(Size::new(80, 12))));
+        let mut canvas = Canvas::new(area, &theme, false);
+        let marks = Marks { cursor: None, hint: Some(Move::Swap(Cell(3, 3), Cell(4, 3))) };
+        draw(&mut canvas, area, &Frame::still(Grid::deal(&mut Rng::new(1)), Vec::new()), marks);
+        let buffer = canvas.finish().0;
+        let count = |glyphs: &str| buffer.content.iter().filter(|cell| glyphs.contains(cell.symbol())).count();
+        assert_eq!([count("●▲◆■★"), count("()")], [64, 4]);
     }
 }

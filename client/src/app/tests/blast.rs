@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use tileduel_shared::solo::{Settings, Solo};
-use tileduel_shared::{Board, Cell, Game, Move, Side};
+use tileduel_shared::versus::Match;
+use tileduel_shared::{Board, Cell, Game, Move, Side, Update};
 
 use super::rig::{Rig, blast_with};
 use crate::input::Action;
@@ -88,9 +89,19 @@ fn charges_run_out_and_a_swap_then_waits_for_the_next() {
 #[test]
 fn a_solo_game_ends_with_its_stars_and_an_endless_one_has_none() {
     let mut solo = Solo::new(Settings::standard(Game::Blast), 1);
-    let rig = Rig::solo(Game::Blast).see("Stars ★ · ·").see("next at 1350").play_solo(&mut solo, 30, 3_000);
+    let rig = Rig::solo(Game::Blast).see("Stars · · ·").see("2 stars at 1350").play_solo(&mut solo, 30, 3_000);
     assert!(solo.latest().score >= 1_350);
     rig.see(&format!("That earns {} of 3 stars.", if solo.latest().score >= 2_200 { 3 } else { 2 }));
     let settings = Settings { swaps: None, ..solo.settings() };
     assert!(!Rig::new(crate::Launch::Solo { settings, seed: None, daily: false }).text().contains("Stars"));
+}
+
+#[test]
+fn the_clock_shows_the_factor_of_damage_once_there_is_one() {
+    for (at, shown) in [(119_000, "1:59 / 5:00 3 watching"), (120_000, "2:00 / 5:00 ×2"), (180_000, "3:00 / 5:00 ×3")]
+    {
+        let setup = blast_with(&[]).setup();
+        let views = blast_with(&[]).lanes().map(|lane| Update { at, ..lane.view() });
+        Rig::in_match(&Match::set_up(setup, &views), None, 0).see(shown);
+    }
 }

@@ -12,7 +12,7 @@ use crate::context::Context;
 use crate::input::Action;
 use crate::online::{Duel, Session};
 use crate::screens::Areas;
-use crate::widgets::{BoardPair, Canvas, Marks, Overlay, SideInfo, draw_chat, draw_pause, row};
+use crate::widgets::{BoardPair, Canvas, Goal, Marks, Overlay, SideInfo, draw_chat, draw_pause, row};
 use crate::words::{idle_warning, why_jammed};
 
 const CHAT_HISTORY_ROWS: u16 = 8;
@@ -32,8 +32,12 @@ impl DuelView<'_> {
         let limit = rules::time_limit(duel.start.mode);
         let time = duel.confirmed.iter().map(|view| view.at).fold(duel.time(), u32::max);
         let style = if time.saturating_add(30_000) >= limit { theme.bad } else { theme.text.bold() };
-        canvas
-            .spans(areas.header, &[(&clock(time.into()), style), (&format!(" / {}", clock(limit.into())), theme.dim)]);
+        let factor = match (Goal::of(duel.start.game, duel.start.mode), rules::damage_factor(time)) {
+            (Goal::Health(_), factor @ 2..) => format!(" ×{factor}"),
+            _ => String::new(),
+        };
+        let of_limit = format!(" / {}", clock(limit.into()));
+        canvas.spans(areas.header, &[(&clock(time.into()), style), (&of_limit, theme.dim), (&factor, theme.bad)]);
 
         let mut chat_from = areas.status.y;
         if let Some((ending, end)) = screen.shown_result(context.now).zip(duel.end.as_ref()) {

@@ -67,10 +67,7 @@ pub(super) const GEMS: Terms = &[
 ];
 
 pub(super) const BLAST: Terms = &[
-    (
-        "Blast",
-        "Match-3, whose words are on the page before, with special gems. Pick up the gem in [ ], then press a direction to swap it.",
-    ),
+    ("Blast", "Match-3 with special gems. ← turns back to the words of match-3."),
     (
         "═●═ ║●║",
         "A line gem, from four in a line. Line it up with its colour, and it clears its row ═ or its column ║.",
@@ -90,11 +87,11 @@ pub(super) const BLAST: Terms = &[
     ("Chain", "Its second round scores 1.5 times, its third twice, and so on."),
     (
         "Charges",
-        "In a match a swap spends one. One comes back every 2.5 s, and you can save three. A swap made with none waits in ( ) for the next.",
+        "In a match a swap spends one. One comes back every 2.5 s, and you can save three. A swap waits in ( ) for one, or for falling gems.",
     ),
     (
         "Battle",
-        "You have 1,000 health ♥. A hit makes a stone ░ for each 25 points. From 2:00 hits are multiplied, but only up to 400.",
+        "You have 1,000 health ♥. A hit makes a stone ░ for each 25 points. From 2:00 the clock shows ×2, then ×3 and ×4: that multiplies the damage of a hit, but only up to 400.",
     ),
     ("Race", "No attacks: the first to 2,000 points wins, or the leader at 4:00."),
     (

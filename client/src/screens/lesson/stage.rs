@@ -156,7 +156,7 @@ impl Stage {
             update.events.iter().any(|event| matches!(event, Event::Stone { .. } | Event::Hit { .. }))
         };
         ahead.advance(self.time + 2 * HIT_DELAY, &mut updates);
-        let is_attack = matches!(self.task, Task::Attack | Task::Combine);
+        let is_attack = matches!(self.task, Task::Attack | Task::Blast | Task::Combine);
         let landing = updates.iter().find(|update| is_attack && update.side != YOU && lands(update));
         landing.map_or(self.views()[YOU].locked_ms, |update| update.at - self.time)
     }

@@ -134,7 +134,7 @@ const BLAST: &[Step] = &[
         opening: gems(&[(Cell(4, 3), 13), (Cell(3, 4), 3), (Cell(5, 4), 3), (Cell(4, 0), -1), (Cell(4, 7), -1)], 23),
         task: Task::Blast,
         ask: "Set the line gem ═◆═ off: line it up with two more of its colour.",
-        told: "A blast breaks stones ░ and sets off other special gems. Its points go to your opponent as damage.",
+        told: "A blast breaks stones ░ and sets off other special gems. Its points cancel damage that waits for you, and the rest hit your opponent.",
     },
     Step {
         name: "a bomb",

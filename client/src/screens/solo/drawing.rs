@@ -86,11 +86,13 @@ fn figures(screen: &SoloScreen) -> Vec<(&'static str, u64)> {
 fn draw_stars(canvas: &mut Canvas, area: Rect, solo: &Solo) -> Rect {
     let theme = canvas.theme;
     let Some((stars, needed)) = solo.stars().zip(solo.star_scores()) else { return below(area, 1) };
-    let marks: Vec<&str> = (0..3).map(|star| if star < stars { "★" } else { "·" }).collect();
+    // The first is for finishing.
+    let shown = if stars > 1 || solo.is_over() { stars } else { 0 };
+    let marks: Vec<&str> = (0..3).map(|star| if star < shown { "★" } else { "·" }).collect();
     let rest = canvas.right(area, &marks.join(" "), theme.accent);
     canvas.text(rest, "Stars", theme.dim);
     if let Some(next) = needed.get(stars as usize - 1) {
-        canvas.right(row(area, 1), &format!("next at {next}"), theme.dim);
+        canvas.right(row(area, 1), &format!("{} stars at {next}", stars + 1), theme.dim);
     }
     below(area, 3)
 }

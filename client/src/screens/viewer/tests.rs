@@ -27,7 +27,7 @@ fn lost_battle(game: Game, seed: u64) -> Option<Timeline> {
 
 #[test]
 fn a_losers_turning_points_are_their_own_are_spread_out_and_come_where_they_were_hurt() {
-    for game in [Game::Classic, Game::Match3] {
+    for game in [Game::Classic, Game::Match3, Game::Blast] {
         let mut falls = 0;
         let mut hurtful = 0;
         for timeline in (0..6).filter_map(|seed| lost_battle(game, seed)) {
@@ -43,9 +43,12 @@ fn a_losers_turning_points_are_their_own_are_spread_out_and_come_where_they_were
             for point in &points.found {
                 let fall = point.fall.unwrap();
                 assert!(point.played.is_none() || timeline.updates[point.count].side == Side::First);
+                let own = timeline.view(Side::First, fall.from);
+                let could_move = own.at + own.locked_ms <= timeline.updates[fall.to - 1].at;
+                assert!(point.played.is_some() || could_move, "nobody is blamed for standing still in a lock");
                 assert!(timeline.chance(Side::First, fall.to) < timeline.chance(Side::First, fall.from));
                 let lives = |count| timeline.view(Side::First, count).status.health;
-                assert!(game == Game::Match3 || lives(point.count) == lives(fall.from), "it is shown before the jam");
+                assert!(game != Game::Classic || lives(point.count) == lives(fall.from), "it is shown before the jam");
                 let events = timeline.updates[fall.from..fall.to].iter().flat_map(|update| &update.events);
                 falls += 1;
                 hurtful +=

@@ -192,13 +192,17 @@ fn first_jam(timeline: &Timeline, side: Side, fall: Fall) -> Option<usize> {
     (fall.from..fall.to).find(|&count| is_own_jam(&timeline.updates[count]))
 }
 
-/// The player's last moves in a fall are the suspects. With none, it is the position in which they stood still.
+/// The player's last moves in a fall are the suspects. With none, it is the position in which they stood still, or
+/// the swap before it if that kept their board locked.
 fn inquiry(timeline: &Timeline, side: Side, fall: Fall) -> Inquiry {
     let is_own_move = |&count: &usize| timeline.updates[count].side == side && timeline.updates[count].played.is_some();
     let most = if timeline.game.merging().is_some() { 14 } else { 4 };
     let mut unweighed: Vec<usize> = (fall.from..fall.to).rev().filter(is_own_move).take(most).collect();
     if unweighed.is_empty() {
-        unweighed.push(fall.from);
+        let own = timeline.view(side, fall.from);
+        let was_locked = timeline.game.merging().is_none() && own.at + own.locked_ms > timeline.updates[fall.to - 1].at;
+        let last_move = (0..fall.from).rfind(is_own_move).filter(|_| was_locked);
+        unweighed.push(last_move.unwrap_or(fall.from));
     }
     Inquiry { fall, unweighed, costliest: None, rechecks: 0 }
 }
