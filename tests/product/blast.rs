@@ -5,6 +5,7 @@ use tileduel_shared::Game;
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 
 use crate::rig::{FirstRelease, Home, Host, Peer, Seated, awaited};
+use crate::ssh::SshHost;
 
 async fn newest(host: &Host, name: &str) -> Peer {
     Peer::dial(&host.address, &[]).await.expect("it listens").with_hello(json!({"name": name, "protocol": 2})).await
@@ -109,4 +110,12 @@ fn plain_mode_tells_of_special_gems_blasts_and_stars() {
     for part in ["P is a prism", "Made a ", " blast at ", "of 3 stars. Final score"] {
         assert!(output.contains(part), "{part}");
     }
+}
+
+#[test]
+fn an_ssh_guest_plays_it() {
+    let Some(server) = SshHost::new() else { return };
+    let mut guest = server.ssh(&["zoe@127.0.0.1"], "xterm-256color");
+    guest.see("Play a bot").press("\r").see("1 beginner").press("sa").see("Blast").press("w\r");
+    guest.see("Blast Battle").see("charges");
 }

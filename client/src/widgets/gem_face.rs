@@ -61,8 +61,8 @@ fn special(canvas: &mut Canvas, area: Rect, piece: Piece, gem: Special, is_flash
     let middle = area.width / 2;
     let style_at = |column: u16| {
         let band = usize::from(column) * (RAINBOW.len() - 1) / usize::from(area.width - 1).max(1);
-        let is_heart_of_prism = gem == Special::Prism && column.abs_diff(middle) <= u16::from(area.width > 3);
-        if is_flashing || is_heart_of_prism {
+        let is_centre_of_prism = gem == Special::Prism && column.abs_diff(middle) <= u16::from(area.width > 3);
+        if is_flashing || is_centre_of_prism {
             theme.bright
         } else {
             theme.special(piece.colour().unwrap_or(RAINBOW[band]))
