@@ -40,7 +40,7 @@ pub struct Duel {
 impl Duel {
     pub(super) fn new(mut start: Start, offset: Option<i64>, now: u64) -> Duel {
         Duel {
-            confirmed: Sides::from_fn(|side| first_view(&start, side)),
+            confirmed: first_views(&start),
             end: None,
             missed: false,
             late_end: None,
@@ -282,10 +282,13 @@ impl Duel {
 }
 
 /// A `start` has no events, so Blast's charges are known only of a side that has not moved, until its next update.
-fn first_view(start: &Start, side: Side) -> Update {
-    let mut view = start.sides[side].view(side);
-    if view.seq == 0 {
-        view.events = Match::new(Setup { game: start.game, mode: start.mode, seed: 0 }).lanes()[side].view().events;
-    }
-    view
+fn first_views(start: &Start) -> Sides<Update> {
+    let unplayed = Match::new(Setup { game: start.game, mode: start.mode, seed: 0 });
+    Sides::from_fn(|side| {
+        let mut view = start.sides[side].view(side);
+        if view.seq == 0 {
+            view.events = unplayed.lanes()[side].view().events;
+        }
+        view
+    })
 }

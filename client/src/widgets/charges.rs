@@ -1,8 +1,9 @@
 //! Blast's charges, on the top edge of a board.
 
 use ratatui::layout::Rect;
-use tileduel_shared::versus::rules::{CHARGE_EVERY, CHARGES};
-use tileduel_shared::{Event, Update};
+use tileduel_shared::Update;
+use tileduel_shared::versus::Charges;
+use tileduel_shared::versus::rules::CHARGES;
 
 use super::{Canvas, row};
 
@@ -10,10 +11,9 @@ const COUNTDOWN_STEP_MS: u32 = 500;
 
 /// How many are saved at a match time, and how long until the next is back, if one is missing.
 fn standing(view: &Update, time: u32) -> Option<(u32, Option<u32>)> {
-    let Event::Charges { ready, next_in_ms } = *view.events.last().filter(|_| !view.status.done)? else { return None };
-    let charged_ms = CHARGE_EVERY.saturating_sub(next_in_ms).saturating_add(time.saturating_sub(view.at));
-    let ready = ready.saturating_add(charged_ms / CHARGE_EVERY).min(CHARGES);
-    Some((ready, (ready < CHARGES).then_some(CHARGE_EVERY - charged_ms % CHARGE_EVERY)))
+    let charges = Charges::of(view).filter(|_| !view.status.done)?;
+    let time = time.max(view.at);
+    Some((charges.ready(time), charges.next_in(time)))
 }
 
 /// For how much of match time they look as they do now.

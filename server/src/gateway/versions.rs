@@ -37,7 +37,7 @@ impl Vocabulary {
     }
 
     fn can_open(&self, replay: &[u8]) -> bool {
-        self.has_every_game() || !Replay::from_bytes(replay).is_ok_and(|replay| !self.has(replay.game()))
+        self.has_every_game() || Replay::from_bytes(replay).ok().is_none_or(|replay| self.has(replay.game()))
     }
 
     fn has_every_game(&self) -> bool {

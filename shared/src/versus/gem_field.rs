@@ -158,7 +158,7 @@ impl Rules for GemField {
         let hit = |waiting: &Waiting| Hit { due: view.at + waiting.in_ms, points: waiting.amount };
         self.queue = view.status.queue.iter().map(hit).collect();
         if let Some(charges) = &mut self.charges {
-            *charges = view.events.last().and_then(|event| Charges::from_event(event, view.at)).unwrap_or_default();
+            *charges = Charges::of(view).unwrap_or_default();
         }
     }
 

@@ -21,7 +21,7 @@ pub enum Player {
     Masher(u32),
     /// The swap whose own runs and blasts score most. It does not read cascades.
     BestSwap(u32),
-    /// Makes, saves and combines special gems.
+    /// Makes, saves and combines special gems, as level 5 does.
     Planner(u32),
     RandomSwap(u32),
     /// Any two neighbours, whatever the board.
@@ -66,7 +66,7 @@ impl Contestant {
             Player::Casual(ms) => steady(Lookahead::Slides(SearchLimits::full(1)), 5, ms),
             Player::Good(ms) => steady(Lookahead::Slides(SearchLimits::full(2)), 5, ms),
             Player::BestSwap(ms) => steady(Lookahead::Swaps(SwapDepth::FirstStep), 0, ms),
-            Player::Planner(ms) => steady(Lookahead::Swaps(SwapDepth::Plan(8)), 0, ms),
+            Player::Planner(ms) => steady(Skill::of(setup.game, Level::ALL[4]).lookahead, 0, ms),
             Player::RandomSwap(ms) => steady(Lookahead::Swaps(SwapDepth::FirstStep), 100, ms),
             Player::Masher(_) | Player::BlindSwap(_) => None,
         };
