@@ -34,7 +34,7 @@ pub use theme::{Colours, ThemeName};
 pub mod internals {
     pub use crate::input::Decoder;
     pub use crate::online::{
-        Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Links, Query, Request, Session, SessionEvent,
+        Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Links, MatchView, Query, Request, Royale, Session, SessionEvent,
         Target, TokenAnswer, Waiting,
     };
     pub use crate::store::{Keyring, SharedFiles};

@@ -51,7 +51,7 @@ async fn battle(server: SocketAddr, game: Game, number: u64) -> (u32, u32) {
             keyring.serve(&event, &mut session, &mut store);
         }
         match session.duel() {
-            Some(duel) if duel.is_over() => return (moves, duel.corrections),
+            Some(duel) if duel.is_over() => return (moves, duel.timeline.corrections),
             Some(duel) if now >= move_at => {
                 let choice = duel.start.you.and_then(|you| bot.choose(&duel.view(you)));
                 moves += u32::from(choice.is_some_and(|played| session.play(played, now)));

@@ -38,10 +38,10 @@ pub use settings::Settings;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::events::{
-        Answer, BotJob, Effect, Envelope, Job, Journal, Login, MatchResult, NameStanding, PeerId, Query, QueryOutcome,
-        Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth,
+        Answer, BotJob, Effect, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding, PartyRecord, PeerId, Query, QueryOutcome,
+        Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth, Vocabulary,
     };
-    pub use crate::gateway::{Vocabulary, step_down};
+    pub use crate::gateway::step_down;
     pub use crate::identity::{Account, Identity, TokenHash};
     pub use crate::limits::{Bucket, Limit, Rate};
     pub use crate::net::SideDoor;

@@ -28,6 +28,7 @@ pub struct Limits {
     pub new_names_per_hour: NonZeroU32,
     /// Wrong invite codes, and apart from them wrong passwords, for each address.
     pub guesses_per_minute: NonZeroU32,
+    /// Built-in bots at play. A Royale takes up to 15.
     pub bot_matches: NonZeroU32,
     /// For how long in all a player may pause one match against a built-in bot.
     pub pause_seconds: NonZeroU32,
@@ -69,6 +70,8 @@ pub(crate) const QUERIES_PER_PEER: u8 = 8;
 pub(crate) const EARLY_MESSAGES: usize = 32;
 /// Chat in the lobby, or among one match's spectators, from everyone together. This keeps its traffic linear.
 pub(crate) const CROWD_CHAT: Rate = Rate { burst: 40, per: 10, period_ms: 1_000 };
+/// What one person changes in a party or in their contacts, and how often they search.
+pub(crate) const OWN_CHANGES: Rate = Rate { burst: 40, per: 10, period_ms: 1_000 };
 /// Connections over a limit that are being told so. Any more get no time to make their request.
 pub(crate) const REFUSALS_IN_PROGRESS: u32 = 256;
 
@@ -92,11 +95,14 @@ pub enum Limit {
     SshLogins,
     SshLoginTime,
     PauseTime,
+    Parties,
+    Offers,
+    OwnChanges,
 }
 
 impl Limit {
     /// The counters' labels, in the order of the variants.
-    pub const LABELS: [&str; 17] = [
+    pub const LABELS: [&str; 20] = [
         "connections",
         "connections_per_address",
         "handshake_seconds",
@@ -114,6 +120,9 @@ impl Limit {
         "ssh_logins",
         "ssh_login_seconds",
         "pause_seconds",
+        "parties",
+        "challenges",
+        "changes",
     ];
 }
 

@@ -82,6 +82,7 @@ impl Router {
             Answer::Query(peer, query, outcome) => self.lobby.on_query(peer, &query, outcome, out),
             Answer::Saved(room, saved) => self.rooms.on_saved(room, saved, out),
             Answer::JournalLost => self.rooms.on_journal_lost(),
+            Answer::NotKept(keep) => self.lobby.on_not_kept(keep),
             Answer::Health(health) => self.rooms.on_storage_health(health),
         }
         self.settle();
@@ -120,8 +121,9 @@ impl Router {
         std::mem::swap(&mut self.out.effects, effects);
     }
 
-    /// The first half of stopping: every live match goes to storage, whole.
+    /// The first half of stopping: every party and live match goes to storage, whole.
     pub fn save(&mut self) {
+        self.lobby.save(&mut self.out);
         self.rooms.save(&mut self.out);
     }
 
@@ -149,7 +151,7 @@ impl Router {
         self.rooms.count()
     }
 
-    /// Whether nothing of any peer or match is left.
+    /// Whether nothing of any peer or match is left. An empty party may be.
     pub fn is_empty(&self) -> bool {
         self.gateway.is_empty() && self.lobby.is_empty() && self.rooms.count() == 0
     }

@@ -29,5 +29,5 @@ pub fn opening(number: u8, game: Game, policy: Policy) -> Opening {
         played_at: 0,
         tally: Sides::default(),
     };
-    Opening { policy, info, contestants: Sides([contestant(1), contestant(2)]) }
+    Opening { policy, info, contestants: vec![contestant(1), contestant(2)] }
 }

@@ -30,14 +30,8 @@ impl Log {
 
     /// A swap must be of neighbours on the board, and a side's times must not go back.
     pub(crate) fn push(&mut self, side: Side, at: u32, input: Input) {
-        self.bytes.push(u8::from(side) << 7 | code(input));
-        let mut pause = at - self.latest[side];
+        write_entry(&mut self.bytes, side, at - self.latest[side], input);
         self.latest[side] = at;
-        while pause >= 0x80 {
-            self.bytes.push(pause as u8 | 0x80);
-            pause >>= 7;
-        }
-        self.bytes.push(pause as u8);
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = (Side, u32, Input)> {
@@ -45,6 +39,15 @@ impl Log {
         let mut latest = Sides::default();
         std::iter::from_fn(move || read_entry(&mut rest, &mut latest))
     }
+}
+
+pub(crate) fn write_entry(bytes: &mut Vec<u8>, side: Side, mut pause: u32, input: Input) {
+    bytes.push(u8::from(side) << 7 | code(input));
+    while pause >= 0x80 {
+        bytes.push(pause as u8 | 0x80);
+        pause >>= 7;
+    }
+    bytes.push(pause as u8);
 }
 
 fn code(input: Input) -> u8 {
@@ -71,7 +74,7 @@ fn input(code: u8) -> Option<Input> {
     })
 }
 
-fn read_entry(rest: &mut &[u8], latest: &mut Sides<u32>) -> Option<(Side, u32, Input)> {
+pub(crate) fn read_entry(rest: &mut &[u8], latest: &mut Sides<u32>) -> Option<(Side, u32, Input)> {
     let (&head, tail) = rest.split_first()?;
     let last_byte = tail.iter().take(4).position(|byte| byte & 0x80 == 0)?;
     let (pause, tail) = tail.split_at(last_byte + 1);
@@ -84,6 +87,10 @@ fn read_entry(rest: &mut &[u8], latest: &mut Sides<u32>) -> Option<(Side, u32, I
     Some((side, at, input))
 }
 
+pub(crate) fn damaged() -> Invalid {
+    Invalid::new("its list of moves is damaged")
+}
+
 impl TryFrom<Vec<u8>> for Log {
     type Error = Invalid;
 
@@ -91,7 +98,7 @@ impl TryFrom<Vec<u8>> for Log {
         let mut rest = bytes.as_slice();
         let mut latest = Sides::default();
         while !rest.is_empty() {
-            read_entry(&mut rest, &mut latest).ok_or_else(|| Invalid::new("its list of moves is damaged"))?;
+            read_entry(&mut rest, &mut latest).ok_or_else(damaged)?;
         }
         Ok(Log { bytes, latest })
     }

@@ -92,7 +92,7 @@ impl Visitor {
                     self.resumed += u64::from(!is_new && duel.start.starts_in_ms == 3_000);
                 }
                 (SessionEvent::Ended, Some(duel)) => {
-                    self.corrections += u64::from(duel.corrections);
+                    self.corrections += u64::from(duel.timeline.corrections);
                     if let Some(end) = &duel.end {
                         self.told.push((end.clone(), Sides::from_fn(|side| duel.view(side).board)));
                     }

@@ -1,4 +1,4 @@
-//! The latest lines of chat, from the lobby and from the match in view.
+//! The latest lines of chat, from the lobby, the party and the match in view.
 
 use std::collections::VecDeque;
 
@@ -38,6 +38,10 @@ impl ChatLog {
     }
 
     pub fn forget_match(&mut self) {
+        self.lines.retain(|line| matches!(line.audience, Audience::Lobby | Audience::Party));
+    }
+
+    pub fn forget_party(&mut self) {
         self.lines.retain(|line| line.audience == Audience::Lobby);
     }
 }

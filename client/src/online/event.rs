@@ -1,7 +1,8 @@
 //! What a session has to tell its owner.
 
-use tileduel_shared::protocol::{DailyTable, Leaderboard, Profile};
+use tileduel_shared::protocol::{DailyTable, Leaderboard, Offer, People, Profile};
 use tileduel_shared::replay::Replay;
+use tileduel_shared::versus::royale::Report;
 use tileduel_shared::{MatchId, Name, Text, Update};
 
 use super::Address;
@@ -23,17 +24,24 @@ pub enum SessionEvent {
     NeedsPassword(Text),
     /// The first `welcome` of the session.
     Welcomed,
-    /// A seek or an invite is open.
+    /// A seek or an invite is open, or a player is followed who is in no match.
     Waiting,
     /// A match came into view, or the same one came again with a fresh snapshot.
     Started {
         is_new: bool,
     },
-    /// A side changed on screen.
+    /// A side of a duel changed on screen.
     Shown(Update),
+    /// The same in a Royale.
+    Reported(Report),
     Ended,
     /// There is no match in view any more.
     Left,
+    PartyJoined,
+    PartyLeft,
+    /// Someone challenges the player.
+    Offered(Offer),
+    People(Box<People>),
     Notice(Text),
     /// A [`super::Request`] was refused.
     Refused(Error),
@@ -49,4 +57,15 @@ pub enum SessionEvent {
     DailyRefused(Text),
     /// The session is over.
     Failed(Error),
+}
+
+/// What a message about the match in view comes to.
+#[derive(PartialEq)]
+pub(super) enum Heard {
+    Nothing,
+    /// Our copy has come apart from the server's, and needs a snapshot.
+    Disagreement,
+    End,
+    /// The server has taken the player out of their seat.
+    Unseated,
 }

@@ -1,6 +1,6 @@
 //! The client's copy of the lobby, and when to ask for it again.
 
-use tileduel_shared::protocol::Lobby;
+use tileduel_shared::protocol::{ListedParty, LiveRoyale, Lobby, LobbyChanges, OnlinePlayer};
 
 /// From this version on the server sends the lobby's changes unasked.
 const PUSHED_FROM_PROTOCOL: u32 = 2;
@@ -9,9 +9,18 @@ const POLL_MS: u64 = 1_000;
 const CROWDED_POLL_MS: u64 = 5_000;
 const CROWDED: u32 = 200;
 
+/// The lists that came with version 2.
+#[derive(Debug, Default)]
+pub struct NewerLists {
+    pub royales: Vec<LiveRoyale>,
+    pub parties: Vec<ListedParty>,
+    pub people: Vec<OnlinePlayer>,
+}
+
 #[derive(Debug)]
 pub(super) struct LobbyCopy {
     pub lobby: Lobby,
+    pub newer: NewerLists,
     /// Nothing is asked for while nobody looks.
     pub in_view: bool,
     ask_at: Option<u64>,
@@ -19,7 +28,20 @@ pub(super) struct LobbyCopy {
 
 impl LobbyCopy {
     pub fn new() -> LobbyCopy {
-        LobbyCopy { lobby: Lobby::default(), in_view: true, ask_at: None }
+        LobbyCopy { lobby: Lobby::default(), newer: NewerLists::default(), in_view: true, ask_at: None }
+    }
+
+    pub fn apply(&mut self, mut changes: LobbyChanges) {
+        if let Some(royales) = changes.royales.take() {
+            self.newer.royales = royales;
+        }
+        if let Some(parties) = changes.parties.take() {
+            self.newer.parties = parties;
+        }
+        if let Some(people) = changes.people.take() {
+            self.newer.people = people;
+        }
+        self.lobby.apply(changes);
     }
 
     /// The copy has missed changes, as it does in a match and between links.

@@ -53,12 +53,9 @@ impl Prediction {
         self.confirmed.follow(update)
     }
 
-    pub fn note_attacks(&mut self, opponent: &Update) {
-        self.confirmed.hear(opponent);
-    }
-
-    /// Plays the unanswered moves again on what is confirmed now.
-    pub fn rebuild(&mut self) {
+    /// Plays the unanswered moves again on what is confirmed now, once that has been told any news.
+    pub fn rebuild(&mut self, tell: impl FnOnce(&mut Lane)) {
+        tell(&mut self.confirmed);
         let mut lane = self.confirmed.clone();
         let mut unseen = Vec::new();
         for sent in &self.unanswered {

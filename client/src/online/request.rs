@@ -2,7 +2,7 @@
 
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::ClientMessage;
-use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name};
+use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Text};
 
 /// Asks to play or to watch. Once granted, it changes the player's [`super::Activity`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +22,20 @@ pub enum Request {
         game: Game,
         mode: Mode,
         level: Level,
+    },
+    ChallengeBots {
+        game: Game,
+        mode: Mode,
+        level: Level,
+        players: u8,
+    },
+    /// A server that has no parties is asked for an invite.
+    OpenParty {
+        game: Game,
+        mode: Mode,
+    },
+    Accept {
+        from: Name,
     },
     Watch {
         id: MatchId,
@@ -43,6 +57,9 @@ impl Request {
             Request::Invite { game, mode } => ClientMessage::Invite { game, mode },
             Request::Join { code } => ClientMessage::Join { code },
             Request::Challenge { game, mode, level } => ClientMessage::Challenge { game, mode, level },
+            Request::ChallengeBots { game, mode, level, players } => ClientMessage::ChallengeBots { game, mode, level, players },
+            Request::OpenParty { game, mode } => ClientMessage::OpenParty { game, mode, public: false },
+            Request::Accept { from } => ClientMessage::Accept { from },
             Request::Watch { id } => ClientMessage::Watch { id },
             Request::Follow { name } => ClientMessage::Follow { name },
             Request::Tv { step } => ClientMessage::Tv { step },
@@ -50,11 +67,23 @@ impl Request {
         }
     }
 
-    pub(super) fn game(&self) -> Option<Game> {
-        match self {
-            Request::Seek { game, .. } | Request::Invite { game, .. } | Request::Challenge { game, .. } => Some(*game),
-            _ => None,
-        }
+    /// What can be asked of a server of this version in its place, or why nothing can.
+    pub(super) fn for_protocol(self, protocol: u32) -> Result<Request, String> {
+        let missing = match self {
+            Request::Seek { game, .. }
+            | Request::Invite { game, .. }
+            | Request::Challenge { game, .. }
+            | Request::OpenParty { game, .. }
+                if game.first_protocol() > protocol =>
+            {
+                game.to_string()
+            }
+            Request::OpenParty { game, mode } if protocol < 2 => return Ok(Request::Invite { game, mode }),
+            Request::ChallengeBots { .. } if protocol < 2 => "Royale".into(),
+            Request::Accept { .. } if protocol < 2 => "challenges".into(),
+            request => return Ok(request),
+        };
+        Err(format!("this server has no {missing}; ask the host to update tileduel"))
     }
 
     pub(super) fn is_to_watch(&self) -> bool {
@@ -73,6 +102,9 @@ impl From<ClientMessage> for Request {
             ClientMessage::Invite { game, mode } => Request::Invite { game, mode },
             ClientMessage::Join { code } => Request::Join { code },
             ClientMessage::Challenge { game, mode, level } => Request::Challenge { game, mode, level },
+            ClientMessage::ChallengeBots { game, mode, level, players } => Request::ChallengeBots { game, mode, level, players },
+            ClientMessage::OpenParty { game, mode, public: false } => Request::OpenParty { game, mode },
+            ClientMessage::Accept { from } => Request::Accept { from },
             ClientMessage::Watch { id } => Request::Watch { id },
             ClientMessage::Follow { name } => Request::Follow { name },
             ClientMessage::Tv { step } => Request::Tv { step },
@@ -93,6 +125,9 @@ pub enum Query {
     },
     Replay {
         id: MatchId,
+    },
+    People {
+        search: Text,
     },
     Daily {
         game: Game,
@@ -115,6 +150,7 @@ impl Query {
             Query::Leaderboard { game, bots } => ClientMessage::Leaderboard { game, bots },
             Query::Profile { name } => ClientMessage::Profile { name },
             Query::Replay { id } => ClientMessage::Replay { id },
+            Query::People { search } => ClientMessage::People { search },
             Query::Daily { game, date } => ClientMessage::Daily { game, date },
             Query::EnterDaily { file } => ClientMessage::EnterDaily { file },
             Query::DailyReplay { game, date, name } => ClientMessage::DailyReplay { game, date, name },

@@ -4,9 +4,10 @@
 
 use std::collections::VecDeque;
 
-use tileduel_shared::MatchId;
+use tileduel_shared::protocol::Party;
+use tileduel_shared::{MatchId, Name};
 
-use super::{Activity, Duel, Request, Waiting};
+use super::{Activity, Channel, MatchView, Request, Waiting};
 
 /// Beyond this the oldest request is forgotten. Only the newest is ever sent twice.
 const MAX_UNANSWERED: usize = 16;
@@ -36,6 +37,9 @@ pub(super) struct ActivityTracker {
     unanswered: VecDeque<Request>,
     /// A seek or an invite has been asked for since the player last left.
     may_wait: bool,
+    party: Option<Party>,
+    /// The player has left, and news of their party may still be on its way.
+    has_left: bool,
 }
 
 impl ActivityTracker {
@@ -43,8 +47,12 @@ impl ActivityTracker {
         &self.activity
     }
 
-    pub fn duel_mut(&mut self) -> Option<&mut Duel> {
-        self.activity.duel_mut()
+    pub fn view_mut(&mut self) -> Option<&mut MatchView> {
+        self.activity.view_mut()
+    }
+
+    pub fn party(&self) -> Option<&Party> {
+        self.party.as_ref()
     }
 
     pub fn awaits_answer(&self) -> bool {
@@ -54,7 +62,7 @@ impl ActivityTracker {
     /// The match that ended out of sight, while its replay is still to say how.
     pub fn awaited_result(&self) -> Option<MatchId> {
         match &self.activity {
-            Activity::Detached(duel) if !duel.is_over() => Some(duel.start.id),
+            Activity::Detached(view) if !view.is_over() => Some(view.id()),
             _ => None,
         }
     }
@@ -69,7 +77,7 @@ impl ActivityTracker {
 
     /// The player leaves, which withdraws every request too.
     pub fn leave(&mut self) {
-        *self = ActivityTracker::default();
+        *self = ActivityTracker { has_left: true, ..ActivityTracker::default() };
     }
 
     /// The server has taken the player out of their seat. What they have asked for since still stands.
@@ -88,20 +96,73 @@ impl ActivityTracker {
         true
     }
 
+    /// Says whether it counts.
+    pub fn on_following(&mut self, name: Name) -> bool {
+        let is_granted = self.take_granted(Request::is_to_watch).is_some();
+        if is_granted {
+            self.activity = Activity::Following(name);
+        }
+        is_granted
+    }
+
     /// Says whether it counts. A seat always does, but a match to watch may have crossed the player's leaving.
-    pub fn on_start(&mut self, duel: Duel) -> bool {
-        if duel.start.you.is_some() {
-            self.take_granted(|request| !request.is_to_watch());
-            self.activity = Activity::Playing(duel);
+    pub fn on_start(&mut self, view: MatchView, follows_players: bool) -> bool {
+        if view.is_own() {
+            // A party's match begins unasked.
+            if self.party.is_none() {
+                self.take_granted(|request| !request.is_to_watch());
+            }
+            self.activity = Activity::Playing(view);
             return true;
         }
-        let tv = match (self.take_granted(Request::is_to_watch), &self.activity) {
-            (Some(request), _) => matches!(request, Request::Tv { .. }),
-            (None, Activity::Watching { tv, .. }) => *tv,
+        let channel = match (self.take_granted(Request::is_to_watch), &self.activity) {
+            (Some(Request::Tv { .. }), _) => Channel::Tv,
+            (Some(Request::Follow { name }), _) if follows_players => Channel::Player(name),
+            (Some(_), _) => Channel::Rematches,
+            (None, _) if self.party.is_some() => Channel::Party,
+            (None, Activity::Watching(_, channel)) => channel.clone(),
+            (None, Activity::Following(name)) => Channel::Player(name.clone()),
             (None, _) => return false,
         };
-        self.activity = Activity::Watching { duel, tv };
+        self.activity = Activity::Watching(view, channel);
         true
+    }
+
+    /// Says whether the player has just come into this party.
+    pub fn on_party(&mut self, party: Party) -> bool {
+        let is_new = self.party.as_ref().is_none_or(|own| own.code != party.code);
+        let granted = self.take_granted(|request| match request {
+            Request::Join { code } => *code == party.code,
+            Request::OpenParty { .. } => is_new,
+            _ => false,
+        });
+        if granted.is_none() && self.has_left {
+            return false;
+        }
+        if granted.is_some() && is_new && self.activity.view().is_none_or(|view| Some(view.id()) != party.live) {
+            self.activity = Activity::Idle;
+        }
+        self.has_left = false;
+        self.party = Some(party);
+        is_new
+    }
+
+    /// The party's match goes with it, but not one that the player has left it for.
+    pub fn on_party_left(&mut self) {
+        let Some(party) = self.party.take() else { return };
+        let is_partys = match &self.activity {
+            Activity::Watching(_, channel) => *channel == Channel::Party,
+            Activity::Playing(view) | Activity::Detached(view) => view.is_over() || Some(view.id()) == party.live,
+            _ => false,
+        };
+        if is_partys {
+            self.activity = Activity::Idle;
+        }
+    }
+
+    /// What gets the player back into their party on a new link, in case the server has not kept their place.
+    pub fn request_to_rejoin(&self) -> Option<Request> {
+        Some(Request::Join { code: self.party.as_ref()?.code.clone() })
     }
 
     /// Gives the request that an error is about, if it is about one.
@@ -131,11 +192,16 @@ impl ActivityTracker {
     /// `in_match` is the server's word that it has kept the player's seat, and that a `start` follows.
     pub fn on_new_link(&mut self, in_match: bool) -> Option<FollowUp> {
         let newest = self.unanswered.pop_back();
-        *self = ActivityTracker { activity: std::mem::take(&mut self.activity), ..ActivityTracker::default() };
+        let (activity, party) = (std::mem::take(&mut self.activity), self.party.take());
+        *self = ActivityTracker { activity, party, ..ActivityTracker::default() };
         if in_match {
             return None;
         }
-        let Some(request) = newest else { return self.resume() };
+        // The party shows its match again, if that is still on.
+        if matches!(self.activity, Activity::Watching(_, Channel::Party)) {
+            self.activity = Activity::Idle;
+        }
+        let Some(request) = newest.filter(|request| Some(request) != self.request_to_rejoin().as_ref()) else { return self.resume() };
         if matches!(self.activity, Activity::Playing(_)) {
             self.activity.lose();
         }

@@ -32,7 +32,7 @@ impl Leaderboards {
 }
 
 fn has_daily_table(context: &Context) -> bool {
-    context.session.as_ref().is_some_and(Session::has_daily_table)
+    context.session.as_ref().is_some_and(Session::has_version_2)
 }
 
 fn item((rank, standing): (u32, &Standing)) -> Item<Name> {

@@ -7,7 +7,7 @@ use tileduel_shared::bots::Bot;
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 use tileduel_shared::{MatchId, Move, Text, Update};
 
-use super::{Envelope, Job, PeerId, Refusal, RoomId};
+use super::{Envelope, Job, PeerId, Refusal, RoomId, Seat};
 use crate::limits::Limit;
 
 #[derive(Debug)]
@@ -86,6 +86,7 @@ pub enum Counted {
 pub struct BotJob {
     pub(crate) room: RoomId,
     pub(crate) id: MatchId,
+    pub(crate) seat: Seat,
     pub(crate) bot: Box<Bot>,
     pub(crate) view: Update,
     pub(crate) choice: Option<Move>,

@@ -6,10 +6,10 @@ use std::mem::{Discriminant, discriminant};
 use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
-use tileduel_shared::protocol::{ClientMessage, End, ServerMessage};
-use tileduel_shared::{Game, MatchId, Move, Name, Side, Sides, Text};
+use tileduel_shared::protocol::{ClientMessage, End, RoyaleEnd, ServerMessage};
+use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text};
 
-use super::{History, Opening, PeerId, RoomId, Saved};
+use super::{History, Opening, PeerId, RoomId, Saved, Seat, Vocabulary};
 use crate::identity::{Identity, TokenHash};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -43,8 +43,7 @@ pub enum GatewayToLobby {
         token: TokenHash,
         claim: Claim,
         network: IpAddr,
-        /// Those that its protocol version knows.
-        games: Vec<Game>,
+        known: Vocabulary,
     },
     /// A message that is neither for the gateway nor for a room.
     Request {
@@ -97,7 +96,7 @@ pub enum LobbyToGateway {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Route {
     Lobby,
-    Seat(RoomId, Side),
+    Seat(RoomId, Seat),
     Spectator(RoomId),
 }
 
@@ -107,13 +106,14 @@ pub enum Addressees {
     Many(Vec<PeerId>),
     /// Everyone who is in no room.
     Lobby,
+    LobbyExcept(Vec<PeerId>),
     Everyone,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum GatewayToRoom {
-    /// From here on, this peer plays that side.
-    Connect(PeerId, Side),
+    /// From here on, this peer plays in that seat.
+    Connect(PeerId, Seat),
     /// A player's connection has closed. Their seat waits for them.
     Disconnect(PeerId),
     /// A player's link has fallen silent.
@@ -144,6 +144,13 @@ pub enum RoomToGateway {
         spectators: bool,
         message: ServerMessage,
     },
+    /// The same for any number of players, none of whom waits for it. Those who are `spared` do not get it.
+    ShowMany {
+        players: Vec<PeerId>,
+        spectators: bool,
+        spared: Vec<PeerId>,
+        message: ServerMessage,
+    },
     /// For one spectator, who can follow the room from here on.
     Introduction(PeerId, ServerMessage),
     /// An answer, wherever the peer is by now.
@@ -172,13 +179,17 @@ pub enum LobbyToRoom {
     /// The other answer to it: both offers are dropped.
     NoRematch,
     /// A player has gone for good, and resigns a match that is at stake.
-    ReleaseSeat(Side),
+    ReleaseSeat(Seat),
     Chat {
         from: Name,
         text: Text,
         is_player: bool,
+        /// Those who must not hear it.
+        spared: Vec<PeerId>,
     },
     SendReplay(PeerId, MatchId),
+    /// Nobody wants to see the rest. A Royale ends here if only built-in bots are still in it.
+    CallOff,
     /// Nobody has a use for the room any more.
     Close,
 }
@@ -191,7 +202,7 @@ pub enum RoomToLobby {
         aborted_by: Option<Sides<bool>>,
     },
     /// The result has been announced.
-    Ended(End),
+    Ended(MatchEnd),
     RematchAgreed {
         tally: Sides<u32>,
     },
@@ -201,10 +212,37 @@ pub enum RoomToLobby {
     Failed,
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MatchEnd {
+    Duel(End),
+    Royale(Box<RoyaleEnd>),
+}
+
+impl MatchEnd {
+    /// Each side's place, from 1. `None` if the match counts for nobody.
+    pub(crate) fn places(&self) -> Option<Vec<u8>> {
+        match self {
+            MatchEnd::Duel(end) => {
+                let place = |side: Side| if end.winner == Some(side.other()) { 2 } else { 1 };
+                (!end.reason.is_abort()).then(|| Side::BOTH.map(place).into())
+            }
+            MatchEnd::Royale(end) => (!end.reason.is_abort()).then(|| end.places.clone()),
+        }
+    }
+
+    pub(crate) fn message(&self) -> ServerMessage {
+        match self.clone() {
+            MatchEnd::Duel(end) => ServerMessage::End(end),
+            MatchEnd::Royale(end) => ServerMessage::RoyaleEnd(end),
+        }
+    }
+}
+
 /// How a live match stands.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Standing {
     pub id: MatchId,
+    /// Of a duel.
     pub scores: Sides<u32>,
     pub clock_ms: u32,
     /// By its player, so there may be nothing to see for a long time.

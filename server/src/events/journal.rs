@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use tileduel_shared::MatchId;
 use tileduel_shared::replay::Log;
-use tileduel_shared::{MatchId, Sides};
+use tileduel_shared::versus::royale::{MOST_PLAYERS, RoyaleLog};
 
 use super::Opening;
 
@@ -22,19 +23,32 @@ pub struct JournalEntry {
 }
 
 /// How a match stands, beyond what its log tells.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     /// How far each side's timers have run.
-    pub reached: Sides<u32>,
-    /// A Race goes on after one player has jammed, and that one may have stayed to watch, or gone.
-    pub left: Sides<bool>,
+    pub reached: Vec<u32>,
+    /// A match may go on after one player is out, and that one may have stayed to watch, or gone.
+    pub left: Vec<bool>,
 }
 
 /// All that had happened in a match when the server stopped.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct History {
-    pub log: Log,
+    /// The bytes of a duel's log, or of a Royale's.
+    pub log: Vec<u8>,
     pub progress: Progress,
+}
+
+impl History {
+    fn fits(&self, opening: &Opening) -> bool {
+        let sides = opening.contestants.len();
+        let is_whole = if opening.is_royale() {
+            sides <= MOST_PLAYERS && RoyaleLog::try_from(self.log.clone()).is_ok()
+        } else {
+            sides == 2 && Log::try_from(self.log.clone()).is_ok()
+        };
+        is_whole && self.progress.reached.len() == sides && self.progress.left.len() == sides
+    }
 }
 
 /// Entries, folded into one for each match.
@@ -67,8 +81,10 @@ impl Journal {
     pub(crate) fn into_matches(self) -> Vec<(Opening, History)> {
         let mut matches = Vec::new();
         for entry in self.0.into_values() {
-            if let (Some(opening), Ok(log)) = (entry.opening, Log::try_from(entry.inputs)) {
-                matches.push((*opening, History { log, progress: entry.progress }));
+            let Some(opening) = entry.opening else { continue };
+            let history = History { log: entry.inputs, progress: entry.progress };
+            if history.fits(&opening) {
+                matches.push((*opening, history));
             }
         }
         matches.sort_by_key(|(opening, _)| Reverse(opening.info.played_at));

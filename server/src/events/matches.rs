@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tileduel_shared::bots::Level;
 use tileduel_shared::versus::Setup;
-use tileduel_shared::{MatchId, Sides};
+use tileduel_shared::{MatchId, Side, Sides};
 
 use crate::identity::{Identity, TokenHash};
 
@@ -11,7 +11,43 @@ use crate::identity::{Identity, TokenHash};
 pub struct Opening {
     pub policy: Policy,
     pub info: MatchInfo,
-    pub contestants: Sides<Contestant>,
+    /// Two play a duel, and more a Royale.
+    pub contestants: Vec<Contestant>,
+}
+
+impl Opening {
+    pub(crate) fn is_royale(&self) -> bool {
+        self.contestants.len() > 2
+    }
+
+    pub(crate) fn seats(&self) -> impl Iterator<Item = (Seat, &Contestant)> {
+        let seat = |number| match Side::try_from(number) {
+            Ok(side) if !self.is_royale() => Seat::Duel(side),
+            _ => Seat::Royale(number),
+        };
+        (0..).map(seat).zip(&self.contestants)
+    }
+
+    /// A duel's players.
+    pub(crate) fn pair(&self) -> Sides<&Contestant> {
+        Sides::from_fn(|side| &self.contestants[side as usize])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Seat {
+    Duel(Side),
+    Royale(u8),
+}
+
+impl Seat {
+    /// Its place among the contestants.
+    pub(crate) fn index(self) -> usize {
+        match self {
+            Seat::Duel(side) => side as usize,
+            Seat::Royale(number) => number.into(),
+        }
+    }
 }
 
 /// How a room's matches are treated. It is all that a room knows of why it was opened.
@@ -32,6 +68,11 @@ impl Policy {
     pub const AGAINST_BOT: Policy = Policy { rated: false, ..Policy::PAIRED };
     /// Two built-in bots, for TV.
     pub const EXHIBITION: Policy = Policy { rated: false, listed: true, journaled: false, may_rematch: false };
+
+    /// The party, not the room, says what is played next.
+    pub const fn in_party(listed: bool) -> Policy {
+        Policy { rated: false, listed, journaled: true, may_rematch: false }
+    }
 }
 
 /// What stays the same through one match.
@@ -42,11 +83,11 @@ pub struct MatchInfo {
     pub rated: bool,
     /// Seconds since 1970, UTC.
     pub played_at: u64,
-    /// Each side's wins before this match.
+    /// In a duel, each side's wins before this match.
     pub tally: Sides<u32>,
 }
 
-/// One of a room's two players.
+/// One of a room's players.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contestant {
     pub identity: Identity,
@@ -63,6 +104,12 @@ pub enum Occupant {
 impl Contestant {
     pub(crate) fn built_in(level: Level) -> Contestant {
         Contestant { identity: Identity::unrecorded(level.name(), true), occupant: Occupant::BuiltIn(level) }
+    }
+
+    /// Up to 15, each with a name of its own.
+    pub(crate) fn built_ins(level: Level) -> impl Iterator<Item = Contestant> {
+        let occupant = Occupant::BuiltIn(level);
+        level.names().map(move |name| Contestant { identity: Identity::unrecorded(name, true), occupant })
     }
 
     pub(crate) fn token(&self) -> Option<TokenHash> {

@@ -18,6 +18,11 @@ impl Refusal {
         Refusal::new(ErrorCode::NotFound, "that game is newer than your client; update tileduel")
     }
 
+    /// For a client of version 1.
+    pub(crate) fn too_old_for(what: &str) -> Refusal {
+        Refusal::new(ErrorCode::NotFound, format!("your client is too old for {what}; update tileduel"))
+    }
+
     pub(crate) fn cause(&self) -> &Text {
         &self.cause
     }

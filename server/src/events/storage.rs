@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tileduel_shared::daily::Day;
-use tileduel_shared::protocol::{DailyTable, Leaderboard, Profile, RatingChange};
-use tileduel_shared::replay::VersusReplay;
-use tileduel_shared::{Game, MatchId, Name, Sides};
+use tileduel_shared::protocol::{Contacts, DailyTable, Leaderboard, Profile, RatingChange};
+use tileduel_shared::replay::Replay;
+use tileduel_shared::{Game, InviteCode, MatchId, Name, Sides};
 
-use super::{Journal, JournalEntry, PeerId, Refusal, RoomId};
+use super::{Journal, JournalEntry, PartyRecord, PeerId, Refusal, RoomId};
 use crate::identity::{Account, Identity, TokenHash};
 
 pub(crate) const SECONDS_A_DAY: u64 = 86_400;
@@ -33,13 +33,24 @@ pub enum Job {
         peer: PeerId,
         query: Query,
     },
+    Keep(Keep),
+}
+
+/// Something of the lobby's, which replaces what was stored of it.
+#[derive(Clone, Debug)]
+pub enum Keep {
+    /// `None` once it has ended.
+    Party(InviteCode, Option<Box<PartyRecord>>),
+    Contacts(Account, Name, Box<Contacts>),
 }
 
 #[derive(Debug)]
 pub struct MatchResult {
     /// The room that waits for the answer.
     pub room: RoomId,
-    pub replay: VersusReplay,
+    pub id: MatchId,
+    pub replay: Replay,
+    /// Of a duel. A Royale is in nobody's history.
     pub accounts: Sides<Option<Account>>,
     /// Unless the pair has had its rated matches that day.
     pub rated: bool,
@@ -84,6 +95,7 @@ pub enum Answer {
     Saved(RoomId, Saved),
     /// Some entries were not written, so the journal needs every match afresh.
     JournalLost,
+    NotKept(Keep),
     Query(PeerId, Query, QueryOutcome),
     /// It comes unasked, at each change.
     Health(StorageHealth),
@@ -142,6 +154,8 @@ pub enum StorageHealth {
 pub struct Remembered {
     pub journal: Journal,
     pub(crate) bans: Vec<Ban>,
+    pub parties: Vec<PartyRecord>,
+    pub contacts: Vec<(Name, Contacts)>,
 }
 
 #[derive(Clone, Debug)]
@@ -172,6 +186,7 @@ impl Job {
             Job::Login { peer, .. } => Some(Answer::Login(*peer, Login::Unavailable)),
             Job::Record(_) => None,
             Job::Journal { .. } => Some(Answer::JournalLost),
+            Job::Keep(keep) => Some(Answer::NotKept(keep.clone())),
             Job::Query { peer, query } => Some(Answer::Query(*peer, query.clone(), QueryOutcome::Unavailable)),
         }
     }

@@ -15,11 +15,11 @@ mod versions;
 use tileduel_shared::Text;
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, ServerMessage};
 
-pub use versions::{Vocabulary, step_down};
+pub use versions::step_down;
 
 use crate::events::{
     Addressees, CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Outbox, PeerId,
-    Recipients, Refusal, RoomId, RoomToGateway, Route, SeatState, SocketEvent, Stop,
+    Recipients, Refusal, RoomId, RoomToGateway, Route, Seat, SeatState, SocketEvent, Stop,
 };
 
 use crate::limits::{EARLY_MESSAGES, Limit, network_of};
@@ -226,6 +226,11 @@ impl Gateway {
                     Addressees::One(id) => Recipients::Few([Some(id), None]),
                     Addressees::Many(ids) => Recipients::Crowd(ids),
                     Addressees::Lobby => Recipients::Crowd(self.peers.welcomed(|peer| peer.route == Route::Lobby)),
+                    Addressees::LobbyExcept(spared) => {
+                        let mut ids = self.peers.welcomed(|peer| peer.route == Route::Lobby);
+                        ids.retain(|id| !spared.contains(id));
+                        Recipients::Crowd(ids)
+                    }
                     Addressees::Everyone => Recipients::Crowd(self.peers.welcomed(|_| true)),
                 };
                 self.peers.send(to, message, out);
@@ -239,8 +244,12 @@ impl Gateway {
         let old_seat = std::mem::replace(&mut peer.seat, SeatState::Playing);
         match old_route {
             // A `leave` can cross the `start` of a match, so the player is told that it took them out again.
-            Route::Seat(_, side) if old_seat != SeatState::Told => {
-                self.peers.send_one(id, ServerMessage::Left { side }, out)
+            Route::Seat(_, seat) if old_seat != SeatState::Told => {
+                let left = match seat {
+                    Seat::Duel(side) => ServerMessage::Left { side },
+                    Seat::Royale(_) => ServerMessage::RoyaleLeft,
+                };
+                self.peers.send_one(id, left, out)
             }
             Route::Spectator(room) if route == old_route => {
                 return out.gateway_to_room(room, GatewayToRoom::Introduce(id));
@@ -250,7 +259,7 @@ impl Gateway {
         }
         match route {
             Route::Lobby => {}
-            Route::Seat(room, side) => out.gateway_to_room(room, GatewayToRoom::Connect(id, side)),
+            Route::Seat(room, seat) => out.gateway_to_room(room, GatewayToRoom::Connect(id, seat)),
             Route::Spectator(room) => {
                 out.gateway_to_room(room, GatewayToRoom::Spectators(self.spectators.add(room, id)));
                 out.gateway_to_room(room, GatewayToRoom::Introduce(id));
@@ -270,6 +279,14 @@ impl Gateway {
                     self.peers.send(Recipients::Crowd(self.spectators.watching(room)), message.clone(), out);
                 }
                 self.peers.send(Recipients::Few(players.map(|id| id.filter(is_seated))), message, out);
+            }
+            RoomToGateway::ShowMany { players: mut ids, spectators, spared, message } => {
+                ids.retain(is_seated);
+                if spectators {
+                    ids.extend(self.spectators.watching(room));
+                }
+                ids.retain(|id| !spared.contains(id));
+                self.peers.send(Recipients::Crowd(ids), message, out);
             }
             RoomToGateway::Introduction(id, message) => {
                 if self.spectators.introduce(room, id) {

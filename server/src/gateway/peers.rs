@@ -9,8 +9,8 @@ use tileduel_shared::protocol::{self, ServerMessage};
 
 use super::liveness::Liveness;
 use super::login::PendingLogin;
-use super::versions::{Vocabulary, step_down};
-use crate::events::{Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, RoomId, Route, SeatState};
+use super::versions::step_down;
+use crate::events::{Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, RoomId, Route, SeatState, Vocabulary};
 
 pub(super) enum Stage {
     /// No `hello` has been accepted yet.

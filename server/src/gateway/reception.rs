@@ -8,8 +8,7 @@ use tileduel_shared::{Name, Text};
 use super::login::{Logins, PendingLogin};
 use super::peers::{Peer, Peers, Stage};
 use super::unnamed::Unnamed;
-use super::versions::Vocabulary;
-use crate::events::{Claim, GatewayToLobby, Login, Outbox, PeerId, Refusal};
+use crate::events::{Claim, GatewayToLobby, Login, Outbox, PeerId, Refusal, Vocabulary};
 use crate::identity::TokenHash;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
@@ -81,8 +80,8 @@ impl Reception {
         match step {
             Ok(Some(claim)) => {
                 let token = TokenHash::of(&login.token);
-                let games = Vocabulary::of(*version).games().to_vec();
-                out.gateway_to_lobby(id, GatewayToLobby::Enter { token, claim, network: *network, games });
+                let known = Vocabulary::of(*version);
+                out.gateway_to_lobby(id, GatewayToLobby::Enter { token, claim, network: *network, known });
             }
             Ok(None) => peers.set_timer(id),
             Err(refusal) => {

@@ -2,46 +2,28 @@
 
 use std::borrow::Cow;
 
-use tileduel_shared::Game;
-use tileduel_shared::protocol::{Lobby, LobbyChanges, ServerMessage};
+use tileduel_shared::protocol::{Audience, Lobby, LobbyChanges, ServerMessage};
 use tileduel_shared::replay::Replay;
 
-use crate::events::Refusal;
+use crate::events::{Refusal, Vocabulary};
 
-/// What a client of one protocol version can decode.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Vocabulary {
-    version: u32,
-    games: Vec<Game>,
+fn can_open(file: &[u8], known: &Vocabulary) -> bool {
+    let is_known = |replay: Replay| match replay {
+        Replay::Royale(_) if known.is_first_version() => false,
+        _ => known.has(replay.game()),
+    };
+    (known.has_every_game() && !known.is_first_version()) || Replay::from_bytes(file).ok().is_none_or(is_known)
 }
 
-impl Vocabulary {
-    pub fn of(version: u32) -> Vocabulary {
-        let games = Game::ALL.iter().copied().filter(|game| game.first_protocol() <= version);
-        Vocabulary { version, games: games.collect() }
-    }
-
-    /// A client from before a game was added.
-    #[cfg(test)]
-    pub(super) fn without(mut self, game: Game) -> Vocabulary {
-        self.games.retain(|&known| known != game);
-        self
-    }
-
-    pub(super) fn games(&self) -> &[Game] {
-        &self.games
-    }
-
-    fn has(&self, game: Game) -> bool {
-        self.games.contains(&game)
-    }
-
-    fn can_open(&self, replay: &[u8]) -> bool {
-        self.has_every_game() || Replay::from_bytes(replay).ok().is_none_or(|replay| self.has(replay.game()))
-    }
-
-    fn has_every_game(&self) -> bool {
-        self.games.len() == Game::ALL.len()
+/// Whether a message came with version 2.
+fn is_of_version_2(message: &ServerMessage) -> bool {
+    use ServerMessage::*;
+    match message {
+        LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. } => true,
+        Party(_) | PartyLeft { .. } | Chat { audience: Audience::Party, .. } => true,
+        Royale(_) | RoyaleUpdate(_) | RoyaleAttack(_) | RoyaleExit { .. } | RoyaleEnd(_) | RoyaleLeft => true,
+        Offering(_) | Offered(_) | OfferEnded { .. } | Contacts(_) | People(_) | Following { .. } => true,
+        _ => false,
     }
 }
 
@@ -52,7 +34,7 @@ impl Vocabulary {
 pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<Cow<'a, ServerMessage>> {
     use ServerMessage::*;
     let stepped = match message {
-        LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. } if known.version < 2 => return None,
+        _ if known.is_first_version() && is_of_version_2(message) => return None,
 
         LobbyChanged(changes) if !known.has_every_game() => LobbyChanged(known_changes(changes.clone(), known)),
         Matches(lobby) if !known.has_every_game() => Matches(known_lobby(lobby.clone(), known)),
@@ -65,14 +47,14 @@ pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<C
         Start(start) if !known.has(start.game) => Refusal::unknown_game().into(),
         Leaderboard(table) if !known.has(table.game) => Refusal::unknown_game().into(),
         Seeking { game, .. } | Invited { game, .. } if !known.has(*game) => Refusal::unknown_game().into(),
-        Replay { file, .. } if !known.can_open(file) => Refusal::unknown_game().about("replay"),
+        Replay { file, .. } if !can_open(file, known) => Refusal::unknown_game().about("replay"),
 
         Welcome(_) | Error { .. } | Notice { .. } | Pong { .. } | Restarting => return Some(Cow::Borrowed(message)),
-        Matches(_) | LobbyChanged(_) | Seeking { .. } | Invited { .. } => return Some(Cow::Borrowed(message)),
+        Matches(_) | Seeking { .. } | Invited { .. } => return Some(Cow::Borrowed(message)),
         Start(_) | Update(_) | End(_) | Saved { .. } | Rematch { .. } => return Some(Cow::Borrowed(message)),
         Left { .. } | Spectators { .. } | Chat { .. } => return Some(Cow::Borrowed(message)),
-        Leaderboard(_) | Profile(_) | Replay { .. } | Renamed { .. } => return Some(Cow::Borrowed(message)),
-        Daily(_) | DailyReplay { .. } => return Some(Cow::Borrowed(message)),
+        Leaderboard(_) | Profile(_) | Replay { .. } => return Some(Cow::Borrowed(message)),
+        _ if is_of_version_2(message) => return Some(Cow::Borrowed(message)),
         _ => return None,
     };
     Some(Cow::Owned(stepped))
@@ -90,6 +72,12 @@ fn known_changes(mut changes: LobbyChanges, known: &Vocabulary) -> LobbyChanges 
     }
     if let Some(waiting) = &mut changes.waiting {
         waiting.retain(|seek| known.has(seek.game));
+    }
+    if let Some(royales) = &mut changes.royales {
+        royales.retain(|royale| known.has(royale.game));
+    }
+    if let Some(parties) = &mut changes.parties {
+        parties.retain(|party| known.has(party.game));
     }
     changes
 }

@@ -3,9 +3,10 @@
 use tileduel_shared::Text;
 use tileduel_shared::protocol::{Audience, ErrorCode, MAX_CHAT_CHARS, ServerMessage};
 
+use super::parties::Parties;
+use super::placement::Placement;
 use super::presence::{PersonId, Place};
 use super::sanctions::Sanctions;
-use super::seating::Seating;
 use crate::events::{Addressees, LobbyToGateway, LobbyToRoom, Outbox, Refusal};
 use crate::limits::{Bucket, CROWD_CHAT, Limit, Limits, Rate};
 
@@ -25,11 +26,13 @@ impl Chat {
         &mut self,
         id: PersonId,
         text: Text,
-        seating: &mut Seating,
+        placement: &mut Placement,
+        parties: &Parties,
         sanctions: &Sanctions,
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
         check_length(&text)?;
+        let Placement { seating, contacts, .. } = placement;
         let Some(person) = seating.people.get_mut(id) else { return Ok(()) };
         let from = person.identity.name.clone();
         if sanctions.is_muted(&from) {
@@ -38,18 +41,27 @@ impl Chat {
         if let Some(link) = &mut person.link {
             spend(&mut link.chat_rate, self.own_rate, out)?;
         }
+        let Some(person) = seating.people.get(id) else { return Ok(()) };
+        let spared = contacts.apart_from(person, &seating.people);
+        if let Some(code) = parties.code_of(id, &seating.people) {
+            let mut hearers = parties.peers(&code, &seating.people);
+            hearers.retain(|peer| !spared.contains(peer));
+            let message = ServerMessage::Chat { from, text, audience: Audience::Party };
+            out.lobby_to_gateway(LobbyToGateway::Send(Addressees::Many(hearers), message));
+            return Ok(());
+        }
         match person.place {
-            Place::Seated(room, _) => out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: true }),
+            Place::Seated(room, _) => out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: true, spared }),
             Place::Watching(room) => {
                 if let Some(entry) = seating.rooms.get_mut(room) {
                     spend(&mut entry.spectator_chat, CROWD_CHAT, out)?;
                 }
-                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: false });
+                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: false, spared });
             }
             Place::Lobby | Place::Seeking | Place::Inviting(_) => {
                 spend(&mut self.lobby_rate, CROWD_CHAT, out)?;
                 let message = ServerMessage::Chat { from, text, audience: Audience::Lobby };
-                out.lobby_to_gateway(LobbyToGateway::Send(Addressees::Lobby, message));
+                out.lobby_to_gateway(LobbyToGateway::Send(Addressees::LobbyExcept(spared), message));
             }
         }
         Ok(())

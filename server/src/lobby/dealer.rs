@@ -30,16 +30,23 @@ impl Dealer {
     }
 
     pub fn today(&self, now: u64) -> Day {
-        Day::of(self.started_at + now / 1000)
+        Day::of(self.unix_time(now))
     }
 
-    pub fn deal(&mut self, game: Game, mode: Mode, policy: Policy, players: &Sides<Contestant>, now: u64) -> MatchInfo {
-        let played_at = self.started_at + now / 1000;
+    pub fn unix_time(&self, now: u64) -> u64 {
+        self.started_at + now / 1000
+    }
+
+    pub fn deal(&mut self, game: Game, mode: Mode, policy: Policy, players: &[Contestant], now: u64) -> MatchInfo {
+        let played_at = self.unix_time(now);
         if played_at / SECONDS_A_DAY != self.day {
             self.day = played_at / SECONDS_A_DAY;
             self.spent_pairs.clear();
         }
-        let pair = pair(players.map(|player| player.identity.account));
+        let pair = match players {
+            [first, second] => pair(Sides([first.identity.account, second.identity.account])),
+            _ => None,
+        };
         let rated = policy.rated && pair.is_some_and(|pair| !self.spent_pairs.contains(&pair));
         let id = MatchId::random(&mut self.rng.stream());
         // 53 bits, which JSON numbers hold exactly in every language.

@@ -1,14 +1,14 @@
-//! The lobby's list of rooms, with its indexes: by match, by appeal, and the count of matches against bots.
+//! The lobby's list of rooms, with its indexes: by match, by appeal, and the count of the bots at play.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Bound::{Excluded, Unbounded};
 
-use tileduel_shared::protocol::LiveMatch;
+use tileduel_shared::protocol::{LiveMatch, LiveRoyale};
 use tileduel_shared::{Game, MatchId, Sides};
 
 use super::presence::PersonId;
-use crate::events::{IdMap, Opening, RoomId, Standing};
+use crate::events::{IdMap, Opening, RoomId, Standing, Vocabulary};
 use crate::identity::NEWCOMER_RATING;
 use crate::limits::Bucket;
 
@@ -17,6 +17,7 @@ use crate::limits::Bucket;
 struct Appeal {
     is_real: bool,
     people: usize,
+    /// Twice their mean.
     ratings: i32,
 }
 
@@ -39,7 +40,8 @@ pub(super) struct RoomEntry {
     state: MatchState,
     /// The room has said that it is open, so peers may be routed to it.
     pub is_open: bool,
-    pub seats: Sides<Option<PersonId>>,
+    /// One for each contestant.
+    pub seats: Vec<Option<PersonId>>,
     pub spectators: BTreeSet<PersonId>,
     /// As the room last reported them.
     scores: Sides<u32>,
@@ -70,17 +72,22 @@ impl RoomEntry {
         self.opening.contestants.iter().filter(|contestant| contestant.is_built_in()).count()
     }
 
-    pub fn is_against_bot(&self) -> bool {
-        self.built_in_bots() == 1
+    /// The built-in bots that play against people in it.
+    pub fn opposing_bots(&self) -> usize {
+        if self.is_exhibition() { 0 } else { self.built_in_bots() }
     }
 
     /// A bot has nothing to do while a result is showing.
-    pub fn occupies_bot(&self) -> bool {
-        self.is_against_bot() && self.state == MatchState::Live
+    pub fn busy_bots(&self) -> usize {
+        if self.state == MatchState::Live { self.opposing_bots() } else { 0 }
     }
 
     pub fn is_exhibition(&self) -> bool {
-        self.built_in_bots() == 2
+        self.built_in_bots() == self.opening.contestants.len()
+    }
+
+    fn is_worth_showing(&self, known: &Vocabulary) -> bool {
+        known.can_show(&self.opening) && !self.is_paused
     }
 
     /// Its players, and then its spectators.
@@ -90,29 +97,41 @@ impl RoomEntry {
 
     /// Whether nobody has a use for the room any more. A match that is journaled is played to its end.
     pub fn is_deserted(&self) -> bool {
-        let is_empty = self.seats == Sides([None; 2]) && self.spectators.is_empty();
+        let is_empty = self.seats.iter().all(Option::is_none) && self.spectators.is_empty();
         is_empty && (self.has_ended() || !self.opening.policy.journaled)
     }
 
-    pub fn listing(&self) -> LiveMatch {
+    pub fn duel_listing(&self) -> Option<LiveMatch> {
         let setup = self.opening.info.setup;
-        LiveMatch {
+        (!self.opening.is_royale()).then(|| LiveMatch {
             id: self.opening.info.id,
             game: setup.game,
             mode: setup.mode,
-            players: self.opening.contestants.map(|contestant| contestant.identity.player(Some(setup.game))),
+            players: self.opening.pair().map(|contestant| contestant.identity.player(Some(setup.game))),
             scores: self.scores,
             clock_ms: self.clock_ms,
             spectators: self.spectators.len() as u32,
-        }
+        })
+    }
+
+    pub fn royale_listing(&self) -> Option<LiveRoyale> {
+        let Opening { info, contestants, .. } = &self.opening;
+        self.opening.is_royale().then(|| LiveRoyale {
+            id: info.id,
+            game: info.setup.game,
+            mode: info.setup.mode,
+            first: contestants[0].identity.name.clone(),
+            players: contestants.len() as u8,
+        })
     }
 
     fn rank(&self, id: RoomId) -> Rank {
         let identities = || self.opening.contestants.iter().map(|contestant| &contestant.identity);
+        let ratings = identities().map(|identity| identity.rating(self.game()).unwrap_or(NEWCOMER_RATING));
         let appeal = Appeal {
             is_real: !self.is_exhibition(),
             people: identities().filter(|identity| !identity.bot).count(),
-            ratings: identities().map(|identity| identity.rating(self.game()).unwrap_or(NEWCOMER_RATING)).sum(),
+            ratings: ratings.sum::<i32>() * 2 / self.opening.contestants.len() as i32,
         };
         (Reverse(appeal), id)
     }
@@ -125,7 +144,7 @@ pub(super) struct Directory {
     by_match: HashMap<MatchId, RoomId>,
     /// The listed rooms whose match is live.
     ranking: BTreeSet<Rank>,
-    against_bots: usize,
+    busy_bots: usize,
 }
 
 impl Directory {
@@ -133,10 +152,10 @@ impl Directory {
         self.last_id += 1;
         let id = RoomId(self.last_id);
         let entry = RoomEntry {
+            seats: vec![None; opening.contestants.len()],
             opening,
             state: MatchState::Live,
             is_open: false,
-            seats: Sides::default(),
             spectators: BTreeSet::new(),
             scores: Sides::default(),
             clock_ms: 0,
@@ -152,7 +171,7 @@ impl Directory {
         if entry.opening.policy.listed && entry.state == MatchState::Live {
             self.ranking.insert(entry.rank(id));
         }
-        self.against_bots += usize::from(entry.occupies_bot());
+        self.busy_bots += entry.busy_bots();
         self.rooms.insert(id, entry);
     }
 
@@ -160,7 +179,7 @@ impl Directory {
         let entry = self.rooms.remove(&id)?;
         self.by_match.remove(&entry.opening.info.id);
         self.ranking.remove(&entry.rank(id));
-        self.against_bots -= usize::from(entry.occupies_bot());
+        self.busy_bots -= entry.busy_bots();
         Some(entry)
     }
 
@@ -203,9 +222,14 @@ impl Directory {
         self.by_match.get(&id).copied()
     }
 
-    /// How many live matches have a person against a built-in bot.
-    pub fn against_bots(&self) -> usize {
-        self.against_bots
+    /// Whether a match's room has yet to say that it is open.
+    pub fn is_opening(&self, id: MatchId) -> bool {
+        self.by_match(id).and_then(|room| self.get(room)).is_some_and(|entry| !entry.is_open)
+    }
+
+    /// How many built-in bots play against people.
+    pub fn busy_bots(&self) -> usize {
+        self.busy_bots
     }
 
     /// Every live match, listed or not, in no order.
@@ -222,17 +246,17 @@ impl Directory {
         self.ranking.iter().filter_map(|&(_, id)| Some((id, self.get(id)?)))
     }
 
-    /// The best listed match of one of these games that its player has not paused.
-    pub fn best(&self, games: &[Game]) -> Option<RoomId> {
-        self.listed().find(|(_, entry)| games.contains(&entry.game()) && !entry.is_paused).map(|(id, _)| id)
+    /// The best listed match that a client can show, and that its player has not paused.
+    pub fn best(&self, known: &Vocabulary) -> Option<RoomId> {
+        self.listed().find(|(_, entry)| entry.is_worth_showing(known)).map(|(id, _)| id)
     }
 
     /// The listed match that is `steps` after a listed one, or before it, going round at either end.
-    pub fn step_from(&self, from: RoomId, steps: i8, games: &[Game]) -> Option<RoomId> {
+    pub fn step_from(&self, from: RoomId, steps: i8, known: &Vocabulary) -> Option<RoomId> {
         let rank = *self.ranking.get(&self.get(from)?.rank(from))?;
         let skipped = usize::from(steps.unsigned_abs()).checked_sub(1)?;
         let is_known =
-            |(_, id): &&Rank| self.get(*id).is_some_and(|entry| games.contains(&entry.game()) && !entry.is_paused);
+            |(_, id): &&Rank| self.get(*id).is_some_and(|entry| entry.is_worth_showing(known));
         let found = if steps > 0 {
             let ahead = self.ranking.range((Excluded(rank), Unbounded)).chain(self.ranking.range(..=rank));
             ahead.filter(is_known).cycle().nth(skipped)
@@ -244,7 +268,7 @@ impl Directory {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.rooms.is_empty() && self.by_match.is_empty() && self.ranking.is_empty() && self.against_bots == 0
+        self.rooms.is_empty() && self.by_match.is_empty() && self.ranking.is_empty() && self.busy_bots == 0
     }
 }
 
@@ -281,7 +305,7 @@ mod tests {
         .map(|opening| directory.add(opening));
         directory.set_state(decided, MatchState::Decided);
         assert_eq!(Vec::from_iter(directory.listed().map(|(id, _)| id)), [high, low, against_bot, exhibition]);
-        assert_eq!(directory.against_bots(), 1);
+        assert_eq!(directory.busy_bots(), 1);
     }
 
     #[test]

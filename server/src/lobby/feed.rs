@@ -1,12 +1,11 @@
 //! The lists that people in the lobby see, and sending them each change so that nobody has to ask.
 
-use std::collections::BTreeSet;
+use tileduel_shared::protocol::{ListedParty, LiveRoyale, Lobby, LobbyChanges, OnlinePlayer, Seek, ServerMessage};
 
-use tileduel_shared::protocol::{Lobby, LobbyChanges, Seek, ServerMessage};
-
-use super::matchmaking::{Matchmaking, Seeker};
-use super::presence::Presence;
-use super::seating::Seating;
+use super::matchmaking::Seeker;
+use super::parties::Parties;
+use super::placement::Placement;
+use super::roster;
 use crate::events::{Addressees, LobbyToGateway, Outbox, PeerId};
 
 /// Each list is cut to this, so that its size does not grow with the people.
@@ -17,6 +16,15 @@ const REUSE_MS: u64 = 1_000;
 /// Changes go out less often the more people get them, so that they cost at most this many messages a second.
 const MESSAGES_A_SECOND: u64 = 2_000;
 
+#[derive(Default)]
+struct Lists {
+    /// What version 1 knows.
+    first: Lobby,
+    royales: Vec<LiveRoyale>,
+    parties: Vec<ListedParty>,
+    people: Vec<OnlinePlayer>,
+}
+
 /// Which parts of the lists differ from what the lobby was last sent.
 #[derive(Clone, Copy, Default, PartialEq)]
 struct Changed {
@@ -24,92 +32,98 @@ struct Changed {
     waiting: bool,
     online: bool,
     counts: bool,
+    royales: bool,
+    parties: bool,
+    people: bool,
 }
 
-const EVERYTHING: Changed = Changed { live: true, waiting: true, online: true, counts: true };
+const EVERYTHING: Changed =
+    Changed { live: true, waiting: true, online: true, counts: true, royales: true, parties: true, people: true };
 
 #[derive(Default)]
 pub(super) struct Feed {
-    lists: Lobby,
+    lists: Lists,
     made_at: u64,
     changed: Changed,
     send_at: u64,
-    /// Those who have come to the lobby, and have no lists yet.
-    newcomers: BTreeSet<PeerId>,
 }
 
 impl Feed {
     pub fn lists(&self) -> &Lobby {
-        &self.lists
+        &self.lists.first
     }
 
-    pub fn refresh(&mut self, seating: &Seating, matchmaking: &Matchmaking, now: u64) {
-        if self.lists.online_count <= REUSE_FROM_PEOPLE || now >= self.made_at + REUSE_MS {
-            self.update(make_lists(seating, matchmaking), now);
+    /// The lists that `matches` has no place for.
+    pub fn newer_lists(&self) -> ServerMessage {
+        self.message(Changed { royales: true, parties: true, people: true, ..Changed::default() })
+    }
+
+    pub fn refresh(&mut self, placement: &Placement, parties: &Parties, now: u64) {
+        if self.lists().online_count <= REUSE_FROM_PEOPLE || now >= self.made_at + REUSE_MS {
+            self.update(make_lists(placement, parties), now);
         }
     }
 
-    fn update(&mut self, lists: Lobby, now: u64) {
-        let old = &self.lists;
-        self.changed.live |= !old.live.iter().map(|live| live.id).eq(lists.live.iter().map(|live| live.id));
-        self.changed.waiting |= old.waiting != lists.waiting;
-        self.changed.online |= old.online != lists.online;
-        self.changed.counts |= old.live_count != lists.live_count || old.online_count != lists.online_count;
+    fn update(&mut self, lists: Lists, now: u64) {
+        let (old, new) = (&self.lists.first, &lists.first);
+        self.changed.live |= !old.live.iter().map(|live| live.id).eq(new.live.iter().map(|live| live.id));
+        self.changed.waiting |= old.waiting != new.waiting;
+        self.changed.online |= old.online != new.online;
+        self.changed.counts |= old.live_count != new.live_count || old.online_count != new.online_count;
+        self.changed.royales |= self.lists.royales != lists.royales;
+        self.changed.parties |= self.lists.parties != lists.parties;
+        self.changed.people |= self.lists.people != lists.people;
         self.lists = lists;
         self.made_at = now;
     }
 
-    pub fn add_newcomer(&mut self, peer: PeerId) {
-        self.newcomers.insert(peer);
-    }
-
-    /// A peer has asked for the lists itself.
-    pub fn remove_newcomer(&mut self, peer: PeerId) {
-        self.newcomers.remove(&peer);
-    }
-
-    /// Keeps those newcomers who are still here, and in no room.
-    pub fn keep_newcomers(&mut self, people: &Presence) {
-        let place = |peer| people.place(people.by_peer(peer)?);
-        self.newcomers.retain(|&peer| place(peer).is_some_and(|place| place.room().is_none()));
-    }
-
-    pub fn send(&mut self, out: &mut Outbox) {
-        if !self.newcomers.is_empty() {
-            let newcomers = std::mem::take(&mut self.newcomers).into_iter().collect();
+    /// `newcomers` have no lists yet.
+    pub fn send(&mut self, newcomers: Vec<PeerId>, out: &mut Outbox) {
+        if !newcomers.is_empty() {
             out.lobby_to_gateway(LobbyToGateway::Send(Addressees::Many(newcomers), self.message(EVERYTHING)));
         }
         if self.changed != Changed::default() && out.now >= self.send_at {
             out.lobby_to_gateway(LobbyToGateway::Send(Addressees::Lobby, self.message(self.changed)));
             self.changed = Changed::default();
-            self.send_at = out.now + u64::from(self.lists.online_count) * 1000 / MESSAGES_A_SECOND;
+            self.send_at = out.now + u64::from(self.lists().online_count) * 1000 / MESSAGES_A_SECOND;
         }
     }
 
     fn message(&self, changed: Changed) -> ServerMessage {
+        let Lists { first, royales, parties, people } = &self.lists;
         let mut changes = LobbyChanges::default();
-        changes.live = changed.live.then(|| self.lists.live.clone());
-        changes.waiting = changed.waiting.then(|| self.lists.waiting.clone());
-        changes.online = changed.online.then(|| self.lists.online.clone());
-        changes.live_count = self.lists.live_count;
-        changes.online_count = self.lists.online_count;
+        changes.live = changed.live.then(|| first.live.clone());
+        changes.waiting = changed.waiting.then(|| first.waiting.clone());
+        changes.online = changed.online.then(|| first.online.clone());
+        changes.live_count = first.live_count;
+        changes.online_count = first.online_count;
+        changes.royales = changed.royales.then(|| royales.clone());
+        changes.parties = changed.parties.then(|| parties.clone());
+        changes.people = changed.people.then(|| people.clone());
         ServerMessage::LobbyChanged(changes)
     }
 }
 
-fn make_lists(seating: &Seating, matchmaking: &Matchmaking) -> Lobby {
+fn make_lists(placement: &Placement, parties: &Parties) -> Lists {
+    let Placement { seating, matchmaking, .. } = placement;
     let seek = |seeker: &Seeker| {
         let player = seating.people.get(seeker.person)?.identity.player(Some(seeker.game));
         Some(Seek { player, game: seeker.game, mode: seeker.mode })
     };
-    let mut online: Vec<_> = seating.people.online().take(LISTED).map(|person| person.identity.player(None)).collect();
-    online.sort_by(|a, b| a.name.cmp(&b.name));
-    Lobby {
-        live: seating.rooms.listed().take(LISTED).map(|(_, entry)| entry.listing()).collect(),
-        waiting: matchmaking.seekers().iter().filter_map(seek).take(LISTED).collect(),
-        online,
-        live_count: seating.rooms.listed_count() as u32,
-        online_count: seating.people.online_count() as u32,
+    let mut online: Vec<_> = seating.people.online().take(LISTED).collect();
+    online.sort_by_key(|person| &person.identity.name);
+    let best = || seating.rooms.listed().take(LISTED).map(|(_, entry)| entry);
+    Lists {
+        first: Lobby {
+            live: best().filter_map(|entry| entry.duel_listing()).collect(),
+            waiting: matchmaking.seekers().iter().filter_map(seek).take(LISTED).collect(),
+            online: online.iter().map(|person| person.identity.player(None)).collect(),
+            live_count: seating.rooms.listed_count() as u32,
+            online_count: seating.people.online_count() as u32,
+        },
+        royales: best().filter_map(|entry| entry.royale_listing()).collect(),
+        parties: parties.listed().take(LISTED).collect(),
+        people: online.iter().map(|person| roster::describe(person, seating, parties)).collect(),
     }
 }
 
@@ -121,14 +135,18 @@ mod tests {
     use super::*;
     use crate::events::Envelope;
 
-    fn with_online(name: &str, online_count: u32) -> Lobby {
+    fn with_online(name: &str, online_count: u32) -> Lists {
         let online = vec![Player { name: Name::fitting(name), bot: false, rating: None }];
-        Lobby { online, online_count, ..Lobby::default() }
+        Lists { first: Lobby { online, online_count, ..Lobby::default() }, ..Lists::default() }
     }
 
     fn sent(feed: &mut Feed, now: u64) -> Vec<(Addressees, LobbyChanges)> {
+        sent_with(feed, Vec::new(), now)
+    }
+
+    fn sent_with(feed: &mut Feed, newcomers: Vec<PeerId>, now: u64) -> Vec<(Addressees, LobbyChanges)> {
         let mut out = Outbox { now, ..Outbox::default() };
-        feed.send(&mut out);
+        feed.send(newcomers, &mut out);
         let open = |envelope| match envelope {
             Envelope::LobbyToGateway(LobbyToGateway::Send(to, ServerMessage::LobbyChanged(changes))) => (to, changes),
             other => panic!("{other:?}"),
@@ -144,8 +162,7 @@ mod tests {
         assert!(changes.online.is_some() && changes.live.is_none() && changes.waiting.is_none());
         feed.update(with_online("ana", 1), 500);
         assert_eq!(sent(&mut feed, 500), []);
-        feed.add_newcomer(PeerId(3));
-        let [(to, changes)] = &sent(&mut feed, 1_000)[..] else { panic!("one message to the newcomer") };
+        let [(to, changes)] = &sent_with(&mut feed, vec![PeerId(3)], 1_000)[..] else { panic!("one message to the newcomer") };
         assert_eq!(*to, Addressees::Many(vec![PeerId(3)]));
         assert!(changes.online.is_some() && changes.live.is_some() && changes.waiting.is_some());
     }
@@ -157,7 +174,7 @@ mod tests {
         sent(&mut feed, 0);
         feed.update(with_online("bo", 1), 100);
         feed.update(with_online("ana", 1), 500);
-        assert_eq!(sent(&mut feed, 500)[0].1.online, Some(with_online("ana", 1).online));
+        assert_eq!(sent(&mut feed, 500)[0].1.online, Some(with_online("ana", 1).first.online));
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Private matches that wait for whoever has their code.
+//! Codes, and the private duels that wait for whoever has theirs.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -30,38 +30,42 @@ impl Invites {
         Invites { by_code: HashMap::new(), guesses: Guesses::new(limits), rng }
     }
 
-    pub fn open(&mut self, invite: Invite) -> InviteCode {
+    /// One that no invite has, and that is not `taken` otherwise.
+    pub fn new_code(&mut self, is_taken: impl Fn(&InviteCode) -> bool) -> InviteCode {
         let mut stream = self.rng.stream();
         let mut code = InviteCode::random(&mut stream);
-        while self.by_code.contains_key(&code) {
+        while self.by_code.contains_key(&code) || is_taken(&code) {
             code = InviteCode::random(&mut stream);
         }
-        self.by_code.insert(code.clone(), invite);
         code
+    }
+
+    pub fn open(&mut self, code: InviteCode, invite: Invite) {
+        self.by_code.insert(code, invite);
     }
 
     pub fn cancel(&mut self, code: &InviteCode) {
         self.by_code.remove(code);
     }
 
-    /// Looks up the code that a guest has typed, within the limit on wrong guesses.
-    pub fn find(
+    pub fn get(&self, code: &InviteCode) -> Option<Invite> {
+        self.by_code.get(code).copied()
+    }
+
+    /// Refuses a code that leads nowhere, and any code from an address that has guessed too often.
+    pub fn check_guess(
         &mut self,
         code: &InviteCode,
-        guest: PersonId,
+        is_right: bool,
         network: IpAddr,
         out: &mut Outbox,
-    ) -> Result<Invite, Refusal> {
-        let found = self.by_code.get(code).copied();
-        self.guesses.note(network, found.is_some(), out)?;
-        match found {
-            Some(invite) if invite.host != guest => Ok(invite),
-            Some(_) => Err(Refusal::new(ErrorCode::OutOfPlace, "that is your own invite; give the code to a friend")),
-            None => {
-                let cause = format!("no invite has the code \"{code}\"; check it with whoever invited you");
-                Err(Refusal::new(ErrorCode::NotFound, cause))
-            }
+    ) -> Result<(), Refusal> {
+        self.guesses.note(network, is_right, out)?;
+        if is_right {
+            return Ok(());
         }
+        let cause = format!("no invite has the code \"{code}\"; check it with whoever invited you");
+        Err(Refusal::new(ErrorCode::NotFound, cause))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -52,14 +52,14 @@ impl Matchmaking {
     }
 
     /// Removes and gives the two nearest seekers among those that may be paired by now.
-    pub fn take_pair(&mut self, now: u64) -> Option<[Seeker; 2]> {
+    pub fn take_pair(&mut self, now: u64, are_apart: impl Fn(PersonId, PersonId) -> bool) -> Option<[Seeker; 2]> {
         let mut nearest = None;
         for (earlier, first) in self.seekers.iter().enumerate() {
             let widest = FIRST_GAP + GAP_A_SECOND * (now - first.since) / 1000;
             for (later, second) in self.seekers.iter().enumerate().skip(earlier + 1) {
                 let gap = u64::from(first.rating.abs_diff(second.rating));
                 let fits = first.game == second.game && first.mode == second.mode && gap <= widest;
-                if fits && nearest.is_none_or(|(least, _, _)| gap < least) {
+                if fits && nearest.is_none_or(|(least, _, _)| gap < least) && !are_apart(first.person, second.person) {
                     nearest = Some((gap, earlier, later));
                 }
             }
@@ -75,7 +75,7 @@ impl Matchmaking {
             return;
         }
         for side in Side::BOTH {
-            let Some(token) = opening.contestants[side].token() else { continue };
+            let Some(token) = opening.pair()[side].token() else { continue };
             match aborted_by {
                 Some(aborted_by) if aborted_by[side] => {
                     let aborts = self.aborts.entry(token).or_default();
@@ -121,7 +121,7 @@ mod tests {
     }
 
     fn paired(matchmaking: &mut Matchmaking, now: u64) -> Option<[i32; 2]> {
-        Some(matchmaking.take_pair(now)?.map(|seeker| seeker.rating))
+        Some(matchmaking.take_pair(now, |_, _| false)?.map(|seeker| seeker.rating))
     }
 
     #[test]

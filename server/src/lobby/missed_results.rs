@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use tileduel_shared::protocol::{End, ServerMessage};
-use tileduel_shared::{Name, Side, Text};
+use tileduel_shared::protocol::ServerMessage;
+use tileduel_shared::Text;
 
 use super::directory::RoomEntry;
-use crate::events::{LobbyToGateway, Outbox, PeerId, Saved};
+use crate::events::{LobbyToGateway, MatchEnd, Opening, Outbox, PeerId, Saved};
 use crate::identity::TokenHash;
 
 /// Beyond this the oldest is forgotten.
@@ -15,9 +15,8 @@ const KEPT: usize = 10_000;
 const END_WITHIN_MS: u64 = 600_000;
 
 struct Missed {
-    end: End,
-    side: Side,
-    opponent: Name,
+    end: MatchEnd,
+    in_words: Text,
     ended_at: u64,
 }
 
@@ -26,17 +25,16 @@ pub(super) struct MissedResults(HashMap<TokenHash, Missed>);
 
 impl MissedResults {
     /// Keeps a result for each player who still has a seat, until the gateway says that they have seen it.
-    pub fn add(&mut self, room: &RoomEntry, end: &End, now: u64) {
-        let contestants = &room.opening().contestants;
-        for side in Side::BOTH {
-            let Some(token) = room.seats[side].and(contestants[side].token()) else { continue };
+    pub fn add(&mut self, room: &RoomEntry, end: &MatchEnd, now: u64) {
+        for (side, contestant) in room.opening().contestants.iter().enumerate() {
+            let Some(token) = room.seats[side].and(contestant.token()) else { continue };
             if self.0.len() == KEPT
                 && let Some((&oldest, _)) = self.0.iter().min_by_key(|(_, missed)| missed.ended_at)
             {
                 self.remove(oldest);
             }
-            let opponent = contestants[side.other()].identity.name.clone();
-            self.0.insert(token, Missed { end: end.clone(), side, opponent, ended_at: now });
+            let in_words = in_words(room.opening(), end, side);
+            self.0.insert(token, Missed { end: end.clone(), in_words, ended_at: now });
         }
     }
 
@@ -45,26 +43,39 @@ impl MissedResults {
     }
 
     pub fn note_saved(&mut self, saved: &Saved) {
-        for missed in self.0.values_mut().filter(|missed| missed.end.id == saved.id) {
-            missed.end.ratings = saved.ratings;
-            missed.end.unsaved = false;
+        for missed in self.0.values_mut() {
+            match &mut missed.end {
+                MatchEnd::Duel(end) if end.id == saved.id => {
+                    end.ratings = saved.ratings;
+                    end.unsaved = false;
+                }
+                MatchEnd::Royale(end) if end.id == saved.id => end.unsaved = false,
+                _ => {}
+            }
         }
     }
 
     /// Sends the `end`, and the same in words for a client that knows nothing of the match.
     pub fn send(&self, token: TokenHash, peer: PeerId, out: &mut Outbox) {
-        let Some(Missed { end, side, opponent, ended_at }) = self.0.get(&token) else { return };
+        let Some(Missed { end, in_words, ended_at }) = self.0.get(&token) else { return };
         if out.now < ended_at + END_WITHIN_MS {
-            out.lobby_to_peer(peer, ServerMessage::End(end.clone()));
+            out.lobby_to_peer(peer, end.message());
         }
-        let verdict = match end.winner {
-            None if end.reason.is_abort() => "it was aborted",
-            None => "a draw",
-            Some(winner) if winner == *side => "you won",
-            Some(_) => "you lost",
-        };
-        let text = Text::new(format!("Your match with {opponent} ended while you were away: {verdict}."));
-        out.lobby_to_peer(peer, ServerMessage::Notice { text });
+        out.lobby_to_peer(peer, ServerMessage::Notice { text: in_words.clone() });
         out.lobby_to_gateway(LobbyToGateway::ConfirmResult(peer));
     }
+}
+
+fn in_words(opening: &Opening, end: &MatchEnd, side: usize) -> Text {
+    let verdict = match end.places() {
+        None => "it was aborted".into(),
+        Some(places) if opening.is_royale() => format!("you took place {} of {}", places[side], places.len()),
+        Some(places) if places == [1, 1] => "a draw".into(),
+        Some(places) => if places[side] == 1 { "you won" } else { "you lost" }.into(),
+    };
+    let what = match &opening.contestants[..] {
+        pair @ [_, _] => format!("match with {}", pair[1 - side].identity.name),
+        _ => "Royale".into(),
+    };
+    Text::new(format!("Your {what} ended while you were away: {verdict}."))
 }

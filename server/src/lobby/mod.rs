@@ -3,6 +3,7 @@
 //! Each feature is a small type with its own state. This file hands them the requests and the rooms' events.
 
 mod chat;
+mod contacts;
 mod daily;
 mod dealer;
 mod directory;
@@ -12,56 +13,56 @@ mod invites;
 mod matchmaking;
 mod missed_results;
 mod moderation;
+mod offers;
+mod parties;
+mod placement;
 mod presence;
 mod records;
+mod roster;
 mod sanctions;
 mod seating;
 #[cfg(test)]
 mod tests;
 mod tv;
 
-use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, ServerMessage};
-use tileduel_shared::{Game, InviteCode, Mode, Name, Sides, Text};
+use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, OfferEnding, ServerMessage, parse_command};
+use tileduel_shared::{Game, InviteCode, Mode};
 
 use crate::events::{
-    AdminReport, Claim, Command, Contestant, GatewayToLobby, LobbyToGateway, LobbyToRoom, Outbox, PeerId, Policy,
-    Query, QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
+    AdminReport, Claim, Command, GatewayToLobby, Keep, LobbyToGateway, Outbox, PeerId, Policy, Query, QueryOutcome,
+    Refusal, Remembered, RoomId, RoomToLobby, Standing,
 };
-use crate::identity::{Identity, NEWCOMER_RATING, TokenHash};
-use crate::limits::{Limit, Limits};
+use crate::identity::{Identity, TokenHash};
+use crate::limits::{Limit, Limits, OWN_CHANGES};
 use crate::secret_rng::SecretRng;
 use chat::Chat;
-use dealer::Dealer;
+use contacts::Change;
 use directory::MatchState;
 use feed::Feed;
 use identities::{Identified, Identities};
-use invites::{Invite, Invites};
-use matchmaking::{Matchmaking, Seeker};
+use invites::Invite;
 use missed_results::MissedResults;
+use offers::Offers;
+use parties::{Parties, Wish};
+use placement::Placement;
 use presence::{Link, PersonId, Place};
 use sanctions::Sanctions;
-use seating::Seating;
-use tv::Tv;
 
 /// How often seekers are paired again, TV moves on, and changes go out.
 const TICK_MS: u64 = 500;
-/// TV moves this many viewers at a time, and the next after a pause, so that a crowd holds nobody up.
-const VIEWERS_AT_A_TIME: usize = 250;
+/// The pause between two groups of a crowd that TV moves on.
 const VIEWERS_PAUSE_MS: u64 = 10;
 
 pub(crate) struct Lobby {
-    seating: Seating,
+    placement: Placement,
     identities: Identities,
-    matchmaking: Matchmaking,
-    invites: Invites,
-    tv: Tv,
+    parties: Parties,
+    offers: Offers,
     chat: Chat,
     sanctions: Sanctions,
     feed: Feed,
     missed_results: MissedResults,
     has_storage: bool,
-    most_bot_matches: usize,
     tick_at: u64,
 }
 
@@ -69,17 +70,15 @@ impl Lobby {
     /// `started_at` is in seconds since 1970.
     pub fn new(limits: &Limits, has_storage: bool, started_at: u64, mut rng: SecretRng) -> Lobby {
         Lobby {
-            seating: Seating::new(Dealer::new(rng.fork(), started_at)),
+            placement: Placement::new(limits, started_at, &mut rng),
             identities: Identities::new(has_storage, &mut rng),
-            matchmaking: Matchmaking::default(),
-            invites: Invites::new(limits, rng.fork()),
-            tv: Tv::new(rng.fork()),
+            parties: Parties::new(has_storage),
+            offers: Offers::default(),
             chat: Chat::new(limits),
             sanctions: Sanctions::default(),
             feed: Feed::default(),
             missed_results: MissedResults::default(),
             has_storage,
-            most_bot_matches: limits.bot_matches.get() as usize,
             tick_at: TICK_MS,
         }
     }
@@ -88,25 +87,29 @@ impl Lobby {
         for ban in remembered.bans {
             self.sanctions.ban(ban);
         }
+        for (owner, contacts) in remembered.contacts {
+            self.placement.contacts.restore(&owner, contacts);
+        }
         for (opening, history) in remembered.journal.into_matches() {
-            self.seating.reopen_room(opening, history, out);
+            self.placement.seating.reopen_room(opening, history, out);
+        }
+        for party in remembered.parties {
+            self.parties.restore(party, &self.placement, out.now);
         }
     }
 
     pub fn online_count(&self) -> usize {
-        self.seating.people.online_count()
+        self.placement.seating.people.online_count()
     }
 
     pub fn is_empty(&self) -> bool {
-        let nobody_waits =
-            self.matchmaking.seekers().is_empty() && self.invites.is_empty() && self.tv.viewers.is_empty();
-        nobody_waits && self.seating.people.is_empty() && self.seating.rooms.is_empty()
+        self.placement.is_empty() && self.offers.is_empty() && !self.parties.has_members()
     }
 
     pub fn on_gateway(&mut self, peer: PeerId, event: GatewayToLobby, out: &mut Outbox) {
-        match (event, self.seating.people.by_peer(peer)) {
-            (GatewayToLobby::Enter { token, claim, network, games }, _) => {
-                self.enter(token, claim, Link::new(peer, network, games), out);
+        match (event, self.placement.seating.people.by_peer(peer)) {
+            (GatewayToLobby::Enter { token, claim, network, known }, _) => {
+                self.enter(token, claim, Link::new(peer, network, known), out);
             }
             (GatewayToLobby::Request { message, finished_in }, Some(id)) => {
                 let name = message.name();
@@ -116,7 +119,7 @@ impl Lobby {
             }
             (GatewayToLobby::Rename(identity), Some(id)) => self.rename(id, identity, out),
             (GatewayToLobby::SawResult, Some(id)) => {
-                if let Some(person) = self.seating.people.get(id) {
+                if let Some(person) = self.placement.seating.people.get(id) {
                     self.missed_results.remove(person.token);
                 }
             }
@@ -126,6 +129,9 @@ impl Lobby {
         }
     }
 
+    // Requests.
+
+    /// What can be done from anywhere.
     fn request(
         &mut self,
         id: PersonId,
@@ -133,72 +139,166 @@ impl Lobby {
         finished_in: Option<RoomId>,
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
-        // What can be done from anywhere.
-        let query = match &message {
-            ClientMessage::Leave => {
-                self.go_to_lobby(id, out);
-                return Ok(());
+        let placement = &mut self.placement;
+        match message {
+            ClientMessage::Leave => self.withdraw(id, out),
+            ClientMessage::List => self.list(id, out),
+            ClientMessage::Chat { text } => match parse_command(&text, Game::Classic, Mode::Battle) {
+                None => self.chat.say(id, text, placement, &self.parties, &self.sanctions, out)?,
+                Some(Ok(ClientMessage::Follow { .. })) if placement.has_first_version(id) => {
+                    return Err(Refusal::too_old_for("/follow"));
+                }
+                Some(Ok(command)) => self.request(id, command, finished_in, out)?,
+                Some(Err(mistake)) => return Err(Refusal::new(ErrorCode::Malformed, mistake.to_string())),
+            },
+            ClientMessage::Star { name } => self.change_contacts(id, Change::Star(name), out)?,
+            ClientMessage::Unstar { name } => self.change_contacts(id, Change::Unstar(name), out)?,
+            ClientMessage::Block { name } => self.change_contacts(id, Change::Block(name), out)?,
+            ClientMessage::Unblock { name } => self.change_contacts(id, Change::Unblock(name), out)?,
+            ClientMessage::AllowOffers { from } => self.change_contacts(id, Change::AllowOffers(from), out)?,
+            ClientMessage::Decline { from } => {
+                self.offers.answer(id, &from, OfferEnding::Declined, placement, out)?;
             }
-            ClientMessage::List => {
-                self.list(id, out);
-                return Ok(());
+            ClientMessage::People { search } => {
+                self.spend_a_change(id, out)?;
+                let found = roster::search(id, search, &self.placement, &self.parties);
+                self.placement.seating.people.tell(id, ServerMessage::People(Box::new(found)), out);
             }
-            ClientMessage::Chat { text } => {
-                return self.chat.say(id, text.clone(), &mut self.seating, &self.sanctions, out);
+            ClientMessage::Join { code } if self.parties.code_of(id, &placement.seating.people).as_ref() == Some(&code) => {
+                self.spend_a_change(id, out)?;
+                self.parties.on_arrival(id, &mut self.placement, out);
             }
-            &ClientMessage::Leaderboard { game, bots } => Query::Leaderboard { game, bots },
-            ClientMessage::Profile { name } => records::profile_query(name.clone(), id, &self.seating.people),
-            &ClientMessage::Replay { id } => Query::Replay(id),
-            &ClientMessage::Daily { game, date } => {
-                self.check_game(id, game)?;
-                daily::table_query(game, date, id, &self.seating, out.now)?
-            }
-            ClientMessage::EnterDaily { file } => daily::entry_query(file.clone(), id, &self.seating, out.now)?,
-            ClientMessage::DailyReplay { game, date, name } => {
-                daily::replay_query(*game, *date, name.clone(), id, &self.seating)?
-            }
-            _ => return self.request_to_move(id, message, finished_in, out),
-        };
-        records::ask(id, query, self.has_storage, &mut self.seating, out)
+            ClientMessage::RemoveMember { name } => self.ask_party(id, Wish::Remove(name), out)?,
+            message => match records::query_of(&message, id, placement, out.now)? {
+                Some(query) => records::ask(id, query, self.has_storage, &mut placement.seating, out)?,
+                None => self.request_between_matches(id, message, finished_in, out)?,
+            },
+        }
+        Ok(())
     }
 
-    /// What takes someone to another place, and so is refused in a match. A refusal leaves them where they are.
-    fn request_to_move(
+    /// What is refused to someone with a match at stake.
+    fn request_between_matches(
         &mut self,
         id: PersonId,
         message: ClientMessage,
         finished_in: Option<RoomId>,
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
-        if matches!(self.seating.people.place(id), Some(&Place::Seated(room, _)) if finished_in != Some(room)) {
+        let place = self.placement.seating.people.place(id);
+        if matches!(place, Some(&Place::Seated(room, _)) if finished_in != Some(room)) {
             return Err(Refusal::new(ErrorCode::OutOfPlace, "you are in a match; finish it or resign first"));
         }
         match message {
-            ClientMessage::Seek { game, mode } => self.seek(id, game, mode, out),
-            ClientMessage::Invite { game, mode } => self.invite(id, game, mode, out),
+            ClientMessage::Ready => self.ask_party(id, Wish::Ready(true), out),
+            ClientMessage::Unready => self.ask_party(id, Wish::Ready(false), out),
+            ClientMessage::SitOut { watch } => self.ask_party(id, Wish::Watch(watch), out),
+            ClientMessage::SetParty(settings) => self.ask_party(id, Wish::Settings(settings), out),
+            ClientMessage::StartParty => self.ask_party(id, Wish::Start, out),
             ClientMessage::Join { code } => self.join(id, &code, out),
-            ClientMessage::Challenge { game, mode, level } => self.challenge(id, game, mode, level, out),
-            ClientMessage::Watch { id: wanted } => {
-                let missing = format!("no live match has the id {wanted}");
-                self.watch(id, self.seating.rooms.by_match(wanted), &missing, out)
+            ClientMessage::OpenParty { .. } | ClientMessage::Offer { .. } | ClientMessage::ChallengeBots { .. }
+                if self.placement.has_first_version(id) =>
+            {
+                Err(Refusal::too_old_for("that"))
             }
-            ClientMessage::Follow { name } => {
-                let missing = format!("{name} is not playing a public match");
-                self.watch(id, self.listed_room_of(&name), &missing, out)
+            ClientMessage::OpenParty { game, mode, public } => {
+                self.spend_a_change(id, out)?;
+                self.parties.open(id, (game, mode), public, &mut self.placement, out)
             }
+            ClientMessage::Offer { to, game, mode } => self.offers.make(id, &to, (game, mode), &mut self.placement, out),
+            ClientMessage::Accept { from } => {
+                let offer = self.offers.answer(id, &from, OfferEnding::Accepted, &self.placement, out)?;
+                self.withdraw(offer.from, out);
+                self.withdraw(offer.to, out);
+                self.placement.seat_pair([offer.from, offer.to], offer.game, offer.mode, Policy::PAIRED, out);
+                Ok(())
+            }
+            message => {
+                self.go_elsewhere(id, message, out)?;
+                self.parties.leave(id, None, &mut self.placement, out);
+                Ok(())
+            }
+        }
+    }
+
+    /// What takes someone to another place, and so out of any party. A refusal leaves them where they are.
+    fn go_elsewhere(&mut self, id: PersonId, message: ClientMessage, out: &mut Outbox) -> Result<(), Refusal> {
+        let placement = &mut self.placement;
+        match message {
+            ClientMessage::Seek { game, mode } => placement.seek(id, game, mode, out),
+            ClientMessage::Invite { game, mode } => {
+                let code = placement.invites.new_code(|code| self.parties.has_code(code));
+                placement.invite(code, Invite { host: id, game, mode }, out)
+            }
+            ClientMessage::Challenge { game, mode, level } => placement.challenge_bots(id, (game, mode), level, 2, out),
+            ClientMessage::ChallengeBots { game, mode, level, players } => {
+                placement.challenge_bots(id, (game, mode), level, players.into(), out)
+            }
+            ClientMessage::Watch { id: wanted } => placement.watch(id, wanted, out),
+            ClientMessage::Follow { name } => placement.follow(id, &name, out),
             ClientMessage::Tv { step } => {
-                self.show_tv(id, step, out);
+                placement.show_tv(id, step, out);
                 Ok(())
             }
             _ => Err(Refusal::new(ErrorCode::Malformed, "this server does not know that message")),
         }
     }
 
+    /// A code whose host is blocked, or has blocked the guest, is taken for a wrong one.
+    fn join(&mut self, id: PersonId, code: &InviteCode, out: &mut Outbox) -> Result<(), Refusal> {
+        self.spend_a_change(id, out)?;
+        let Placement { seating, invites, contacts, .. } = &mut self.placement;
+        let Some(link) = seating.people.link(id) else { return Ok(()) };
+        let invite = invites.get(code);
+        let host = invite.map(|invite| invite.host).or_else(|| self.parties.host_of(code, &seating.people));
+        let is_apart = host.is_some_and(|host| contacts.are_apart(host, id, &seating.people));
+        invites.check_guess(code, (invite.is_some() || self.parties.has_code(code)) && !is_apart, link.network, out)?;
+        let Some(invite) = invite else { return self.parties.join(id, code, &mut self.placement, out) };
+        self.placement.take_up(id, invite, out)?;
+        self.parties.leave(id, None, &mut self.placement, out);
+        Ok(())
+    }
+
+    fn ask_party(&mut self, id: PersonId, wish: Wish, out: &mut Outbox) -> Result<(), Refusal> {
+        self.spend_a_change(id, out)?;
+        self.parties.grant(id, wish, &mut self.placement, out)
+    }
+
+    fn change_contacts(&mut self, id: PersonId, change: Change, out: &mut Outbox) -> Result<(), Refusal> {
+        self.spend_a_change(id, out)?;
+        self.placement.contacts.change(id, change, &self.placement.seating.people, out)
+    }
+
+    fn spend_a_change(&mut self, id: PersonId, out: &mut Outbox) -> Result<(), Refusal> {
+        let link = self.placement.seating.people.link_mut(id);
+        if link.is_none_or(|link| link.change_rate.take(OWN_CHANGES, out.now)) {
+            return Ok(());
+        }
+        out.count_refusal(Limit::OwnChanges);
+        Err(Refusal::new(ErrorCode::TooFast, format!("that is over {} changes a second; wait a moment", OWN_CHANGES.per)))
+    }
+
+    fn list(&mut self, id: PersonId, out: &mut Outbox) {
+        let Some(peer) = self.placement.seating.people.peer(id) else { return };
+        self.placement.newcomers.remove(&peer);
+        out.lobby_to_peer(peer, ServerMessage::Matches(self.lists(out.now)));
+        if !self.placement.has_first_version(id) {
+            out.lobby_to_peer(peer, self.feed.newer_lists());
+        }
+    }
+
+    /// The live duels, the seeks and who is online, as the lobby and the web page show them.
+    pub fn lists(&mut self, now: u64) -> protocol::Lobby {
+        self.feed.refresh(&self.placement, &self.parties, now);
+        self.feed.lists().clone()
+    }
+
     // Coming and going.
 
     fn enter(&mut self, token: TokenHash, claim: Claim, link: Link, out: &mut Outbox) {
         let peer = link.peer;
-        let identity = match self.identities.identify(token, claim, &self.seating.people) {
+        let seating = &self.placement.seating;
+        let identity = match self.identities.identify(token, claim, &seating.people) {
             Identified::As(identity) => identity,
             Identified::Unknown => return out.lobby_to_gateway(LobbyToGateway::Unknown(peer)),
             Identified::NameTaken => return out.lobby_to_gateway(LobbyToGateway::NameTaken(peer)),
@@ -206,283 +306,131 @@ impl Lobby {
         if self.sanctions.is_banned(&identity.name, link.network) {
             return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, moderation::banned().about("hello")));
         }
-        if let Some(id) = self.seating.people.by_token(token) {
-            if self.seating.live_game(id).is_some_and(|game| !link.games.contains(&game)) {
+        if let Some(id) = seating.people.by_token(token) {
+            if seating.live_match(id).is_some_and(|opening| !link.known.can_show(opening)) {
                 let cause = "you are in a match of a game that is newer than this client; update tileduel";
                 let refusal = Refusal::new(ErrorCode::Version, cause).about("hello");
                 return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, refusal));
             }
             self.dismiss(id, Refusal::new(ErrorCode::Replaced, "this name has connected from somewhere else"), out);
         }
+        let Placement { seating, contacts, newcomers, .. } = &mut self.placement;
         let name = identity.name.clone();
         let has_account = identity.account.is_some();
-        let id = self.seating.people.add(identity, token);
-        self.seating.people.connect(id, link);
-        self.feed.add_newcomer(peer);
-        let in_match = self.seating.keeps_seat(id);
-        out.lobby_to_gateway(LobbyToGateway::Admit {
-            peer,
-            name,
-            has_account,
-            in_match,
-            route: self.seating.route(id),
-        });
+        let id = seating.people.add(identity, token);
+        seating.people.connect(id, link);
+        newcomers.insert(peer);
+        let in_match = seating.keeps_seat(id);
+        out.lobby_to_gateway(LobbyToGateway::Admit { peer, name, has_account, in_match, route: seating.route(id) });
         if !in_match {
             self.missed_results.send(token, peer, out);
         }
+        contacts.on_arrival(id, &seating.people, out);
+        self.parties.on_arrival(id, &mut self.placement, out);
     }
 
     /// Gives a guest the name that an outage kept from them. A match that is on stays the guest's.
     fn rename(&mut self, id: PersonId, identity: Identity, out: &mut Outbox) {
-        let Some(person) = self.seating.people.get(id) else { return };
+        let people = &mut self.placement.seating.people;
+        let Some(person) = people.get(id) else { return };
         let name = identity.name.clone();
         if person.link.as_ref().is_some_and(|link| self.sanctions.is_banned(&name, link.network)) {
             return self.dismiss(id, moderation::banned(), out);
         }
-        self.seating.people.add(identity, person.token);
-        let text = Text::new(format!("The server's database is back, so you play as {name} from now on."));
-        self.tell(id, ServerMessage::Renamed { name }, out);
-        self.tell(id, ServerMessage::Notice { text }, out);
+        people.add(identity, person.token);
+        people.tell(id, ServerMessage::Renamed { name: name.clone() }, out);
+        people.notify(id, format!("The server's database is back, so you play as {name} from now on."), out);
+        self.placement.contacts.on_arrival(id, people, out);
+        self.parties.on_arrival(id, &mut self.placement, out);
     }
 
     /// Closes someone's connection, if they have one. A seat waits for its player, as after any drop.
     fn dismiss(&mut self, id: PersonId, refusal: Refusal, out: &mut Outbox) {
-        if let Some(peer) = self.seating.people.peer(id) {
+        if let Some(peer) = self.placement.seating.people.peer(id) {
             out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, refusal.into()));
             self.disconnect(id, out);
         }
     }
 
     fn disconnect(&mut self, id: PersonId, out: &mut Outbox) {
-        self.seating.people.disconnect(id);
-        if !self.seating.keeps_seat(id) {
-            self.go_to_lobby(id, out);
-            self.seating.people.remove(id);
+        let Some(token) = self.placement.seating.people.get(id).map(|person| person.token) else { return };
+        self.placement.seating.people.disconnect(id);
+        if !self.placement.seating.keeps_seat(id) {
+            self.placement.go_to_lobby(id, out);
+            self.placement.seating.people.remove(id);
         }
+        self.parties.on_drop(token, &mut self.placement, out);
     }
 
-    /// Takes someone out of whatever they are doing. A player resigns a match that is still on.
-    fn go_to_lobby(&mut self, id: PersonId, out: &mut Outbox) {
-        self.tv.viewers.remove(&id);
-        match self.seating.people.place(id) {
-            None | Some(Place::Lobby) => {}
-            Some(Place::Seeking) => self.matchmaking.cancel(id),
-            Some(Place::Inviting(code)) => self.invites.cancel(code),
-            Some(Place::Seated(..) | Place::Watching(_)) => {
-                self.seating.leave_room(id, out);
-                if let Some(peer) = self.seating.people.peer(id) {
-                    self.feed.add_newcomer(peer);
-                }
-            }
-        }
-        self.seating.set_place(id, Place::Lobby);
-    }
-
-    fn tell(&self, id: PersonId, message: ServerMessage, out: &mut Outbox) {
-        if let Some(peer) = self.seating.people.peer(id) {
-            out.lobby_to_peer(peer, message);
-        }
-    }
-
-    /// Keeps a client out of a match that it could not decode.
-    fn check_game(&self, id: PersonId, game: Game) -> Result<(), Refusal> {
-        if self.seating.people.games(id).contains(&game) { Ok(()) } else { Err(Refusal::unknown_game()) }
-    }
-
-    // Ways to play.
-
-    fn seek(&mut self, id: PersonId, game: Game, mode: Mode, out: &mut Outbox) -> Result<(), Refusal> {
-        self.check_game(id, game)?;
-        let Some(person) = self.seating.people.get(id) else { return Ok(()) };
-        self.matchmaking.check_may_seek(person.token, out.now)?;
-        let rating = person.identity.rating(game).unwrap_or(NEWCOMER_RATING);
-        self.go_to_lobby(id, out);
-        self.seating.set_place(id, Place::Seeking);
-        self.matchmaking.add(Seeker { person: id, game, mode, rating, since: out.now });
-        self.pair_seekers(out);
-        if self.seating.people.place(id) == Some(&Place::Seeking) {
-            self.tell(id, ServerMessage::Seeking { game, mode }, out);
-        }
-        Ok(())
-    }
-
-    fn pair_seekers(&mut self, out: &mut Outbox) {
-        while let Some([first, second]) = self.matchmaking.take_pair(out.now) {
-            self.seat_pair([first.person, second.person], first.game, first.mode, Policy::PAIRED, out);
-        }
-    }
-
-    fn invite(&mut self, id: PersonId, game: Game, mode: Mode, out: &mut Outbox) -> Result<(), Refusal> {
-        self.check_game(id, game)?;
-        self.go_to_lobby(id, out);
-        let code = self.invites.open(Invite { host: id, game, mode });
-        self.seating.set_place(id, Place::Inviting(code.clone()));
-        self.tell(id, ServerMessage::Invited { code, game, mode }, out);
-        Ok(())
-    }
-
-    fn join(&mut self, id: PersonId, code: &InviteCode, out: &mut Outbox) -> Result<(), Refusal> {
-        let Some(link) = self.seating.people.link(id) else { return Ok(()) };
-        let invite = self.invites.find(code, id, link.network, out)?;
-        self.check_game(id, invite.game)?;
-        self.seat_pair([invite.host, id], invite.game, invite.mode, Policy::INVITED, out);
-        Ok(())
-    }
-
-    fn seat_pair(&mut self, pair: [PersonId; 2], game: Game, mode: Mode, policy: Policy, out: &mut Outbox) {
-        for id in pair {
-            self.go_to_lobby(id, out);
-        }
-        if let [Some(first), Some(second)] = pair.map(|id| self.seating.contestant(id)) {
-            self.seating.open_room(game, mode, policy, Sides([first, second]), out);
-        }
-    }
-
-    fn challenge(
-        &mut self,
-        id: PersonId,
-        game: Game,
-        mode: Mode,
-        level: Level,
-        out: &mut Outbox,
-    ) -> Result<(), Refusal> {
-        self.check_game(id, game)?;
-        let rooms = &self.seating.rooms;
-        let gives_one_up = match self.seating.people.place(id) {
-            Some(&Place::Seated(room, _)) => rooms.get(room).is_some_and(|entry| entry.occupies_bot()),
-            _ => false,
-        };
-        if !gives_one_up {
-            self.check_for_free_bot(out)?;
-        }
-        self.go_to_lobby(id, out);
-        if let Some(player) = self.seating.contestant(id) {
-            let contestants = Sides([player, Contestant::built_in(level)]);
-            self.seating.open_room(game, mode, Policy::AGAINST_BOT, contestants, out);
-        }
-        Ok(())
-    }
-
-    fn check_for_free_bot(&self, out: &mut Outbox) -> Result<(), Refusal> {
-        if self.seating.rooms.against_bots() < self.most_bot_matches {
-            return Ok(());
-        }
-        out.count_refusal(Limit::BotMatches);
-        Err(Refusal::new(ErrorCode::Full, "all of this server's bots are busy; try again in a minute"))
-    }
-
-    fn rematch(&mut self, room: RoomId, tally: Sides<u32>, out: &mut Outbox) {
-        let Some(entry) = self.seating.rooms.get(room) else { return };
-        if entry.is_against_bot()
-            && let Err(refusal) = self.check_for_free_bot(out)
-        {
-            out.lobby_to_room(room, LobbyToRoom::NoRematch);
-            if let Some(&id) = entry.seats.iter().flatten().next() {
-                self.tell(id, refusal.about("rematch"), out);
-            }
-            return;
-        }
-        self.seating.on_rematch_agreed(room, tally, out);
-    }
-
-    // Ways to watch.
-
-    fn listed_room_of(&self, name: &Name) -> Option<RoomId> {
-        let player = self.seating.people.online_by_name(name)?;
-        let &Place::Seated(room, _) = self.seating.people.place(player)? else { return None };
-        self.seating.rooms.get(room)?.opening().policy.listed.then_some(room)
-    }
-
-    fn watch(&mut self, id: PersonId, room: Option<RoomId>, missing: &str, out: &mut Outbox) -> Result<(), Refusal> {
-        if let Some(room) = room
-            && let Some(entry) = self.seating.rooms.get(room)
-        {
-            self.check_game(id, entry.game())?;
-            self.tv.viewers.remove(&id);
-            if self.move_to_watch(id, room, out) {
-                return Ok(());
-            }
-        }
-        Err(Refusal::new(ErrorCode::NotFound, format!("{missing}; the lobby lists those that are on")))
-    }
-
-    /// Says whether the room is still there, since it closes if its last player leaves it to watch it.
-    fn move_to_watch(&mut self, id: PersonId, room: RoomId, out: &mut Outbox) -> bool {
-        if self.seating.people.place(id) != Some(&Place::Watching(room)) {
-            self.go_to_lobby(id, out);
-        }
-        self.seating.add_spectator(id, room, out)
-    }
-
-    fn show_tv(&mut self, id: PersonId, steps: i8, out: &mut Outbox) {
-        let chosen = self.tv.choose(id, steps, &self.seating);
-        if !chosen.is_some_and(|room| self.move_to_watch(id, room, out)) {
-            self.go_to_lobby(id, out);
-            let (game, bots) = self.tv.exhibition(self.seating.people.games(id));
-            let room = self.seating.open_room(game, Mode::Battle, Policy::EXHIBITION, bots, out);
-            self.seating.add_spectator(id, room, out);
-        }
-        self.tv.viewers.insert(id);
-    }
-
-    fn list(&mut self, id: PersonId, out: &mut Outbox) {
-        let Some(peer) = self.seating.people.peer(id) else { return };
-        self.feed.remove_newcomer(peer);
-        out.lobby_to_peer(peer, ServerMessage::Matches(self.lists(out.now)));
-    }
-
-    /// The live matches, the seeks and who is online, as the lobby and the web page show them.
-    pub fn lists(&mut self, now: u64) -> protocol::Lobby {
-        self.feed.refresh(&self.seating, &self.matchmaking, now);
-        self.feed.lists().clone()
+    /// Takes someone out of all that they are in or wait for.
+    fn withdraw(&mut self, id: PersonId, out: &mut Outbox) {
+        self.offers.end(id, OfferEnding::Withdrawn, &self.placement.seating.people, out);
+        self.parties.leave(id, None, &mut self.placement, out);
+        self.placement.go_to_lobby(id, out);
     }
 
     // From the rooms, the database, the host and the clock.
 
     pub fn on_room(&mut self, room: RoomId, event: RoomToLobby, out: &mut Outbox) {
+        let Placement { seating, matchmaking, .. } = &mut self.placement;
         match event {
-            RoomToLobby::Opened => self.seating.on_opened(room, out),
+            RoomToLobby::Opened => seating.on_opened(room, out),
             RoomToLobby::Decided { aborted_by } => {
-                self.seating.rooms.set_state(room, MatchState::Decided);
-                if let Some(entry) = self.seating.rooms.get(room) {
-                    self.matchmaking.note_result(entry.opening(), aborted_by, out.now);
+                seating.rooms.set_state(room, MatchState::Decided);
+                if let Some(entry) = seating.rooms.get(room) {
+                    matchmaking.note_result(entry.opening(), aborted_by, out.now);
                 }
             }
             RoomToLobby::Ended(end) => {
-                if let Some(entry) = self.seating.rooms.get(room) {
-                    self.missed_results.add(entry, &end, out.now);
-                }
-                self.seating.on_ended(room, out);
+                let Some(entry) = seating.rooms.get(room) else { return };
+                let opening = entry.opening().clone();
+                self.missed_results.add(entry, &end, out.now);
+                seating.on_ended(room, out);
+                self.parties.on_ended(&opening, Some(&end), &mut self.placement, out);
             }
-            RoomToLobby::RematchAgreed { tally } => self.rematch(room, tally, out),
+            RoomToLobby::RematchAgreed { tally } => self.placement.rematch(room, tally, out),
             RoomToLobby::Saved(saved, told) => {
                 self.missed_results.note_saved(&saved);
-                records::note_saved(&saved, told, &mut self.seating, out);
+                records::note_saved(&saved, told, seating, out);
             }
             RoomToLobby::Failed => {
-                let Some(entry) = self.seating.rooms.remove(room) else { return };
+                let Some(entry) = seating.rooms.remove(room) else { return };
                 for id in entry.people() {
                     self.dismiss(id, Refusal::new(ErrorCode::Unavailable, "the server failed in this match"), out);
-                    self.seating.people.remove(id);
+                    self.placement.seating.people.remove(id);
                 }
+                self.parties.on_ended(entry.opening(), None, &mut self.placement, out);
             }
         }
     }
 
     pub fn on_standings(&mut self, standings: &[Standing]) {
         for standing in standings {
-            self.seating.rooms.note_standing(standing);
+            self.placement.seating.rooms.note_standing(standing);
         }
     }
 
     pub fn on_query(&mut self, peer: PeerId, query: &Query, outcome: QueryOutcome, out: &mut Outbox) {
-        records::answer(peer, query, outcome, &mut self.seating.people, out);
+        records::answer(peer, query, outcome, &mut self.placement.seating.people, out);
+    }
+
+    /// It is written again, as it stands by then.
+    pub fn on_not_kept(&mut self, keep: Keep) {
+        match keep {
+            Keep::Party(code, _) => self.parties.note_unsaved(code),
+            Keep::Contacts(account, name, _) => self.placement.contacts.note_unsaved(account, name),
+        }
+    }
+
+    pub fn save(&mut self, out: &mut Outbox) {
+        self.parties.save(out);
+        self.placement.contacts.save(out);
     }
 
     pub fn on_admin(&mut self, command: Command, out: &mut Outbox) -> Result<AdminReport, String> {
-        let (report, expulsion) = moderation::run(command, &self.seating, &mut self.sanctions, out)?;
+        let (report, expulsion) = moderation::run(command, &self.placement.seating, &mut self.sanctions, out)?;
         if let Some((id, refusal)) = expulsion {
-            self.go_to_lobby(id, out);
+            self.withdraw(id, out);
             self.dismiss(id, refusal, out);
         }
         Ok(report)
@@ -497,15 +445,15 @@ impl Lobby {
         if out.now < self.tick_at {
             return;
         }
-        self.matchmaking.forget_old_aborts(out.now);
-        self.pair_seekers(out);
-        let moving = self.tv.moving_on(VIEWERS_AT_A_TIME, &self.seating, out.now);
-        self.tick_at = out.now + if moving.len() == VIEWERS_AT_A_TIME { VIEWERS_PAUSE_MS } else { TICK_MS };
-        for id in moving {
-            self.show_tv(id, 0, out);
-        }
-        self.feed.refresh(&self.seating, &self.matchmaking, out.now);
-        self.feed.keep_newcomers(&self.seating.people);
-        self.feed.send(out);
+        let placement = &mut self.placement;
+        placement.matchmaking.forget_old_aborts(out.now);
+        placement.contacts.forget_old(&placement.seating.people, out.now);
+        placement.pair_seekers(out);
+        self.offers.end_the_stale(placement, out);
+        self.parties.advance(placement, out);
+        self.tick_at = out.now + if placement.move_viewers_on(out) { VIEWERS_PAUSE_MS } else { TICK_MS };
+        self.feed.refresh(placement, &self.parties, out.now);
+        self.feed.send(placement.take_newcomers(), out);
+        self.save(out);
     }
 }

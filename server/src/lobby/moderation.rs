@@ -114,9 +114,13 @@ fn describe_person(person: &Person, rooms: &Directory) -> Option<String> {
 
 fn describe_matches(rooms: &Directory) -> String {
     let rows = rooms.live().map(|entry| {
-        let live = entry.listing();
-        let [first, second] = Side::BOTH.map(|side| format!("{} {}", live.players[side].name, live.scores[side]));
-        format!("{}\t{} {}\t{first}\t{second}\t{} watching", live.id, live.game, live.mode, live.spectators)
+        let info = entry.opening().info;
+        let players = match entry.duel_listing() {
+            Some(live) => Side::BOTH.map(|side| format!("{} {}", live.players[side].name, live.scores[side])).into(),
+            None => Vec::from_iter(entry.opening().contestants.iter().map(|player| player.identity.name.to_string())),
+        };
+        let (game, mode, watching) = (info.setup.game, info.setup.mode, entry.spectators.len());
+        format!("{}\t{game} {mode}\t{}\t{watching} watching", info.id, players.join("\t"))
     });
     sorted_lines(rows, "no match is on")
 }

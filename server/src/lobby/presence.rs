@@ -3,18 +3,31 @@
 use std::collections::{BTreeMap, HashMap};
 use std::net::IpAddr;
 
-use tileduel_shared::{Game, InviteCode, Name, Side};
+use tileduel_shared::protocol::ServerMessage;
+use tileduel_shared::{InviteCode, Name, Text};
 
-use crate::events::{IdMap, PeerId, RoomId};
+use crate::events::{IdMap, Outbox, PeerId, RoomId, Seat, Vocabulary};
 use crate::identity::{Account, Identity, NameSkeleton, TokenHash};
 use crate::limits::Bucket;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct PersonId(pub u64);
 
+/// A name as it looks in small letters. Whoever is starred, blocked or followed is known by it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct NameKey(String);
+
+impl NameKey {
+    pub fn of(name: &Name) -> NameKey {
+        let [small, _] = name.looks();
+        NameKey(small)
+    }
+}
+
 /// Someone who is online, or whose seat waits for them.
 pub(super) struct Person {
     pub identity: Identity,
+    pub key: NameKey,
     pub token: TokenHash,
     /// The one record of where they are. The other types' lists of people follow it.
     pub place: Place,
@@ -26,7 +39,7 @@ pub(super) enum Place {
     Lobby,
     Seeking,
     Inviting(InviteCode),
-    Seated(RoomId, Side),
+    Seated(RoomId, Seat),
     Watching(RoomId),
 }
 
@@ -43,15 +56,17 @@ impl Place {
 pub(super) struct Link {
     pub peer: PeerId,
     pub network: IpAddr,
-    /// Those that their client knows.
-    pub games: Vec<Game>,
+    pub known: Vocabulary,
     pub chat_rate: Bucket,
+    pub change_rate: Bucket,
+    pub offer_rate: Bucket,
     pub open_queries: u8,
 }
 
 impl Link {
-    pub fn new(peer: PeerId, network: IpAddr, games: Vec<Game>) -> Link {
-        Link { peer, network, games, chat_rate: Bucket::default(), open_queries: 0 }
+    pub fn new(peer: PeerId, network: IpAddr, known: Vocabulary) -> Link {
+        let unused = Bucket::default();
+        Link { peer, network, known, chat_rate: unused, change_rate: unused, offer_rate: unused, open_queries: 0 }
     }
 }
 
@@ -82,10 +97,12 @@ impl Presence {
         if let Some(account) = identity.account {
             self.by_account.insert(account, id);
         }
-        for (index, form) in self.by_name.iter_mut().zip(NameSkeleton::of(&identity.name).0) {
+        let forms = NameSkeleton::of(&identity.name).0;
+        let key = NameKey(forms[0].clone());
+        for (index, form) in self.by_name.iter_mut().zip(forms) {
             index.insert(form, id);
         }
-        self.people.insert(id, Box::new(Person { identity, token, place, link: None }));
+        self.people.insert(id, Box::new(Person { identity, key, token, place, link: None }));
         if let Some(link) = link {
             self.connect(id, link);
         }
@@ -146,9 +163,27 @@ impl Presence {
         Some(self.link(id)?.peer)
     }
 
-    /// The games that someone's client knows.
-    pub fn games(&self, id: PersonId) -> &[Game] {
-        self.link(id).map_or(&[], |link| &link.games)
+    pub fn link_mut(&mut self, id: PersonId) -> Option<&mut Link> {
+        self.get_mut(id)?.link.as_mut()
+    }
+
+    /// What someone's client can decode.
+    pub fn known(&self, id: PersonId) -> Option<&Vocabulary> {
+        Some(&self.link(id)?.known)
+    }
+
+    pub fn tell(&self, id: PersonId, message: ServerMessage, out: &mut Outbox) {
+        if let Some(peer) = self.peer(id) {
+            out.lobby_to_peer(peer, message);
+        }
+    }
+
+    pub fn notify(&self, id: PersonId, text: impl AsRef<str>, out: &mut Outbox) {
+        self.tell(id, ServerMessage::Notice { text: Text::new(text) }, out);
+    }
+
+    pub fn by_key(&self, key: &NameKey) -> Option<PersonId> {
+        self.by_name[0].get(&key.0).copied()
     }
 
     pub fn by_peer(&self, peer: PeerId) -> Option<PersonId> {

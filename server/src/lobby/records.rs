@@ -1,14 +1,38 @@
 //! People's dealings with the database: their queries, and their saved results.
 
-use tileduel_shared::protocol::{ErrorCode, ServerMessage};
+use tileduel_shared::protocol::{ClientMessage, ErrorCode, ServerMessage};
 use tileduel_shared::{MatchId, Name, Side};
 
-use super::presence::{Link, PersonId, Presence};
+use super::daily;
+use super::placement::Placement;
+use super::presence::{PersonId, Presence};
 use super::seating::Seating;
 use crate::events::{Job, LobbyToRoom, Outbox, PeerId, Query, QueryOutcome, Refusal, Saved};
 use crate::limits::QUERIES_PER_PEER;
 
-pub(super) fn profile_query(name: Name, reader: PersonId, people: &Presence) -> Query {
+/// `None` for a message that asks nothing of the database.
+pub(super) fn query_of(
+    message: &ClientMessage,
+    id: PersonId,
+    placement: &Placement,
+    now: u64,
+) -> Result<Option<Query>, Refusal> {
+    let seating = &placement.seating;
+    Ok(Some(match message {
+        &ClientMessage::Leaderboard { game, bots } => Query::Leaderboard { game, bots },
+        ClientMessage::Profile { name } => profile_query(name.clone(), id, &seating.people),
+        &ClientMessage::Replay { id } => Query::Replay(id),
+        &ClientMessage::Daily { game, date } => {
+            placement.check_game(id, game)?;
+            daily::table_query(game, date, id, seating, now)?
+        }
+        ClientMessage::EnterDaily { file } => daily::entry_query(file.clone(), id, seating, now)?,
+        ClientMessage::DailyReplay { game, date, name } => daily::replay_query(*game, *date, name.clone(), id, seating)?,
+        _ => return Ok(None),
+    }))
+}
+
+fn profile_query(name: Name, reader: PersonId, people: &Presence) -> Query {
     let reader = people.get(reader).map(|person| &person.identity).filter(|identity| identity.account.is_some());
     Query::Profile { name, reader: reader.map(|identity| identity.name.clone()) }
 }
@@ -20,7 +44,7 @@ pub(super) fn ask(
     seating: &mut Seating,
     out: &mut Outbox,
 ) -> Result<(), Refusal> {
-    let Some(link) = link_mut(&mut seating.people, id) else { return Ok(()) };
+    let Some(link) = seating.people.link_mut(id) else { return Ok(()) };
     // A room has its own match even while the database has not.
     if let Query::Replay(wanted) = query
         && let Some(room) = seating.rooms.by_match(wanted)
@@ -40,7 +64,7 @@ pub(super) fn ask(
 }
 
 pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, people: &mut Presence, out: &mut Outbox) {
-    let Some(link) = people.by_peer(peer).and_then(|id| link_mut(people, id)) else { return };
+    let Some(link) = people.by_peer(peer).and_then(|id| people.link_mut(id)) else { return };
     link.open_queries -= 1;
     let (name, missing) = match query {
         Query::Leaderboard { game, .. } => ("leaderboard", format!("{game} has no leaderboard")),
@@ -83,8 +107,4 @@ pub(super) fn note_saved(saved: &Saved, told: [Option<PeerId>; 2], seating: &mut
             out.lobby_to_peer(link.peer, ServerMessage::Saved { id: saved.id, ratings: saved.ratings });
         }
     }
-}
-
-fn link_mut(people: &mut Presence, id: PersonId) -> Option<&mut Link> {
-    people.get_mut(id)?.link.as_mut()
 }

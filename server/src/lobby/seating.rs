@@ -2,7 +2,7 @@
 //!
 //! So a seat that the lobby has promised is always there, however late a room's events arrive.
 
-use tileduel_shared::{Game, Mode, Side, Sides};
+use tileduel_shared::{Game, Mode, Sides};
 
 use super::dealer::Dealer;
 use super::directory::{Directory, MatchState};
@@ -30,24 +30,23 @@ impl Seating {
     /// Opens a room for a new match. Its players must be in the lobby.
     pub fn open_room(
         &mut self,
-        game: Game,
-        mode: Mode,
+        (game, mode): (Game, Mode),
         policy: Policy,
-        contestants: Sides<Contestant>,
+        contestants: Vec<Contestant>,
+        tally: Sides<u32>,
         out: &mut Outbox,
     ) -> RoomId {
-        let info = self.dealer.deal(game, mode, policy, &contestants, out.now);
+        let info = MatchInfo { tally, ..self.dealer.deal(game, mode, policy, &contestants, out.now) };
         self.open(Opening { policy, info, contestants }, None, out)
     }
 
     /// Opens a room for a match from the journal, and keeps its seats for its players. Call it for the newest first.
     pub fn reopen_room(&mut self, opening: Opening, mut history: History, out: &mut Outbox) {
-        for side in Side::BOTH {
-            let contestant = &opening.contestants[side];
+        for (contestant, has_left) in opening.contestants.iter().zip(&mut history.progress.left) {
             let Some(token) = contestant.token() else { continue };
             // A match whose result the database never took comes back too, and must yield to a newer one.
-            history.progress.left[side] |= self.people.by_token(token).is_some();
-            if !history.progress.left[side] {
+            *has_left |= self.people.by_token(token).is_some();
+            if !*has_left {
                 self.people.add(contestant.identity.clone(), token);
             }
         }
@@ -56,14 +55,14 @@ impl Seating {
 
     fn open(&mut self, opening: Opening, history: Option<History>, out: &mut Outbox) -> RoomId {
         let room = self.rooms.add(opening.clone());
-        for side in Side::BOTH {
-            let has_left = history.as_ref().is_some_and(|history| history.progress.left[side]);
+        for (seat, contestant) in opening.seats() {
+            let has_left = history.as_ref().is_some_and(|history| history.progress.left[seat.index()]);
             if !has_left
-                && let Some(id) = opening.contestants[side].token().and_then(|token| self.people.by_token(token))
+                && let Some(id) = contestant.token().and_then(|token| self.people.by_token(token))
                 && let Some(entry) = self.rooms.get_mut(room)
             {
-                entry.seats[side] = Some(id);
-                self.set_place(id, Place::Seated(room, side));
+                entry.seats[seat.index()] = Some(id);
+                self.set_place(id, Place::Seated(room, seat));
             }
         }
         out.lobby_to_room(room, LobbyToRoom::Open(Box::new(opening), history));
@@ -90,9 +89,9 @@ impl Seating {
             self.people.remove(id);
         }
         let Some(entry) = self.rooms.get_mut(room) else { return };
-        if let Place::Seated(_, side) = place {
-            entry.seats[side] = None;
-            out.lobby_to_room(room, LobbyToRoom::ReleaseSeat(side));
+        if let Place::Seated(_, seat) = place {
+            entry.seats[seat.index()] = None;
+            out.lobby_to_room(room, LobbyToRoom::ReleaseSeat(seat));
         } else {
             entry.spectators.remove(&id);
         }
@@ -109,7 +108,7 @@ impl Seating {
     pub fn route(&self, id: PersonId) -> Route {
         let is_open = |room| self.rooms.get(room).is_some_and(|entry| entry.is_open);
         match self.people.place(id) {
-            Some(&Place::Seated(room, side)) if is_open(room) => Route::Seat(room, side),
+            Some(&Place::Seated(room, seat)) if is_open(room) => Route::Seat(room, seat),
             Some(&Place::Watching(room)) if is_open(room) => Route::Spectator(room),
             _ => Route::Lobby,
         }
@@ -123,13 +122,13 @@ impl Seating {
 
     /// Whether someone has a seat that waits for them if their connection closes.
     pub fn keeps_seat(&self, id: PersonId) -> bool {
-        self.live_game(id).is_some()
+        self.live_match(id).is_some()
     }
 
-    /// The game of the match that someone is playing.
-    pub fn live_game(&self, id: PersonId) -> Option<Game> {
+    /// The match in which someone has a seat, until its result is announced.
+    pub fn live_match(&self, id: PersonId) -> Option<&Opening> {
         let &Place::Seated(room, _) = self.people.place(id)? else { return None };
-        self.rooms.get(room).filter(|entry| !entry.has_ended()).map(|entry| entry.game())
+        self.rooms.get(room).filter(|entry| !entry.has_ended()).map(|entry| entry.opening())
     }
 
     pub fn on_opened(&mut self, room: RoomId, out: &mut Outbox) {
@@ -143,7 +142,7 @@ impl Seating {
     /// A seat waits for its player no longer than the match lasts.
     pub fn on_ended(&mut self, room: RoomId, out: &mut Outbox) {
         self.rooms.set_state(room, MatchState::Ended { at: out.now });
-        let seats = self.rooms.get(room).map(|entry| entry.seats).unwrap_or_default();
+        let seats = self.rooms.get(room).map(|entry| entry.seats.clone()).unwrap_or_default();
         for &id in seats.iter().flatten() {
             if self.people.link(id).is_none() {
                 self.leave_room(id, out);
@@ -156,10 +155,10 @@ impl Seating {
     pub fn on_rematch_agreed(&mut self, room: RoomId, tally: Sides<u32>, out: &mut Outbox) {
         let Some(entry) = self.rooms.get(room) else { return };
         let Opening { policy, info: last, mut contestants } = entry.opening().clone();
-        for side in Side::BOTH {
-            if !contestants[side].is_built_in() {
-                let Some(with_new_rating) = entry.seats[side].and_then(|id| self.contestant(id)) else { return };
-                contestants[side] = with_new_rating;
+        for (contestant, seat) in contestants.iter_mut().zip(&entry.seats) {
+            if !contestant.is_built_in() {
+                let Some(with_new_rating) = seat.and_then(|id| self.contestant(id)) else { return };
+                *contestant = with_new_rating;
             }
         }
         let dealt = self.dealer.deal(last.setup.game, last.setup.mode, policy, &contestants, out.now);

@@ -1,14 +1,14 @@
 //! The rooms of this process: their timers, their journal, and the guard that keeps a panic inside one of them.
 
-mod audience;
-mod current_match;
+mod duel;
 mod journaling;
-mod pause;
+mod match_clock;
+mod mover;
 mod room;
-mod seats;
+mod royale;
+mod spectator_count;
 #[cfg(test)]
 mod tests;
-mod timed_match;
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -21,14 +21,16 @@ use crate::events::{
     StorageHealth,
 };
 use crate::limits::Limits;
+use duel::DuelRoom;
 use journaling::Journaling;
 use room::{Context, Room};
+use royale::RoyaleRoom;
 
 /// How often the journal and the lobby hear how the live matches stand.
 const REPORT_EVERY_MS: u64 = 500;
 
 struct Slot {
-    room: Box<Room>,
+    room: Box<dyn Room>,
     /// The earliest of the timers that are set for this room.
     wake_at: Option<u64>,
 }
@@ -68,46 +70,32 @@ impl Rooms {
 
     pub fn on_lobby(&mut self, id: RoomId, command: LobbyToRoom, out: &mut Outbox) {
         match command {
-            LobbyToRoom::Open(opening, None) => self.open(Room::new(id, *opening, None, out.now), Room::start, out),
-            LobbyToRoom::Open(opening, Some(history)) => self.restore(id, *opening, &history, Room::new, out),
-            LobbyToRoom::Rematch(opening) => self.guarded(id, out, |room, context| room.rematch(*opening, context)),
-            LobbyToRoom::NoRematch => self.guarded(id, out, |room, _| room.drop_rematch_offers()),
-            LobbyToRoom::ReleaseSeat(side) => self.guarded(id, out, |room, context| room.release_seat(side, context)),
-            LobbyToRoom::Chat { from, text, is_player } => {
-                self.guarded(id, out, |room, context| room.chat(from, text, is_player, context));
+            LobbyToRoom::Open(opening, None) => {
+                self.open(id, new_room(id, *opening, None, out.now), |room, context| room.start(context), out)
             }
-            LobbyToRoom::SendReplay(peer, wanted) => {
-                self.guarded(id, out, |room, context| room.ask_for_replay(peer, wanted, context.out));
-            }
+            LobbyToRoom::Open(opening, Some(history)) => self.restore(id, *opening, &history, new_room, out),
             LobbyToRoom::Close => {
                 self.rooms.remove(&id);
             }
+            command => self.guarded(id, out, |room, context| room.on_lobby(command, context)),
         }
     }
 
-    fn open(&mut self, room: Room, first_step: fn(&mut Room, &mut Context), out: &mut Outbox) {
-        let id = room.id();
-        self.rooms.insert(id, Slot { room: Box::new(room), wake_at: None });
+    fn open(&mut self, id: RoomId, room: Box<dyn Room>, first_step: fn(&mut dyn Room, &mut Context), out: &mut Outbox) {
+        self.rooms.insert(id, Slot { room, wake_at: None });
         out.room_to_lobby(id, RoomToLobby::Opened);
         self.guarded(id, out, first_step);
     }
 
     /// Opens the room that `play_back` makes of a history. If that panics the match ends unrated, so that no later start meets it.
-    fn restore(
-        &mut self,
-        id: RoomId,
-        opening: Opening,
-        history: &History,
-        play_back: fn(RoomId, Opening, Option<&History>, u64) -> Room,
-        out: &mut Outbox,
-    ) {
+    fn restore(&mut self, id: RoomId, opening: Opening, history: &History, play_back: NewRoom, out: &mut Outbox) {
         let now = out.now;
         match catch_unwind(|| play_back(id, opening.clone(), Some(history), now)) {
-            Ok(room) => self.open(room, Room::resume, out),
+            Ok(room) => self.open(id, room, |room, context| room.resume(context), out),
             Err(_) => {
                 tracing::error!(id = %opening.info.id, "a match cannot be restored; it ends unrated");
                 out.count(Counted::RoomFault);
-                self.open(Room::new(id, opening, None, now), Room::end_by_fault, out);
+                self.open(id, new_room(id, opening, None, now), |room, context| room.end_by_fault(context), out);
             }
         }
     }
@@ -118,10 +106,10 @@ impl Rooms {
     }
 
     pub fn announce_unsaved(&mut self, out: &mut Outbox) {
-        self.for_each_room(out, Room::announce_unsaved);
+        self.for_each_room(out, |room, context| room.announce_unsaved(context));
     }
 
-    fn for_each_room(&mut self, out: &mut Outbox, step: impl Fn(&mut Room, &mut Context)) {
+    fn for_each_room(&mut self, out: &mut Outbox, step: impl Fn(&mut dyn Room, &mut Context)) {
         for id in Vec::from_iter(self.rooms.keys().copied()) {
             self.guarded(id, out, &step);
         }
@@ -166,7 +154,7 @@ impl Rooms {
                 && slot.wake_at == Some(at)
             {
                 slot.wake_at = None;
-                self.guarded(id, out, Room::tick);
+                self.guarded(id, out, |room, context| room.tick(context));
             }
         }
         if self.report_at <= out.now {
@@ -187,22 +175,22 @@ impl Rooms {
 
     fn write_journal(&mut self, out: &mut Outbox) {
         if self.storage != StorageHealth::Absent {
-            self.journaling.write(self.rooms.values_mut().map(|slot| &mut *slot.room), out);
+            self.journaling.write(self.rooms.values_mut().map(|slot| &mut slot.room), out);
         }
     }
 
     /// Runs one step of a room, and sets its next timer. A panic ends its match, unrated, and nothing else.
-    fn guarded(&mut self, id: RoomId, out: &mut Outbox, step: impl FnOnce(&mut Room, &mut Context)) {
+    fn guarded(&mut self, id: RoomId, out: &mut Outbox, step: impl FnOnce(&mut dyn Room, &mut Context)) {
         let Some(slot) = self.rooms.get_mut(&id) else { return };
         let mut context =
             Context { out, storage: self.storage, longest_pause_ms: self.longest_pause_ms, updates: &mut self.updates };
-        let mut outcome = attempt(&mut slot.room, &mut context, step);
+        let mut outcome = attempt(&mut *slot.room, &mut context, step);
         if outcome.is_err() {
             tracing::error!(id = %slot.room.match_id(), "a room panicked; its match ends unrated");
             context.out.count(Counted::RoomFault);
             context.updates.clear();
             if slot.room.is_live() {
-                outcome = attempt(&mut slot.room, &mut context, Room::end_by_fault);
+                outcome = attempt(&mut *slot.room, &mut context, |room, context| room.end_by_fault(context));
             }
         }
         match outcome {
@@ -219,11 +207,21 @@ impl Rooms {
     }
 }
 
+type NewRoom = fn(RoomId, Opening, Option<&History>, u64) -> Box<dyn Room>;
+
+fn new_room(id: RoomId, opening: Opening, history: Option<&History>, now: u64) -> Box<dyn Room> {
+    if opening.is_royale() {
+        Box::new(RoyaleRoom::new(id, opening, history, now))
+    } else {
+        Box::new(DuelRoom::new(id, opening, history, now))
+    }
+}
+
 /// Gives the room's next deadline, unless it panics.
 fn attempt(
-    room: &mut Room,
+    room: &mut dyn Room,
     context: &mut Context,
-    step: impl FnOnce(&mut Room, &mut Context),
+    step: impl FnOnce(&mut dyn Room, &mut Context),
 ) -> std::thread::Result<Option<u64>> {
     catch_unwind(AssertUnwindSafe(|| {
         step(room, context);

@@ -1,23 +1,15 @@
-//! A room: two seats, and one match after another from its countdown to its announced result.
+//! What a duel's room and a Royale's have in common, so that one set of timers, journal and guard serves both.
 
-use tileduel_shared::protocol::{self, End, ErrorCode, RatingChange, ServerMessage};
-use tileduel_shared::replay::Replay;
-use tileduel_shared::versus::{Input, Outcome, Reason};
-use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text, Update};
+use tileduel_shared::protocol::ErrorCode;
+use tileduel_shared::{MatchId, Update};
 
-use super::audience::Audience;
-use super::current_match::CurrentMatch;
-use super::pause::{Cause, Pause};
-use super::seats::{RematchOffer, Seats};
-use super::timed_match::Played;
-use crate::events::{
-    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, Opening, Outbox, PeerId, Policy,
-    Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
-};
+use crate::events::{BotJob, GatewayToRoom, JournalEntry, LobbyToRoom, Outbox, Refusal, Saved, Standing, StorageHealth};
 use crate::limits::Limit;
 
 /// How long a result waits for the database before it is announced as not saved yet.
-const SAVE_WITHIN_MS: u64 = 3_000;
+pub(super) const SAVE_WITHIN_MS: u64 = 3_000;
+/// How long a match waits for its players after a restart or a stall.
+pub(super) const RETURN_WITHIN_MS: u64 = 60_000;
 
 /// All that a room may know of the world, and its only way to act on it.
 pub(super) struct Context<'a> {
@@ -25,535 +17,52 @@ pub(super) struct Context<'a> {
     pub storage: StorageHealth,
     /// For how long in all a player may pause one match.
     pub longest_pause_ms: u64,
-    /// What the match has reported, and nobody has been sent yet.
+    /// What a duel has reported, and nobody has been sent yet.
     pub updates: &'a mut Vec<Update>,
 }
 
-enum Phase {
-    Paused(Pause),
-    Playing,
-    /// The result is held back until it is safe in the database, or until `until`.
-    Saving {
-        outcome: Outcome,
-        until: u64,
-    },
-    Over(End),
-}
-
-pub(super) struct Room {
-    id: RoomId,
-    policy: Policy,
-    seats: Seats,
-    audience: Audience,
-    current: CurrentMatch,
-    phase: Phase,
-}
-
-impl Room {
-    pub fn new(id: RoomId, opening: Opening, history: Option<&History>, now: u64) -> Room {
-        Room {
-            id,
-            policy: opening.policy,
-            seats: Seats::new(history.map(|history| history.progress.left).unwrap_or_default()),
-            audience: Audience::new(id),
-            current: CurrentMatch::new(opening.info, opening.contestants, history),
-            phase: Phase::Paused(Pause::after_restart(now)),
-        }
-    }
-
-    pub fn id(&self) -> RoomId {
-        self.id
-    }
-
-    pub fn match_id(&self) -> MatchId {
-        self.current.info.id
-    }
-
-    /// Whether the match has no result yet.
-    pub fn is_live(&self) -> bool {
-        matches!(self.phase, Phase::Paused(_) | Phase::Playing)
-    }
-
-    // Starting.
-
-    /// Begins the countdown.
-    pub fn start(&mut self, context: &mut Context) {
-        self.phase = Phase::Playing;
-        self.current.timed.start(self.current.contestants.map(|contestant| contestant.occupant), context.out.now);
-        self.report_seats(context.out);
-        self.drop_rematch_offers();
-        self.introduce_to_all(context.out);
-    }
-
-    /// Takes up a match from the journal, which may have ended without its result being stored.
-    pub fn resume(&mut self, context: &mut Context) {
-        match self.current.timed.game().outcome() {
-            Some(outcome) => self.decide(outcome, context),
-            None => self.start_if_ready(context),
-        }
-    }
-
-    /// The server has stood still since `since`, and so has the match.
-    pub fn on_stall(&mut self, since: u64, context: &mut Context) {
-        let out = &mut *context.out;
-        match &mut self.phase {
-            Phase::Paused(Pause { until, .. }) | Phase::Saving { until, .. } => *until += out.now - since,
-            Phase::Over(_) => {}
-            Phase::Playing => {
-                self.current.timed.pause(since);
-                self.phase = Phase::Paused(Pause::after_stall(&self.current, out.now));
-                if self.may_go_on() {
-                    return self.start(context);
-                }
-                self.introduce_to_all(out);
-                for &peer in self.audience.players.iter().flatten() {
-                    out.room_to_gateway(self.id, RoomToGateway::RollCall(peer));
-                }
-            }
-        }
-    }
-
-    fn start_if_ready(&mut self, context: &mut Context) {
-        if self.may_go_on() {
-            self.start(context);
-        }
-    }
-
-    /// Whether the match is paused, and waits for nobody.
-    fn may_go_on(&self) -> bool {
-        matches!(&self.phase, Phase::Paused(pause) if pause.is_over(&self.current))
-    }
-
-    fn pause_for_player(&mut self, context: &mut Context) -> Result<(), Refusal> {
-        if !self.current.contestants.iter().any(Contestant::is_built_in) {
-            return Err(Refusal::new(ErrorCode::OutOfPlace, "only a match against a built-in bot can be paused"));
-        }
-        // The request may have crossed the result, or another pause.
-        if !matches!(self.phase, Phase::Playing) {
-            return Ok(());
-        }
-        let left_ms = context.longest_pause_ms.saturating_sub(self.current.paused_ms);
-        if left_ms == 0 {
-            context.out.count_refusal(Limit::PauseTime);
+impl Context<'_> {
+    /// When a player's pause runs out, in a match that has been paused for so long before.
+    pub fn end_of_pause(&mut self, paused_ms: u64) -> Result<u64, Refusal> {
+        if paused_ms >= self.longest_pause_ms {
+            self.out.count_refusal(Limit::PauseTime);
             return Err(Refusal::new(ErrorCode::TooFast, "this match has used up its time for pauses"));
         }
-        self.current.timed.pause(context.out.now);
-        self.phase = Phase::Paused(Pause::by_player(context.out.now + left_ms));
-        self.introduce_to_all(context.out);
-        Ok(())
+        Ok(self.out.now + self.longest_pause_ms - paused_ms)
     }
 
-    /// When the player's own pause runs out, if one is on.
-    fn players_pause_ends(&self) -> Option<u64> {
-        match self.phase {
-            Phase::Paused(Pause { until, cause: Cause::Player, .. }) => Some(until),
-            _ => None,
-        }
+    /// For how long in all a match has been paused, when a pause that could last `until` ends now.
+    pub fn paused_in_all(&self, until: u64) -> u64 {
+        self.longest_pause_ms.saturating_sub(until.saturating_sub(self.out.now))
     }
+}
 
-    fn end_players_pause(&mut self, context: &mut Context) {
-        if let Some(until) = self.players_pause_ends() {
-            self.current.paused_ms = context.longest_pause_ms.saturating_sub(until.saturating_sub(context.out.now));
-            self.start(context);
-        }
-    }
-
-    pub fn rematch(&mut self, opening: Opening, context: &mut Context) {
-        self.current = CurrentMatch::new(opening.info, opening.contestants, None);
-        self.start(context);
-    }
-
-    pub fn drop_rematch_offers(&mut self) {
-        self.seats.begin_match(self.current.contestants.map(Contestant::is_built_in));
-    }
-
-    // Playing.
-
-    pub fn on_gateway(&mut self, command: GatewayToRoom, context: &mut Context) {
-        let (peer, about, outcome) = match command {
-            GatewayToRoom::Connect(peer, side) => return self.connect(peer, side, context),
-            GatewayToRoom::Disconnect(peer) => return self.disconnect(peer, context),
-            GatewayToRoom::Away(peer) => return self.on_link_changed(peer, false, context),
-            GatewayToRoom::Back(peer) => return self.on_link_changed(peer, true, context),
-            GatewayToRoom::Introduce(peer) => return self.introduce(peer, context.out),
-            GatewayToRoom::Spectators(count) => return self.audience.set_spectators(count),
-            GatewayToRoom::Play { peer, seq, played, at } => (peer, "play", self.play(peer, seq, played, at, context)),
-            GatewayToRoom::Pause(peer) | GatewayToRoom::Resume(peer) if self.audience.side_of(peer).is_none() => return,
-            GatewayToRoom::Pause(peer) => (peer, "pause", self.pause_for_player(context)),
-            GatewayToRoom::Resume(_) => return self.end_players_pause(context),
-            GatewayToRoom::Resign(peer) => (peer, "resign", self.resign(peer, context)),
-            GatewayToRoom::Abort(peer) => (peer, "abort", self.abort(peer, context)),
-            GatewayToRoom::OfferRematch(peer) => (peer, "rematch", self.offer_rematch(peer, context.out)),
-        };
-        if let Err(refusal) = outcome {
-            context.out.room_to_gateway(self.id, RoomToGateway::Reply(peer, refusal.about(about)));
-        }
-    }
-
-    fn connect(&mut self, peer: PeerId, side: Side, context: &mut Context) {
-        if self.seats.left[side] {
-            return;
-        }
-        // The seat is empty while the timers catch up, so the player hears nothing before `start`.
-        self.audience.players[side] = None;
-        self.set_link(side, true, context);
-        self.audience.players[side] = Some(peer);
-        self.seats.forget_report(side);
-        if self.may_go_on() {
-            self.start(context);
-        } else {
-            self.report_seats(context.out);
-            self.introduce_to_player(side, context.out);
-        }
-    }
-
-    fn disconnect(&mut self, peer: PeerId, context: &mut Context) {
-        if let Some(side) = self.audience.side_of(peer) {
-            self.audience.players[side] = None;
-            // Nobody keeps a bot waiting by leaving.
-            self.end_players_pause(context);
-            self.set_link(side, false, context);
-        }
-    }
-
-    fn on_link_changed(&mut self, peer: PeerId, is_up: bool, context: &mut Context) {
-        let Some(side) = self.audience.side_of(peer) else { return };
-        self.set_link(side, is_up, context);
-        self.start_if_ready(context);
-    }
-
-    fn set_link(&mut self, side: Side, is_up: bool, context: &mut Context) {
-        match &mut self.phase {
-            Phase::Paused(pause) if is_up => {
-                pause.welcome_back(side);
-                self.current.timed.apply_paused(side, Input::Back, context.updates);
-                self.publish(context);
-            }
-            Phase::Paused(pause) => pause.miss(side, &self.current),
-            _ => self.apply_now(side, if is_up { Input::Back } else { Input::Away }, context),
-        }
-    }
-
-    fn play(
-        &mut self,
-        peer: PeerId,
-        seq: u32,
-        played: Move,
-        at: Option<u32>,
-        context: &mut Context,
-    ) -> Result<(), Refusal> {
-        // A move can arrive after its seat was released.
-        let Some(side) = self.audience.side_of(peer) else { return Ok(()) };
-        match self.current.timed.play(side, seq, played, at, context.out.now, context.updates)? {
-            Played::Applied => self.publish(context),
-            Played::Skipped(update) => self.audience.tell_players(ServerMessage::Update(update), context.out),
-            Played::Repeated(update) => self.audience.tell_player(side, ServerMessage::Update(update), context.out),
-        }
-        Ok(())
-    }
-
-    fn resign(&mut self, peer: PeerId, context: &mut Context) -> Result<(), Refusal> {
-        if !self.is_live() {
-            return Err(Refusal::new(ErrorCode::OutOfPlace, "the match has ended"));
-        }
-        if let Some(side) = self.audience.side_of(peer) {
-            self.give_up(side, context);
-        }
-        Ok(())
-    }
-
-    fn abort(&mut self, peer: PeerId, context: &mut Context) -> Result<(), Refusal> {
-        let has_moved = self.audience.side_of(peer).is_some_and(|side| self.current.lanes()[side].has_moved());
-        if self.is_live() && has_moved {
-            return Err(Refusal::new(ErrorCode::OutOfPlace, "you have moved, so you can only resign"));
-        }
-        self.resign(peer, context)
-    }
-
-    fn give_up(&mut self, side: Side, context: &mut Context) {
-        match &self.phase {
-            // Nobody loses by a restart.
-            Phase::Paused(Pause { cause: Cause::Restart, .. }) => {
-                self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context)
-            }
-            // The result waits for the bot's timeline to pass this moment, which needs no countdown.
-            Phase::Paused(Pause { cause: Cause::Player, .. }) => {
-                self.phase = Phase::Playing;
-                self.current.timed.run_on(context.out.now);
-                self.apply_now(side, Input::Leave, context);
-            }
-            Phase::Paused(_) => {
-                self.current.timed.apply_paused(side, Input::Leave, context.updates);
-                self.publish(context);
-                self.start_if_ready(context);
-            }
-            _ => self.apply_now(side, Input::Leave, context),
-        }
-    }
-
-    pub fn release_seat(&mut self, side: Side, context: &mut Context) {
-        self.audience.players[side] = None;
-        self.seats.left[side] = true;
-        match self.seat_state(side) {
-            SeatState::Playing => self.give_up(side, context),
-            SeatState::Finished => {}
-            SeatState::Told => self.audience.tell_all(ServerMessage::Left { side }, context.out),
-        }
-    }
-
-    /// Passes on what a player, or else a spectator, says. The players hear no spectator until the end.
-    pub fn chat(&mut self, from: Name, text: Text, is_player: bool, context: &mut Context) {
-        let audience = if is_player { protocol::Audience::Match } else { protocol::Audience::Spectators };
-        let message = ServerMessage::Chat { from, text, audience };
-        if is_player || matches!(self.phase, Phase::Over(_)) {
-            self.audience.tell_all(message, context.out);
-        } else {
-            self.audience.hold_chat(message, context.out);
-        }
-    }
-
-    pub fn on_bot(&mut self, job: BotJob, context: &mut Context) {
-        if job.id != self.current.info.id {
-            return;
-        }
-        self.current.timed.return_bot(job.view.side, job.bot, context.out.now);
-        if let Some(played) = job.choice {
-            self.apply_now(job.view.side, Input::Move(played), context);
-        }
-    }
-
+pub(super) trait Room: Send {
+    fn match_id(&self) -> MatchId;
+    /// Whether the match has no result yet.
+    fn is_live(&self) -> bool;
+    /// Begins the countdown.
+    fn start(&mut self, context: &mut Context);
+    /// Takes up a match from the journal, which may have ended without its result being stored.
+    fn resume(&mut self, context: &mut Context);
+    /// The server has stood still since `since`, and so has the match.
+    fn on_stall(&mut self, since: u64, context: &mut Context);
+    fn on_gateway(&mut self, command: GatewayToRoom, context: &mut Context);
+    /// Any command but to open or to close.
+    fn on_lobby(&mut self, command: LobbyToRoom, context: &mut Context);
+    fn on_bot(&mut self, job: BotJob, context: &mut Context);
+    fn on_saved(&mut self, saved: Saved, context: &mut Context);
     /// When [`Room::tick`] next has work.
-    pub fn deadline(&self) -> Option<u64> {
-        let own = match self.phase {
-            Phase::Paused(Pause { until, .. }) | Phase::Saving { until, .. } => Some(until),
-            Phase::Playing => self.current.timed.deadline(),
-            Phase::Over(_) => None,
-        };
-        [own, self.audience.deadline()].into_iter().flatten().min()
-    }
-
-    pub fn tick(&mut self, context: &mut Context) {
-        let now = context.out.now;
-        match self.phase {
-            Phase::Paused(Pause { until, cause: Cause::Player, .. }) if until <= now => self.end_players_pause(context),
-            Phase::Paused(Pause { until, .. }) if until <= now => {
-                self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context);
-            }
-            Phase::Saving { until, .. } if until <= now => self.announce_unsaved(context),
-            Phase::Playing => {
-                self.current.timed.advance(now, context.updates);
-                self.publish(context);
-                for side in Side::BOTH {
-                    if let Some((bot, view)) = self.current.timed.take_due_bot(side, now) {
-                        let job = BotJob { room: self.id, id: self.current.info.id, bot, view, choice: None };
-                        context.out.effects.push(Effect::Think(Box::new(job)));
-                    }
-                }
-            }
-            _ => {}
-        }
-        self.audience.tick(context.out);
-    }
-
-    fn apply_now(&mut self, side: Side, input: Input, context: &mut Context) {
-        self.current.timed.apply_now(side, input, context.out.now, context.updates);
-        self.publish(context);
-    }
-
-    /// Sends what the match has just reported, and ends it if it has a result.
-    fn publish(&mut self, context: &mut Context) {
-        self.report_seats(context.out);
-        for update in context.updates.drain(..) {
-            self.audience.show(update, context.out);
-        }
-        if let Some(outcome) = self.current.timed.game().outcome() {
-            self.decide(outcome, context);
-        }
-    }
-
-    // Ending.
-
-    pub fn end_by_fault(&mut self, context: &mut Context) {
-        self.decide(Outcome { winner: None, reason: Reason::Fault }, context);
-    }
-
-    /// Fixes the result. Only the first call for a match counts, so a match has exactly one.
-    fn decide(&mut self, outcome: Outcome, context: &mut Context) {
-        if !self.is_live() {
-            return;
-        }
-        let out = &mut *context.out;
-        self.current.timed.stop();
-        self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
-        self.report_seats(out);
-        self.current.log_result(outcome);
-        out.count(Counted::MatchEnded);
-        let is_abort = outcome.reason.is_abort();
-        let never_moved = self.current.lanes().map(|lane| lane.is_done() && !lane.has_moved());
-        out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by: is_abort.then_some(never_moved) });
-
-        if context.storage == StorageHealth::Absent || !self.policy.journaled {
-            return self.announce(None, false, out);
-        }
-        out.store(Job::Record(Box::new(self.current.result(self.id, self.policy, outcome))));
-        if context.storage == StorageHealth::Failing {
-            self.announce(None, true, out);
-        }
-    }
-
-    pub fn on_saved(&mut self, saved: Saved, context: &mut Context) {
-        let ratings = saved.ratings;
-        if let Some(changes) = ratings {
-            for side in Side::BOTH {
-                self.current.contestants[side].identity.set_rating(saved.game, changes[side].after);
-            }
-        }
-        context.out.room_to_lobby(self.id, RoomToLobby::Saved(saved, self.audience.players.0));
-        if let Phase::Over(end) = &mut self.phase {
-            end.ratings = ratings;
-            end.unsaved = false;
-            self.audience.tell_all(ServerMessage::Saved { id: self.current.info.id, ratings }, context.out);
-        } else {
-            self.announce(ratings, false, context.out);
-        }
-    }
-
+    fn deadline(&self) -> Option<u64>;
+    fn tick(&mut self, context: &mut Context);
+    fn end_by_fault(&mut self, context: &mut Context);
     /// Waits no longer for the database, if a result is waiting.
-    pub fn announce_unsaved(&mut self, context: &mut Context) {
-        self.announce(None, true, context.out);
-    }
-
-    fn announce(&mut self, ratings: Option<Sides<RatingChange>>, unsaved: bool, out: &mut Outbox) {
-        let Phase::Saving { outcome, .. } = self.phase else { return };
-        let end = End { ratings, unsaved, ..self.current.end(outcome) };
-        self.audience.catch_up(out);
-        self.audience.tell_all(ServerMessage::End(end.clone()), out);
-        self.phase = Phase::Over(end.clone());
-        self.report_seats(out);
-        self.audience.release_chat(out);
-        for side in Side::BOTH {
-            if self.seats.left[side] {
-                self.audience.tell_all(ServerMessage::Left { side }, out);
-            }
-        }
-        for peer in self.audience.take_replay_requests() {
-            self.send_replay(peer, self.match_id(), out);
-        }
-        out.room_to_lobby(self.id, RoomToLobby::Ended(end));
-    }
-
-    fn offer_rematch(&mut self, peer: PeerId, out: &mut Outbox) -> Result<(), Refusal> {
-        let Some(side) = self.audience.side_of(peer) else { return Ok(()) };
-        let Phase::Over(end) = &self.phase else {
-            return Err(Refusal::new(ErrorCode::OutOfPlace, "a rematch can be offered once the match has ended"));
-        };
-        if !self.policy.may_rematch {
-            return Err(Refusal::new(ErrorCode::OutOfPlace, "this match has no rematch"));
-        }
-        match self.seats.offer_rematch(side)? {
-            RematchOffer::First => self.audience.tell_all(ServerMessage::Rematch { side }, out),
-            RematchOffer::Repeated => {}
-            RematchOffer::Agreed => out.room_to_lobby(self.id, RoomToLobby::RematchAgreed { tally: end.tally }),
-        }
-        Ok(())
-    }
-
-    // Saying how things stand.
-
-    fn seat_state(&self, side: Side) -> SeatState {
-        match self.phase {
-            Phase::Over(_) => SeatState::Told,
-            _ if !self.is_live() || self.current.lanes()[side].is_done() => SeatState::Finished,
-            _ => SeatState::Playing,
-        }
-    }
-
-    fn report_seats(&mut self, out: &mut Outbox) {
-        for side in Side::BOTH {
-            let state = self.seat_state(side);
-            if let Some(peer) = self.audience.players[side]
-                && self.seats.report(side, state)
-            {
-                out.room_to_gateway(self.id, RoomToGateway::SeatChanged(peer, state));
-            }
-        }
-    }
-
-    pub fn standing(&self, now: u64) -> Option<Standing> {
-        self.is_live().then(|| self.current.standing(self.players_pause_ends().is_some(), now))
-    }
-
-    fn introduce(&self, peer: PeerId, out: &mut Outbox) {
-        if let Some(side) = self.audience.side_of(peer) {
-            return self.introduce_to_player(side, out);
-        }
-        for message in self.introduction(None, out.now) {
-            out.room_to_gateway(self.id, RoomToGateway::Introduction(peer, message));
-        }
-    }
-
-    fn introduce_to_all(&self, out: &mut Outbox) {
-        for side in Side::BOTH {
-            self.introduce_to_player(side, out);
-        }
-        if self.audience.spectators() > 0 {
-            self.audience.tell_spectators(self.start_message(None, out.now), out);
-        }
-    }
-
-    fn introduce_to_player(&self, side: Side, out: &mut Outbox) {
-        if self.audience.players[side].is_some() {
-            for message in self.introduction(Some(side), out.now) {
-                self.audience.tell_player(side, message, out);
-            }
-        }
-    }
-
-    /// The match as it stands, and its result if that has been announced.
-    fn introduction(&self, you: Option<Side>, now: u64) -> Vec<ServerMessage> {
-        let mut messages = vec![self.start_message(you, now)];
-        if let Phase::Over(end) = &self.phase {
-            messages.push(ServerMessage::End(end.clone()));
-        }
-        messages
-    }
-
-    fn start_message(&self, you: Option<Side>, now: u64) -> ServerMessage {
-        let paused_ms = match self.phase {
-            Phase::Paused(Pause { until, .. }) => Some(u32::try_from(until.saturating_sub(now)).unwrap_or(u32::MAX)),
-            _ => None,
-        };
-        ServerMessage::Start(Box::new(self.current.start(you, paused_ms, self.audience.spectators(), now)))
-    }
-
-    /// A player who has left, and lost their link, learns the result from the replay. They may ask before there is one.
-    pub fn ask_for_replay(&mut self, peer: PeerId, id: MatchId, out: &mut Outbox) {
-        let is_ending = match self.phase {
-            Phase::Paused(_) | Phase::Playing => self.seats.left.0.contains(&true),
-            Phase::Saving { .. } => true,
-            Phase::Over(_) => false,
-        };
-        if is_ending && id == self.match_id() && self.audience.hold_replay_request(peer) {
-            return;
-        }
-        self.send_replay(peer, id, out);
-    }
-
-    fn send_replay(&self, peer: PeerId, id: MatchId, out: &mut Outbox) {
-        let message = match &self.phase {
-            Phase::Over(end) if end.id == id => {
-                ServerMessage::Replay { id, file: Replay::Versus(self.current.replay(end.outcome())).to_bytes() }
-            }
-            _ => Refusal::new(ErrorCode::NotFound, format!("no finished match has the id {id}")).about("replay"),
-        };
-        out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
-    }
-
+    fn announce_unsaved(&mut self, context: &mut Context);
+    fn standing(&self, now: u64) -> Option<Standing>;
     /// What has happened since the journal last heard of this match or, with `whole`, since it began.
-    pub fn journal_entry(&mut self, whole: bool) -> Option<JournalEntry> {
-        if !self.is_live() || !self.policy.journaled {
-            return None;
-        }
-        Some(self.current.journal_entry(whole, self.policy, self.seats.left))
-    }
+    fn journal_entry(&mut self, whole: bool) -> Option<JournalEntry>;
+}
+
+pub(super) fn no_replay(id: MatchId) -> Refusal {
+    Refusal::new(ErrorCode::NotFound, format!("no finished match has the id {id}"))
 }

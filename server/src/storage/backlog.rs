@@ -49,14 +49,14 @@ impl Backlog {
     /// The database has the first `count` of those that are ready.
     pub fn remove_written(&mut self, count: usize) {
         for written in self.ready.drain(..count).filter(|written| written.is_spooled) {
-            self.spool.remove_result(written.result.replay.id);
+            self.spool.remove_result(written.result.id);
         }
     }
 
     pub fn set_aside(&mut self, index: usize, cause: &str) {
         let Some(mut unsaved) = self.ready.remove(index) else { return };
         if !std::mem::replace(&mut unsaved.was_refused, true) {
-            tracing::error!(id = %unsaved.result.replay.id, cause, "the database refused a result; it is tried again and again");
+            tracing::error!(id = %unsaved.result.id, cause, "the database refused a result; it is tried again and again");
         }
         self.refused.push_back(unsaved);
         self.retry_refused_at = Instant::now() + REFUSED_WAIT;

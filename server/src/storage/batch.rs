@@ -7,15 +7,15 @@ use sqlx::AnyConnection;
 use tokio::time::Instant;
 
 use super::backlog::Backlog;
-use super::{Backend, daily, journal, players, results};
-use crate::events::{Answer, Job, JournalEntry, Query};
+use super::{Backend, contacts, daily, journal, parties, players, results};
+use crate::events::{Answer, Job, JournalEntry, Keep, Query};
 
 /// After this a transaction takes one request and one result at most.
 const LONG_ENOUGH: Duration = Duration::from_millis(250);
 
 /// All that waits to be written.
 pub(super) struct Work {
-    /// Logins and entries for the daily table, for which a peer waits.
+    /// Logins and entries for the daily table, for which a peer waits, and what the lobby keeps.
     pub requests: VecDeque<Job>,
     pub results: Backlog,
     /// Rows for the journal, each with whether it replaces all before it.
@@ -66,7 +66,7 @@ impl Batch {
             match results::record(&mut transaction, &unsaved.result).await? {
                 Some(saved) => self.answers.push(Answer::Saved(unsaved.result.room, saved)),
                 None => {
-                    tracing::error!(id = %unsaved.result.replay.id, "another server has stored another result, which stands")
+                    tracing::error!(id = %unsaved.result.id, "another server has stored another result, which stands")
                 }
             }
             self.results += 1;
@@ -92,6 +92,14 @@ async fn write_request(db: &mut AnyConnection, job: &Job) -> sqlx::Result<Option
         }
         Job::Query { peer, query: query @ Query::EnterDaily { player, file, today } } => {
             Some(Answer::Query(*peer, query.clone(), daily::enter(db, *player, file, *today).await?))
+        }
+        Job::Keep(Keep::Party(code, party)) => {
+            parties::write(db, code, party.as_deref()).await?;
+            None
+        }
+        Job::Keep(Keep::Contacts(player, _, lists)) => {
+            contacts::write(db, *player, lists).await?;
+            None
         }
         _ => None,
     })

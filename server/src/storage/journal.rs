@@ -7,24 +7,21 @@ use super::Backend;
 use super::journal_format::{self, FORMAT};
 use crate::events::{Journal, JournalEntry};
 
-/// A checkpoint is split over rows, so that each stays within what the decoder takes.
-pub(super) const ENTRIES_A_ROW: usize = 128;
-
 pub(super) async fn write(db: &mut AnyConnection, entries: &[JournalEntry], replace: bool) -> sqlx::Result<()> {
     if replace {
         sqlx::query("DELETE FROM journal").execute(&mut *db).await?;
     }
-    for row in entries.chunks(if replace { ENTRIES_A_ROW } else { ENTRIES_A_ROW * 16 }) {
+    for row in journal_format::encode_rows(entries) {
         append(db, row).await?;
     }
     Ok(())
 }
 
-async fn append(db: &mut AnyConnection, entries: &[JournalEntry]) -> sqlx::Result<()> {
+async fn append(db: &mut AnyConnection, row: Vec<u8>) -> sqlx::Result<()> {
     sqlx::query("INSERT INTO journal SELECT COALESCE(MAX(number), 0) + 1, $1, $2, $3 FROM journal")
         .bind(FORMAT)
         .bind(i64::from(rules::VERSION))
-        .bind(journal_format::encode_row(entries))
+        .bind(row)
         .execute(db)
         .await?;
     Ok(())

@@ -1,6 +1,6 @@
 //! The stored form of a journal row: a list of [`StoredEntry`] in the binary encoding.
 //!
-//! These types are format 1, and never change. Another layout is another format, with types of its own beside them.
+//! These types are formats 1 and 2, and never change. Another layout is another format, with types of its own beside them.
 
 use serde::{Deserialize, Serialize};
 use tileduel_shared::bots::Level;
@@ -12,37 +12,52 @@ use crate::events::{Contestant, JournalEntry, MatchInfo, Occupant, Opening, Poli
 use crate::identity::{Account, Identity, TokenHash};
 
 /// The format that is written.
-pub(super) const FORMAT: i64 = 1;
+pub(super) const FORMAT: i64 = 2;
+/// A row ends once it weighs about this much, so that it stays within what the decoder takes.
+const ROW_BYTES: usize = 1 << 20;
+/// What an entry weighs to the decoder at most, for each side and for each contestant, besides its inputs.
+const SIDE_BYTES: usize = 64;
+const CONTESTANT_BYTES: usize = 1024;
+
+/// Format 1 holds duels alone, and names one of three policies.
+type FirstEntry = StoredEntry<StoredOpening<NamedPolicy, [StoredContestant; 2]>, [u32; 2], [bool; 2]>;
+type SecondEntry = StoredEntry<StoredOpening<StoredPolicy, Vec<StoredContestant>>, Vec<u32>, Vec<bool>>;
 
 #[derive(Serialize, Deserialize)]
-struct StoredEntry {
+struct StoredEntry<Opening, Times, Flags> {
     id: MatchId,
-    opening: Option<StoredOpening>,
+    opening: Option<Opening>,
     offset: u32,
     inputs: Vec<u8>,
-    reached: [u32; 2],
-    left: [bool; 2],
+    reached: Times,
+    left: Flags,
 }
 
 #[derive(Serialize, Deserialize)]
-struct StoredOpening {
+struct StoredOpening<Policy, Contestants> {
     id: MatchId,
-    policy: StoredPolicy,
+    policy: Policy,
     rated: bool,
     played_at: u64,
     tally: [u32; 2],
     game: Game,
     mode: Mode,
     seed: u64,
-    contestants: [StoredContestant; 2],
+    contestants: Contestants,
 }
 
-/// The only policies that this format can hold.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-enum StoredPolicy {
+#[derive(Deserialize)]
+enum NamedPolicy {
     Paired,
     Invited,
     AgainstBot,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPolicy {
+    rated: bool,
+    listed: bool,
+    may_rematch: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,86 +75,77 @@ enum StoredOccupant {
     BuiltIn(Level),
 }
 
-pub(super) fn encode_row(entries: &[JournalEntry]) -> Vec<u8> {
-    let stored: Vec<StoredEntry> = entries.iter().map(StoredEntry::from).collect();
-    encode(&stored, Encoding::Binary)
+pub(super) fn encode_rows(entries: &[JournalEntry]) -> Vec<Vec<u8>> {
+    let mut rows: Vec<Vec<SecondEntry>> = Vec::new();
+    let mut weight = ROW_BYTES;
+    for entry in entries {
+        if weight >= ROW_BYTES {
+            rows.push(Vec::new());
+            weight = 0;
+        }
+        let a_side = if entry.opening.is_some() { CONTESTANT_BYTES } else { SIDE_BYTES };
+        weight += entry.inputs.len() + a_side * entry.progress.left.len();
+        if let Some(row) = rows.last_mut() {
+            row.push(store(entry));
+        }
+    }
+    rows.iter().map(|row| encode(row, Encoding::Binary)).collect()
 }
 
 /// A row's inputs mean something only under the rules that they were played by.
 pub(super) fn decode_row(format: i64, rules: i64, body: &[u8]) -> Result<Vec<JournalEntry>, String> {
-    match (format, rules) {
-        (1, 1) => {
-            let stored: Vec<StoredEntry> = decode(body, Encoding::Binary).map_err(|cause| cause.to_string())?;
-            Ok(stored.into_iter().map(JournalEntry::from).collect())
-        }
-        _ => Err(format!("no tileduel writes format {format} with rules {rules}")),
-    }
+    let entries = match (format, rules) {
+        (1, 1) => decode::<Vec<FirstEntry>>(body, Encoding::Binary).map(|row| row.into_iter().map(restore).collect()),
+        (2, 1) => decode::<Vec<SecondEntry>>(body, Encoding::Binary).map(|row| row.into_iter().map(restore).collect()),
+        _ => return Err(format!("no tileduel writes format {format} with rules {rules}")),
+    };
+    entries.map_err(|cause| cause.to_string())
 }
 
-impl From<&JournalEntry> for StoredEntry {
-    fn from(entry: &JournalEntry) -> StoredEntry {
-        StoredEntry {
-            id: entry.id,
-            opening: entry.opening.as_deref().map(StoredOpening::from),
-            offset: entry.offset,
-            inputs: entry.inputs.clone(),
-            reached: entry.progress.reached.0,
-            left: entry.progress.left.0,
-        }
-    }
-}
-
-impl From<StoredEntry> for JournalEntry {
-    fn from(stored: StoredEntry) -> JournalEntry {
-        JournalEntry {
-            id: stored.id,
-            opening: stored.opening.map(|opening| Box::new(opening.into())),
-            offset: stored.offset,
-            inputs: stored.inputs,
-            progress: Progress { reached: Sides(stored.reached), left: Sides(stored.left) },
-        }
-    }
-}
-
-impl From<&Opening> for StoredOpening {
-    fn from(opening: &Opening) -> StoredOpening {
+fn store(entry: &JournalEntry) -> SecondEntry {
+    let opening = entry.opening.as_deref().map(|opening| {
         let MatchInfo { id, setup: Setup { game, mode, seed }, rated, played_at, tally } = opening.info;
-        let policy = opening.policy.into();
-        let contestants = opening.contestants.map(|contestant| contestant.into()).0;
+        let Policy { listed, may_rematch, .. } = opening.policy;
+        let policy = StoredPolicy { rated: opening.policy.rated, listed, may_rematch };
+        let contestants = opening.contestants.iter().map(StoredContestant::from).collect();
         StoredOpening { id, policy, rated, played_at, tally: tally.0, game, mode, seed, contestants }
-    }
+    });
+    let Progress { reached, left } = entry.progress.clone();
+    StoredEntry { id: entry.id, opening, offset: entry.offset, inputs: entry.inputs.clone(), reached, left }
 }
 
-impl From<StoredOpening> for Opening {
-    fn from(stored: StoredOpening) -> Opening {
-        let StoredOpening { id, policy, rated, played_at, tally, game, mode, seed, contestants } = stored;
-        Opening {
+fn restore(
+    stored: StoredEntry<
+        StoredOpening<impl Into<Policy>, impl IntoIterator<Item = StoredContestant>>,
+        impl Into<Vec<u32>>,
+        impl Into<Vec<bool>>,
+    >,
+) -> JournalEntry {
+    let opening = stored.opening.map(|opening| {
+        let StoredOpening { id, policy, rated, played_at, tally, game, mode, seed, contestants } = opening;
+        Box::new(Opening {
             policy: policy.into(),
             info: MatchInfo { id, setup: Setup { game, mode, seed }, rated, played_at, tally: Sides(tally) },
-            contestants: Sides(contestants.map(Contestant::from)),
-        }
-    }
+            contestants: contestants.into_iter().map(Contestant::from).collect(),
+        })
+    });
+    let progress = Progress { reached: stored.reached.into(), left: stored.left.into() };
+    JournalEntry { id: stored.id, opening, offset: stored.offset, inputs: stored.inputs, progress }
 }
 
-impl From<Policy> for StoredPolicy {
-    fn from(policy: Policy) -> StoredPolicy {
-        let stored = match policy {
-            Policy { listed: false, .. } => StoredPolicy::Invited,
-            Policy { rated: true, .. } => StoredPolicy::Paired,
-            Policy { rated: false, .. } => StoredPolicy::AgainstBot,
-        };
-        debug_assert_eq!(Policy::from(stored), policy, "journal format 1 cannot hold this policy");
-        stored
+impl From<NamedPolicy> for Policy {
+    fn from(stored: NamedPolicy) -> Policy {
+        match stored {
+            NamedPolicy::Paired => Policy::PAIRED,
+            NamedPolicy::Invited => Policy::INVITED,
+            NamedPolicy::AgainstBot => Policy::AGAINST_BOT,
+        }
     }
 }
 
 impl From<StoredPolicy> for Policy {
-    fn from(stored: StoredPolicy) -> Policy {
-        match stored {
-            StoredPolicy::Paired => Policy::PAIRED,
-            StoredPolicy::Invited => Policy::INVITED,
-            StoredPolicy::AgainstBot => Policy::AGAINST_BOT,
-        }
+    fn from(StoredPolicy { rated, listed, may_rematch }: StoredPolicy) -> Policy {
+        Policy { rated, listed, journaled: true, may_rematch }
     }
 }
 
@@ -174,9 +180,11 @@ mod tests {
     use super::*;
 
     /// In hexadecimal, as the first release wrote them: a row for each policy, and one that only adds to a match.
-    const GOLDEN: &str = include_str!("journal-1.hex");
+    const FIRST: &str = include_str!("journal-1.hex");
+    /// The opening of a party's Royale.
+    const SECOND: &str = include_str!("journal-2.hex");
 
-    fn entry(policy: Option<Policy>) -> JournalEntry {
+    fn entry(policy: Option<Policy>, sides: usize) -> JournalEntry {
         let id = "k3x9q2".parse().unwrap();
         let ratings = vec![(Game::Chain, 1662)];
         let ana = Contestant {
@@ -186,29 +194,45 @@ mod tests {
         let opening = policy.map(|policy| {
             let setup = Setup { game: Game::Chain, mode: Mode::Race, seed: 123_456 };
             let info = MatchInfo { id, setup, rated: policy.rated, played_at: 1_800_000_000, tally: Sides([2, 1]) };
-            Box::new(Opening { policy, info, contestants: Sides([ana, Contestant::built_in(Level::ALL[2])]) })
+            let contestants = [ana].into_iter().chain(Contestant::built_ins(Level::ALL[2])).take(sides).collect();
+            Box::new(Opening { policy, info, contestants })
         });
-        let progress = Progress { reached: Sides([900, 1200]), left: Sides([true, false]) };
+        let reached = (0..sides as u32).map(|side| 900 + 300 * side).collect();
+        let progress = Progress { reached, left: (0..sides).map(|side| side == 0).collect() };
         JournalEntry { id, opening, offset: 4, inputs: vec![1, 100], progress }
     }
 
+    fn bytes(hex: &str) -> Vec<u8> {
+        (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect()
+    }
+
     #[test]
-    fn rows_keep_their_golden_bytes_and_are_read_back_whole() {
+    fn the_first_releases_rows_are_read_whole() {
         let policies = [Some(Policy::PAIRED), Some(Policy::INVITED), Some(Policy::AGAINST_BOT), None];
-        let rows = policies.map(|policy| vec![entry(policy)]);
-        let hex = rows.each_ref().map(|row| Secret::from_bytes(&encode_row(row)).reveal().to_string());
-        assert_eq!(Vec::from_iter(GOLDEN.lines()), hex);
-        for row in rows {
-            assert_eq!(decode_row(1, 1, &encode_row(&row)), Ok(row));
-        }
+        let read = Vec::from_iter(FIRST.lines().map(|hex| decode_row(1, 1, &bytes(hex))));
+        assert_eq!(read, policies.map(|policy| Ok(vec![entry(policy, 2)])));
+    }
+
+    #[test]
+    fn a_row_keeps_its_golden_bytes_and_is_read_back_whole() {
+        let row = vec![entry(Some(Policy::in_party(true)), 3)];
+        assert_eq!(Secret::from_bytes(&encode_rows(&row).concat()).reveal(), SECOND.trim_end());
+        assert_eq!(decode_row(2, 1, &bytes(SECOND.trim_end())), Ok(row));
     }
 
     #[test]
     fn a_row_is_read_only_under_the_format_and_rules_that_it_names() {
-        let body = encode_row(&[entry(None)]);
-        assert_eq!(
-            [(1, 1), (0, 1), (1, 0)].map(|(format, rules)| decode_row(format, rules, &body).is_ok()),
-            [true, false, false]
-        );
+        let body = encode_rows(&[entry(None, 2)]).concat();
+        let versions = [(2, 1), (0, 1), (2, 0)];
+        assert_eq!(versions.map(|(format, rules)| decode_row(format, rules, &body).is_ok()), [true, false, false]);
+    }
+
+    #[test]
+    fn a_checkpoint_of_many_matches_or_of_the_longest_is_read_back() {
+        let longest = JournalEntry { inputs: vec![1; 400_000], ..entry(Some(Policy::in_party(false)), 16) };
+        for entries in [vec![longest; 20], vec![entry(Some(Policy::PAIRED), 2); 20_000]] {
+            let rows = encode_rows(&entries);
+            assert_eq!(Vec::from_iter(rows.iter().flat_map(|row| decode_row(2, 1, row).unwrap())), entries);
+        }
     }
 }

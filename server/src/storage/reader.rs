@@ -92,6 +92,6 @@ async fn look_up(db: &mut AnyConnection, job: &Job) -> sqlx::Result<Option<Answe
             let known = players::by_token(db, token).await?.filter(|known| known.bot || !bot);
             Ok(known.map(|known| Answer::Login(peer, Login::Known(known))))
         }
-        Job::Record(_) | Job::Journal { .. } => Ok(None),
+        Job::Record(_) | Job::Journal { .. } | Job::Keep(_) => Ok(None),
     }
 }

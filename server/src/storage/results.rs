@@ -1,4 +1,4 @@
-//! Recording a match: its replay, both histories, the pair's record and the ratings, all or nothing.
+//! Recording a match: its replay and, of a duel, both histories, the pair's record and the ratings, all or nothing.
 
 use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, decay_deviation, glicko2};
@@ -35,22 +35,22 @@ fn verdict(outcome: Outcome, side: Side) -> Verdict {
 ///
 /// Gives `None` if the match has another result already, which stands.
 pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx::Result<Option<Saved>> {
-    let replay = &result.replay;
-    let file = Replay::Versus(replay.clone()).to_bytes();
-    let saved = Saved {
-        id: replay.id,
-        game: replay.setup.game,
-        accounts: result.accounts,
-        ratings: None,
-        last_rated_today: false,
-    };
-    match stored_replay(db, replay.id).await? {
-        None => {}
-        Some(stored) if stored == file => return recall(db, replay, saved).await.map(Some),
-        Some(_) if erase_if_interrupted(db, result).await? => {}
+    let MatchResult { id, accounts, .. } = *result;
+    let file = result.replay.to_bytes();
+    let mut saved = Saved { id, game: result.replay.game(), accounts, ratings: None, last_rated_today: false };
+    let is_new = match stored_replay(db, id).await? {
+        None => true,
+        Some(stored) if stored == file => false,
+        Some(_) if erase_if_interrupted(db, result).await? => true,
         Some(_) => return Ok(None),
+    };
+    if is_new {
+        insert_match(db, result, file).await?;
     }
-    insert(db, result, file, saved).await.map(Some)
+    if let Replay::Versus(replay) = &result.replay {
+        saved = if is_new { add_to_histories(db, result, replay, saved).await? } else { recall(db, replay, saved).await? };
+    }
+    Ok(Some(saved))
 }
 
 /// Reads back what recording a match came to.
@@ -71,7 +71,7 @@ async fn recall(db: &mut AnyConnection, replay: &VersusReplay, mut saved: Saved)
 
 /// A server that took over while this one was out of reach saw no players, and stored the match as interrupted.
 async fn erase_if_interrupted(db: &mut AnyConnection, result: &MatchResult) -> sqlx::Result<bool> {
-    let id = result.replay.id.to_string();
+    let id = result.id.to_string();
     let erase = sqlx::query("DELETE FROM matches WHERE id = $1 AND reason = $2").bind(id.clone());
     if erase.bind(to_word(Reason::Interrupted)).execute(&mut *db).await?.rows_affected() == 0 {
         return Ok(false);
@@ -83,19 +83,35 @@ async fn erase_if_interrupted(db: &mut AnyConnection, result: &MatchResult) -> s
     Ok(true)
 }
 
-async fn insert(db: &mut AnyConnection, result: &MatchResult, file: Vec<u8>, mut saved: Saved) -> sqlx::Result<Saved> {
-    let (replay, accounts) = (&result.replay, result.accounts);
+async fn insert_match(db: &mut AnyConnection, result: &MatchResult, file: Vec<u8>) -> sqlx::Result<()> {
+    let (setup, winner, reason) = match &result.replay {
+        Replay::Versus(duel) => (duel.setup, duel.outcome.winner.map(|side| side as usize), duel.outcome.reason),
+        Replay::Royale(royale) => {
+            let first = royale.places.iter().position(|&place| place == 1);
+            (royale.setup, first.filter(|_| !royale.reason.is_abort()), royale.reason)
+        }
+        _ => return Err(sqlx::Error::Decode("a solo game is no match".into())),
+    };
     sqlx::query("INSERT INTO matches VALUES ($1, $2, $3, $4, $5, $6, $7)")
-        .bind(replay.id.to_string())
-        .bind(replay.setup.game.key())
-        .bind(replay.setup.mode.key())
-        .bind(replay.outcome.winner.map(|side| side as i64))
-        .bind(to_word(replay.outcome.reason))
-        .bind(replay.played_at as i64)
+        .bind(result.id.to_string())
+        .bind(setup.game.key())
+        .bind(setup.mode.key())
+        .bind(winner.map(|side| side as i64))
+        .bind(to_word(reason))
+        .bind(result.replay.played_at() as i64)
         .bind(file)
-        .execute(&mut *db)
+        .execute(db)
         .await?;
+    Ok(())
+}
 
+async fn add_to_histories(
+    db: &mut AnyConnection,
+    result: &MatchResult,
+    replay: &VersusReplay,
+    mut saved: Saved,
+) -> sqlx::Result<Saved> {
+    let accounts = result.accounts;
     if let [Some(Account(first)), Some(Account(second))] = accounts.0
         && !replay.outcome.reason.is_abort()
     {
@@ -121,7 +137,7 @@ async fn insert(db: &mut AnyConnection, result: &MatchResult, file: Vec<u8>, mut
             .bind(to_word(verdict(replay.outcome, side)))
             .bind(change.map(|change| i64::from(change.before)))
             .bind(change.map(|change| i64::from(change.after)))
-.bind(i64::from(result.private))
+            .bind(i64::from(result.private))
             .execute(&mut *db)
             .await?;
     }

@@ -12,7 +12,6 @@ use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::rules;
 use tileduel_shared::{MatchId, Sides};
 
-use super::journal::ENTRIES_A_ROW;
 use super::journal_format;
 use crate::events::{JournalEntry, MatchResult, RoomId};
 use crate::identity::Account;
@@ -60,13 +59,13 @@ impl Spool {
             accounts: result.accounts.0.map(|account| account.map(|account| account.0)),
             rated: result.rated,
             private: result.private,
-            replay: Replay::Versus(result.replay.clone()).to_bytes(),
+            replay: result.replay.to_bytes(),
         };
-        write(self.result_path(result.replay.id), &stored).await
+        write(self.result_path(result.id), &stored).await
     }
 
     pub async fn write_checkpoint(&self, entries: &[JournalEntry]) -> io::Result<()> {
-        let rows = entries.chunks(ENTRIES_A_ROW).map(journal_format::encode_row).collect();
+        let rows = journal_format::encode_rows(entries);
         let stored = StoredCheckpoint { format: journal_format::FORMAT, rules: rules::VERSION.into(), rows };
         write(self.directory.join(CHECKPOINT), &stored).await
     }
@@ -85,7 +84,7 @@ impl Spool {
         let paths = fs::read_dir(&self.directory).into_iter().flatten().flatten().map(|entry| entry.path());
         let paths = paths.filter(|path| path.extension().is_some_and(|extension| extension == RESULT_EXTENSION));
         let mut results: Vec<MatchResult> = paths.filter_map(|path| read(&path, parse_result)).collect();
-        results.sort_by_key(|result| result.replay.played_at);
+        results.sort_by_key(|result| result.replay.played_at());
         results
     }
 
@@ -98,11 +97,12 @@ type Unreadable = Box<dyn std::error::Error>;
 
 fn parse_result(bytes: &[u8]) -> Result<MatchResult, Unreadable> {
     let StoredResult { format, accounts, rated, private, replay } = serde_json::from_slice(bytes)?;
-    let (FORMAT, Replay::Versus(replay)) = (format, Replay::from_bytes(&replay)?) else {
+    let replay = Replay::from_bytes(&replay)?;
+    let (FORMAT, Some(id)) = (format, replay.match_id()) else {
         return Err(format!("it holds no match of format {FORMAT}").into());
     };
     let accounts = Sides(accounts.map(|account| account.map(Account)));
-    Ok(MatchResult { room: NO_ROOM, replay, accounts, rated, private })
+    Ok(MatchResult { room: NO_ROOM, id, replay, accounts, rated, private })
 }
 
 fn parse_checkpoint(bytes: &[u8]) -> Result<Vec<JournalEntry>, Unreadable> {

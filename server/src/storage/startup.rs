@@ -4,10 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use sqlx::AnyConnection;
+use tileduel_shared::replay::Replay;
 
 use super::database::{Backend, Database, SQLITE_FILE};
 use super::spool::Spool;
-use super::{journal, players, results, schema};
+use super::{contacts, journal, parties, players, results, schema};
 use crate::Error;
 use crate::events::{MatchResult, Remembered};
 
@@ -65,13 +66,21 @@ async fn remember(
     }
     let mut unsaved = spool.read_results();
     for result in &mut unsaved {
-        journal.remove(result.replay.id);
-        players::forget_foreign_accounts(db, &mut result.accounts, &result.replay.names).await?;
+        journal.remove(result.id);
+        if let Replay::Versus(replay) = &result.replay {
+            players::forget_foreign_accounts(db, &mut result.accounts, &replay.names).await?;
+        }
     }
     for id in journal.ids() {
         if results::stored_replay(db, id).await?.is_some() {
             journal.remove(id);
         }
     }
-    Ok((Remembered { journal, bans: players::bans(db).await? }, unsaved))
+    let remembered = Remembered {
+        journal,
+        bans: players::bans(db).await?,
+        parties: parties::read_all(db).await?,
+        contacts: contacts::read_all(db).await?,
+    };
+    Ok((remembered, unsaved))
 }

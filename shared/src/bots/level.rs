@@ -25,6 +25,14 @@ impl Level {
         let name = ["Pebble", "Flint", "Quartz", "Granite", "Diamond"][usize::from(self.0 - 1)];
         Name::fitting(&format!("{name} (bot {self})"))
     }
+
+    /// The names of up to 15 bots of this level in one match, short enough for a small board.
+    #[doc(hidden)]
+    pub fn names(self) -> impl Iterator<Item = Name> {
+        const OTHERS: &str = "Agate Beryl Coral Emery Gneiss Halite Iolite Jade Lapis Mica Onyx Ruby Slate Topaz";
+        let others = OTHERS.split(' ').map(move |name| Name::fitting(&format!("{name} (bot {self})")));
+        std::iter::once(self.name()).chain(others)
+    }
 }
 
 impl TryFrom<u8> for Level {

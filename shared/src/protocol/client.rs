@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{OffersFrom, PartySettings};
 use crate::bots::Level;
 use crate::{Game, InviteCode, MatchId, Mode, Move, Name, Secret, Text};
 
@@ -32,24 +33,26 @@ pub enum ClientMessage {
     Watch { id: MatchId },
     /// Call the match off. Refused once the player has moved.
     Abort,
-    /// Return to the lobby: stop seeking, inviting or watching, decline a rematch, or resign.
+    /// Return to the lobby: stop seeking, inviting, challenging or watching, leave a party, decline a rematch, or resign.
     Leave,
     /// Open a private match. Answered by `invited`.
     Invite { game: Game, mode: Mode },
-    /// Take up an invite. Answered by `start`.
+    /// Take up an invite, or join a party. Answered by `start`, or by `party`.
     Join { code: InviteCode },
     /// Play a built-in bot. Answered by `start`.
     Challenge { game: Game, mode: Mode, level: Level },
     /// Offer or accept another match against the last opponent.
     Rematch,
-    /// Watch the match that a player is in. Answered by `start`.
+    /// Watch the match that a player is in. Answered by `start`. From version 2 it goes on to their next, and is
+    /// answered by `following` while they are in none.
     Follow { name: Name },
     /// Watch the best live match, and another when it ends. A `step` of 1 or -1 goes to the next or the last.
     Tv {
         #[serde(default)]
         step: i8,
     },
-    /// Say something in the match that one is in or watches, or else in the lobby.
+    /// Say something in one's party, or in the match that one is in or watches, or else in the lobby. A line that
+    /// starts with `/` is a command.
     Chat { text: Text },
     /// Answered by `pong`.
     Ping { sent: u64 },
@@ -84,6 +87,49 @@ pub enum ClientMessage {
     },
     /// From version 2. Fetch an entry of a table in which one has an entry too. Answered by `daily_replay`.
     DailyReplay { game: Game, date: u64, name: Name },
+    /// From version 2. Open a party, and be its host. Answered by `party`.
+    OpenParty {
+        game: Game,
+        mode: Mode,
+        /// List it in the lobby.
+        #[serde(default)]
+        public: bool,
+    },
+    /// From version 2. Be ready for the party's next match.
+    Ready,
+    /// From version 2. Take back `ready`.
+    Unready,
+    /// From version 2. Watch the party's matches, or with `false` play in them again.
+    SitOut { watch: bool },
+    /// From version 2, for a party's host, between matches.
+    SetParty(PartySettings),
+    /// From version 2, for a party's host. Start without waiting for `ready`.
+    StartParty,
+    /// From version 2, for a party's host. Put a member out for good.
+    RemoveMember { name: Name },
+    /// From version 2. Play a Royale of 3 to 16 in all against built-in bots. Answered by `royale`.
+    ChallengeBots { game: Game, mode: Mode, level: Level, players: u8 },
+    /// From version 2. Challenge a player. Answered by `offering`; they get `offered`.
+    Offer { to: Name, game: Game, mode: Mode },
+    /// From version 2. Answered by `start`.
+    Accept { from: Name },
+    /// From version 2.
+    Decline { from: Name },
+    /// From version 2. Say who may send one an `offer`. Answered by `contacts`, as the next four are.
+    AllowOffers { from: OffersFrom },
+    /// From version 2. No chat, challenge or pairing with this player, who is not told.
+    Block { name: Name },
+    /// From version 2.
+    Unblock { name: Name },
+    /// From version 2. List this player first, and hear when they arrive.
+    Star { name: Name },
+    /// From version 2.
+    Unstar { name: Name },
+    /// From version 2. Ask who is online, with this in their name. Answered by `people`.
+    People {
+        #[serde(default)]
+        search: Text,
+    },
 }
 
 impl ClientMessage {
@@ -115,6 +161,23 @@ impl ClientMessage {
             Self::Daily { .. } => "daily",
             Self::EnterDaily { .. } => "enter_daily",
             Self::DailyReplay { .. } => "daily_replay",
+            Self::OpenParty { .. } => "open_party",
+            Self::Ready => "ready",
+            Self::Unready => "unready",
+            Self::SitOut { .. } => "sit_out",
+            Self::SetParty(_) => "set_party",
+            Self::StartParty => "start_party",
+            Self::RemoveMember { .. } => "remove_member",
+            Self::ChallengeBots { .. } => "challenge_bots",
+            Self::Offer { .. } => "offer",
+            Self::Accept { .. } => "accept",
+            Self::Decline { .. } => "decline",
+            Self::AllowOffers { .. } => "allow_offers",
+            Self::Block { .. } => "block",
+            Self::Unblock { .. } => "unblock",
+            Self::Star { .. } => "star",
+            Self::Unstar { .. } => "unstar",
+            Self::People { .. } => "people",
         }
     }
 }

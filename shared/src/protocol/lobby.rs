@@ -3,6 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{ListedParty, OnlinePlayer};
 use crate::{Game, MatchId, Mode, Name, Sides};
 
 /// Who is here. Each list is cut to its first entries, and the counts are whole.
@@ -43,6 +44,20 @@ pub struct LobbyChanges {
     pub online: Option<Vec<Player>>,
     pub live_count: u32,
     pub online_count: u32,
+    pub royales: Option<Vec<LiveRoyale>>,
+    pub parties: Option<Vec<ListedParty>>,
+    /// Those of `online`, with their ratings and what they are doing.
+    pub people: Option<Vec<OnlinePlayer>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct LiveRoyale {
+    pub id: MatchId,
+    pub game: Game,
+    pub mode: Mode,
+    /// The player of the first side.
+    pub first: Name,
+    pub players: u8,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

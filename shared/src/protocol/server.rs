@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{DailyTable, Leaderboard, Lobby, LobbyChanges, Player, Profile, RatingChange};
+use super::{Attack, Contacts, DailyTable, Exit, Leaderboard, Lobby, LobbyChanges, Offer, OfferEnding, Party, People, Player, Profile, RatingChange, RoyaleEnd, RoyaleStart, RoyaleUpdate};
 use crate::versus::{Lane, Outcome, Reason};
 use crate::{Board, Game, InviteCode, MatchId, Mode, Name, Secret, Side, Sides, Status, Text, Update};
 
@@ -89,6 +89,46 @@ pub enum ServerMessage {
         /// The bytes of a replay file.
         file: Vec<u8>,
     },
+    /// From version 2. To every member, at each change.
+    Party(Box<Party>),
+    /// From version 2. One is in that party no more.
+    PartyLeft {
+        /// Why, unless one has asked for it.
+        cause: Option<Text>,
+    },
+    /// From version 2. A Royale as it stands. It replaces whatever the client knew of it.
+    Royale(Box<RoyaleStart>),
+    /// From version 2. A player's own come at once. Of the others comes the newest, four times a second.
+    RoyaleUpdate(RoyaleUpdate),
+    /// From version 2. To its target alone.
+    RoyaleAttack(Attack),
+    /// From version 2. A side has stopped playing.
+    RoyaleExit {
+        side: u8,
+        exit: Exit,
+    },
+    /// From version 2.
+    RoyaleEnd(Box<RoyaleEnd>),
+    /// From version 2. A player who leaves before the `royale_end` gets this in its place.
+    RoyaleLeft,
+    /// From version 2. One's own challenge stands.
+    Offering(Box<Offer>),
+    /// From version 2. Someone challenges this player.
+    Offered(Box<Offer>),
+    /// From version 2. To both.
+    OfferEnded {
+        from: Name,
+        to: Name,
+        ending: OfferEnding,
+    },
+    /// From version 2. At each change, and after `welcome` unless there is nothing in it.
+    Contacts(Box<Contacts>),
+    /// From version 2.
+    People(Box<People>),
+    /// From version 2. The player is in no public match now, and their next will be shown.
+    Following {
+        name: Name,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -143,6 +183,8 @@ pub enum Audience {
     Match,
     /// Players get these when the match ends.
     Spectators,
+    /// From version 2.
+    Party,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

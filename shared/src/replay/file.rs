@@ -2,14 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Replay, RulesVersion, SoloReplay, VersusReplay};
+use super::{Replay, RoyaleReplay, RulesVersion, SoloReplay, VersusReplay};
 use crate::log::Log;
 use crate::solo::Settings;
+use crate::versus::royale::RoyaleLog;
 use crate::versus::{Outcome, Reason, Setup};
 use crate::{Game, Invalid, MatchId, Mode, Name, Side, Sides, binary};
 
 const MAGIC: &[u8] = b"TDRP";
-/// Format 2 is format 1 with Blast among the games. A file names the oldest that holds it, so that an older tileduel
+/// Format 2 is format 1 with Blast and Royale. A file names the oldest that holds it, so that an older tileduel
 /// opens all that it can, and takes the rest for newer, not for damaged.
 const FORMAT: u16 = 2;
 /// The largest replay file. The longest game that the rules allow fits.
@@ -21,6 +22,7 @@ pub const EXTENSION: &str = "tdr";
 enum Body {
     Versus(StoredVersus),
     Solo(StoredSolo),
+    Royale(StoredRoyale),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,12 +55,29 @@ struct StoredSolo {
     log: Log,
 }
 
+#[derive(Serialize, Deserialize)]
+struct StoredRoyale {
+    id: MatchId,
+    played_at: u64,
+    names: Vec<Name>,
+    game: Game,
+    mode: Mode,
+    seed: u64,
+    places: Vec<u8>,
+    reason: Reason,
+    scores: Vec<u32>,
+    reached: Vec<u32>,
+    log: RoyaleLog,
+}
+
 pub(super) fn write(replay: &Replay) -> Vec<u8> {
     let (rules, body) = match replay {
         Replay::Versus(versus) => (versus.rules, Body::Versus(StoredVersus::of(versus))),
         Replay::Solo(solo) => (solo.rules, Body::Solo(StoredSolo::of(solo))),
+        Replay::Royale(royale) => (royale.rules, Body::Royale(StoredRoyale::of(royale))),
     };
     let format: u16 = match replay.game() {
+        _ if matches!(replay, Replay::Royale(_)) => 2,
         Game::Classic | Game::Chain | Game::Match3 => 1,
         Game::Blast => 2,
     };
@@ -102,6 +121,7 @@ pub(super) fn read(bytes: &[u8]) -> Result<Replay, Invalid> {
     match body {
         Body::Versus(stored) => Ok(Replay::Versus(stored.into_replay(rules))),
         Body::Solo(stored) => stored.into_replay(rules).map(Replay::Solo),
+        Body::Royale(stored) => stored.into_replay(rules).map(Replay::Royale),
     }
 }
 
@@ -137,6 +157,22 @@ impl StoredVersus {
         let setup = Setup { game, mode, seed };
         let outcome = Outcome { winner, reason };
         VersusReplay { id, played_at, names, setup, outcome, scores, reached, log, rules }
+    }
+}
+
+impl StoredRoyale {
+    fn of(replay: &RoyaleReplay) -> StoredRoyale {
+        let RoyaleReplay { id, played_at, names, setup, places, reason, scores, reached, log, .. } = replay.clone();
+        let Setup { game, mode, seed } = setup;
+        StoredRoyale { id, played_at, names, game, mode, seed, places, reason, scores, reached, log }
+    }
+
+    fn into_replay(self, rules: RulesVersion) -> Result<RoyaleReplay, Invalid> {
+        let StoredRoyale { id, played_at, names, game, mode, seed, places, reason, scores, reached, log } = self;
+        let setup = Setup { game, mode, seed };
+        let replay = RoyaleReplay { id, played_at, names, setup, places, reason, scores, reached, log, rules };
+        replay.check_sides()?;
+        Ok(replay)
     }
 }
 

@@ -5,7 +5,7 @@ use crate::solo::Solo;
 use crate::versus::{Match, Reason, rules};
 use crate::{Invalid, Update};
 
-/// Every version of the rules that can be played. A new one is a variant here and an arm in each `match` below, where
+/// Every version of the rules that can be played. A new one is a variant here and an arm in each `match` on it, where
 /// the older arms must go on playing as they do now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum RulesVersion {
@@ -81,10 +81,10 @@ pub(super) fn resume(replay: &SoloReplay, each: impl FnMut(&Update)) -> Solo {
     }
 }
 
-fn illegal_moves() -> Invalid {
+pub(super) fn illegal_moves() -> Invalid {
     Invalid::new("it holds moves that the rules do not allow")
 }
 
-fn another_result() -> Invalid {
+pub(super) fn another_result() -> Invalid {
     Invalid::new("its moves do not lead to the result that it records")
 }

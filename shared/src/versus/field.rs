@@ -45,6 +45,8 @@ pub(super) trait Rules {
     fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects);
     /// Takes the board, the health and the queue from a view of the same game.
     fn set_up(&mut self, view: &Update);
+    /// From here on the clock presses ever harder, as in a Royale Battle.
+    fn put_under_pressure(&mut self);
     /// When standing still next costs a stone.
     fn next_idle_stone(&self, _: Idle) -> Option<u32> {
         None
@@ -97,6 +99,7 @@ impl Field {
 impl From<&Field> for snapshot::Field {
     fn from(field: &Field) -> Self {
         match field {
+            Field::Tiles(field) if field.is_under_pressure => Self::RoyaleTiles(field.into()),
             Field::Tiles(field) => Self::Tiles(field.into()),
             Field::Gems(field) => field.into(),
         }
@@ -109,9 +112,17 @@ impl TryFrom<snapshot::Field> for Field {
     fn try_from(sent: snapshot::Field) -> Result<Self, Invalid> {
         match sent {
             snapshot::Field::Tiles(sent) => sent.try_into().map(Self::Tiles),
-            snapshot::Field::Gems(sent) => GemField::from_snapshot(sent, None).map(Self::Gems),
+            snapshot::Field::Gems(sent) => GemField::from_snapshot(sent, None, None).map(Self::Gems),
             snapshot::Field::Blast { gems, charges_full_at } => {
-                GemField::from_snapshot(gems, Some(charges_full_at)).map(Self::Gems)
+                GemField::from_snapshot(gems, Some(charges_full_at), None).map(Self::Gems)
+            }
+            snapshot::Field::RoyaleTiles(sent) => {
+                let mut field = TileField::try_from(sent)?;
+                field.put_under_pressure();
+                Ok(Self::Tiles(field))
+            }
+            snapshot::Field::RoyaleGems { gems, charges_full_at, clock_hit_at } => {
+                GemField::from_snapshot(gems, charges_full_at, Some(clock_hit_at)).map(Self::Gems)
             }
         }
     }

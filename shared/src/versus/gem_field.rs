@@ -23,12 +23,14 @@ pub(super) struct GemField {
     grid: Grid,
     streams: Streams,
     health: u32,
-    /// Bounded by the opponent's locks: at most one hit arrives for each clearing step's time.
+    /// Bounded by the attackers' locks: each sends at most one hit for a clearing step's time.
     queue: VecDeque<Hit>,
     /// Hits wait for a cascade to end, but not for a wrong swap's lock or for a charge.
     cascade_until: u32,
     /// Only Blast has them.
     charges: Option<Charges>,
+    /// When the clock next sends a hit. It does only in a Royale.
+    clock_hit_at: Option<u32>,
 }
 
 impl GemField {
@@ -36,10 +38,24 @@ impl GemField {
         let grid = clearing.deal(&mut streams.pieces);
         let health = if battle { gem_numbers(clearing).health } else { 0 };
         let charges = (clearing == Clearing::Blast).then(Charges::default);
-        Self { clearing, battle, grid, streams, health, queue: VecDeque::new(), cascade_until: 0, charges }
+        Self {
+            clearing,
+            battle,
+            grid,
+            streams,
+            health,
+            queue: VecDeque::new(),
+            cascade_until: 0,
+            charges,
+            clock_hit_at: None,
+        }
     }
 
-    pub fn from_snapshot(sent: snapshot::GemField, charges_full_at: Option<u32>) -> Result<Self, Invalid> {
+    pub fn from_snapshot(
+        sent: snapshot::GemField,
+        charges_full_at: Option<u32>,
+        clock_hit_at: Option<u32>,
+    ) -> Result<Self, Invalid> {
         Ok(Self {
             clearing: if charges_full_at.is_some() { Clearing::Blast } else { Clearing::Plain },
             battle: sent.battle,
@@ -49,6 +65,7 @@ impl GemField {
             queue: sent.queue.iter().map(|hit| Hit { due: hit.due, points: hit.points }).collect(),
             cascade_until: sent.cascade_until,
             charges: charges_full_at.map(|full_at| Charges { full_at }),
+            clock_hit_at,
         })
     }
 
@@ -147,7 +164,8 @@ impl Rules for GemField {
     }
 
     fn next_timer(&self, _: Idle) -> Option<u32> {
-        self.queue.front().map(|hit| hit.due.max(self.cascade_until))
+        let landing = self.queue.front().map(|hit| hit.due.max(self.cascade_until));
+        [landing, self.clock_hit_at].into_iter().flatten().min()
     }
 
     fn set_up(&mut self, view: &Update) {
@@ -162,11 +180,19 @@ impl Rules for GemField {
         }
     }
 
+    fn put_under_pressure(&mut self) {
+        self.clock_hit_at = Some(PRESSURE_FROM);
+    }
+
     fn standing_event(&self, now: u32) -> Option<Event> {
         self.charges.map(|charges| charges.to_event(now))
     }
 
     fn tick(&mut self, now: u32, _: Idle, effects: &mut Effects) {
+        if self.clock_hit_at.is_some_and(|at| at <= now) {
+            self.clock_hit_at = Some(now + CLOCK_STONE_EVERY);
+            self.arrive(now, pressure(now).saturating_sub(1) * gem_numbers(self.clearing).clock_points);
+        }
         while effects.stop.is_none()
             && self.cascade_until <= now
             && let Some(hit) = self.queue.pop_front_if(|hit| hit.due <= now)
@@ -186,9 +212,10 @@ impl From<&GemField> for snapshot::Field {
             queue: field.queue.iter().map(|hit| snapshot::Hit { due: hit.due, points: hit.points }).collect(),
             cascade_until: field.cascade_until,
         };
-        match field.charges {
-            Some(charges) => Self::Blast { gems, charges_full_at: charges.full_at },
-            None => Self::Gems(gems),
+        match (field.charges.map(|charges| charges.full_at), field.clock_hit_at) {
+            (charges_full_at, Some(clock_hit_at)) => Self::RoyaleGems { gems, charges_full_at, clock_hit_at },
+            (Some(charges_full_at), None) => Self::Blast { gems, charges_full_at },
+            (None, None) => Self::Gems(gems),
         }
     }
 }

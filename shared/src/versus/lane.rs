@@ -8,7 +8,7 @@ use super::field::{Effects, Field, Idle, MoveResult};
 use super::rules::*;
 use super::stop::{Stop, StopReason};
 use super::{Input, Setup, snapshot};
-use crate::{Event, Invalid, Move, Side, Status, Update};
+use crate::{Event, Invalid, Mode, Move, Side, Status, Update};
 
 /// A move costs this much, so that the bucket refills by a whole number each millisecond.
 const MOVE_COST: u32 = 1000;
@@ -37,7 +37,7 @@ pub struct Lane {
     idle_since: u32,
     away_since: Option<u32>,
     away_left: u32,
-    /// Attacks in flight.
+    /// Attacks in flight, the next to arrive first.
     incoming: VecDeque<Attack>,
     stop: Option<Stop>,
 }
@@ -61,6 +61,15 @@ impl Lane {
             incoming: VecDeque::new(),
             stop: None,
         }
+    }
+
+    /// One of a Royale's lanes. They all call themselves the first side.
+    pub(super) fn in_royale(setup: Setup, time_limit: u32) -> Lane {
+        let mut lane = Lane { time_limit, ..Lane::new(setup, Side::First) };
+        if setup.mode == Mode::Battle {
+            lane.field.rules_mut().put_under_pressure();
+        }
+        lane
     }
 
     /// A lane that has just moved, and stands as a view shows it. The setup's seed gives the pieces from there on.
@@ -122,12 +131,24 @@ impl Lane {
     /// Notes the attacks in an update of the other side.
     pub fn hear(&mut self, other: &Update) {
         for event in &other.events {
-            if let Event::Attack { amount, arrives_at } = *event
-                && !self.is_done()
-            {
-                self.incoming.push_back(Attack { arrives_at, amount });
+            if let Event::Attack { amount, arrives_at } = *event {
+                self.expect_attack(amount, arrives_at);
             }
         }
+    }
+
+    /// Notes one attack. Those of several attackers need not be announced in the order that they arrive.
+    #[doc(hidden)]
+    pub fn expect_attack(&mut self, amount: u32, arrives_at: u32) {
+        if !self.is_done() {
+            let place = self.incoming.partition_point(|attack| attack.arrives_at <= arrives_at);
+            self.incoming.insert(place, Attack { arrives_at, amount });
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn set_time_limit(&mut self, time_limit: u32) {
+        self.time_limit = time_limit.max(self.clock);
     }
 
     /// Does to a copy of a lane what the original reported, and says whether the two still agree.
@@ -157,7 +178,7 @@ impl Lane {
     /// Fires every timer up to and including `to`.
     pub fn advance(&mut self, to: u32, updates: &mut Vec<Update>) {
         // No lane outlives its limit, and this keeps every later sum of times far from overflow.
-        let to = to.min(self.time_limit.min(time_limit(crate::Mode::Battle)));
+        let to = to.min(self.time_limit.min(LONGEST_MATCH));
         while let Some(at) = self.next_timer().filter(|&at| at <= to) {
             self.clock = at;
             let events = self.fire_timers();

@@ -77,6 +77,20 @@ pub const CHARGES: u32 = 3;
 #[doc(hidden)]
 pub const CHARGE_EVERY: u32 = 2_500;
 
+// Royale.
+/// A Royale Battle's [`pressure`] ends it long before this.
+pub(crate) const LONGEST_MATCH: u32 = 600_000;
+const PRESSURES: &[u32] = &[1, 2, 2, 3, 3, 4, 5, 6, 7, 9, 12, 16, 24, 32, 48, 64, 96, 128];
+pub(crate) const PRESSURE_FROM: u32 = 60_000;
+const PRESSURE_STEP: u32 = 15_000;
+
+/// How hard the clock presses on every board of a Royale Battle: 1 at first, as in a duel, and then ever more.
+#[doc(hidden)]
+pub fn pressure(at: u32) -> u32 {
+    let step = at.saturating_sub(PRESSURE_FROM - PRESSURE_STEP) / PRESSURE_STEP;
+    PRESSURES[(step as usize).min(PRESSURES.len() - 1)]
+}
+
 /// The numbers in which match-3 and Blast differ.
 #[doc(hidden)]
 #[derive(Clone, Copy)]
@@ -86,6 +100,8 @@ pub struct GemNumbers {
     pub points_a_stone: u32,
     /// The [`damage_factor`] lifts no hit above this.
     pub lifted_to: u32,
+    /// In a Royale, what the clock sends for each step of [`pressure`] above 1.
+    pub clock_points: u32,
 }
 
 impl GemNumbers {
@@ -98,10 +114,16 @@ impl GemNumbers {
 #[doc(hidden)]
 pub fn gem_numbers(clearing: Clearing) -> GemNumbers {
     match clearing {
-        Clearing::Plain => {
-            GemNumbers { health: HEALTH, race_points: RACE_POINTS, points_a_stone: 10, lifted_to: u32::MAX }
+        Clearing::Plain => GemNumbers {
+            health: HEALTH,
+            race_points: RACE_POINTS,
+            points_a_stone: 10,
+            lifted_to: u32::MAX,
+            clock_points: 2,
+        },
+        Clearing::Blast => {
+            GemNumbers { health: 1_000, race_points: 2_000, points_a_stone: 25, lifted_to: 400, clock_points: 7 }
         }
-        Clearing::Blast => GemNumbers { health: 1_000, race_points: 2_000, points_a_stone: 25, lifted_to: 400 },
     }
 }
 

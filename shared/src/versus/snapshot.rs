@@ -34,6 +34,8 @@ pub(super) enum Field {
     Tiles(TileField),
     Gems(GemField),
     Blast { gems: GemField, charges_full_at: u32 },
+    RoyaleTiles(TileField),
+    RoyaleGems { gems: GemField, charges_full_at: Option<u32>, clock_hit_at: u32 },
 }
 
 #[derive(Serialize, Deserialize)]

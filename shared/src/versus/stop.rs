@@ -1,6 +1,6 @@
 //! When and why one side of a match stops playing.
 
-use super::snapshot;
+use super::{Reason, snapshot};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Stop {
@@ -21,6 +21,21 @@ pub(super) enum StopReason {
     /// Left before its first move.
     Withdrew,
     NeverMoved,
+}
+
+impl From<StopReason> for Reason {
+    fn from(reason: StopReason) -> Reason {
+        match reason {
+            StopReason::KnockedOut => Reason::KnockedOut,
+            StopReason::Finished => Reason::Goal,
+            StopReason::Jammed => Reason::Jammed,
+            StopReason::TimeUp => Reason::Time,
+            StopReason::Resigned => Reason::Resigned,
+            StopReason::Forfeited => Reason::Forfeited,
+            StopReason::Disconnected => Reason::Disconnected,
+            StopReason::Withdrew | StopReason::NeverMoved => Reason::Aborted,
+        }
+    }
 }
 
 impl From<StopReason> for snapshot::StopReason {

@@ -11,6 +11,7 @@ use crate::{Board, Event, Invalid, Move, Status, Update, Waiting};
 pub(super) struct TileField {
     merging: Merging,
     battle: bool,
+    pub is_under_pressure: bool,
     grid: Grid,
     streams: Streams,
     lives: u32,
@@ -29,6 +30,7 @@ impl TileField {
         Self {
             merging,
             battle,
+            is_under_pressure: false,
             grid: Grid::deal(2, merging.fours(), &mut streams.pieces),
             streams,
             lives: if battle { LIVES } else { 0 },
@@ -40,6 +42,15 @@ impl TileField {
         }
     }
 
+    fn clock_stone_every(&self, now: u32) -> u32 {
+        if self.is_under_pressure { CLOCK_STONE_EVERY / pressure(now) } else { CLOCK_STONE_EVERY }
+    }
+
+    /// The queue keeps up with the clock.
+    fn drop_every(&self, now: u32) -> u32 {
+        DROP_EVERY.min(self.clock_stone_every(now))
+    }
+
     /// A full board has no drop to wait for: the stone lands as soon as a move makes room.
     fn next_drop(&self) -> Option<u32> {
         (self.queue > 0 && self.grid.empty_cells() != 0).then_some(self.drop_at)
@@ -47,7 +58,7 @@ impl TileField {
 
     /// Drops a stone, and says whether it found room and left the board a move.
     fn drop_stone(&mut self, now: u32, effects: &mut Effects) -> bool {
-        let moves = if now < LATE_FROM { STONE_MOVES } else { LATE_STONE_MOVES };
+        let moves = if now < LATE_FROM || self.is_under_pressure { STONE_MOVES } else { LATE_STONE_MOVES };
         let Some(cell) = self.grid.drop_stone(moves, &mut self.streams.stones) else { return false };
         effects.events.push(Event::Stone { cell });
         self.grid.can_move()
@@ -64,7 +75,7 @@ impl TileField {
         }
     }
 
-    fn jam(&mut self, idle_for: u32, effects: &mut Effects) {
+    fn jam(&mut self, now: u32, idle_for: u32, effects: &mut Effects) {
         effects.events.push(Event::Jammed);
         self.lives = self.lives.saturating_sub(1);
         self.queue = 0;
@@ -76,6 +87,10 @@ impl TileField {
         self.idle_stones = 0;
         self.idle_before_jam = idle_for;
         effects.lock = JAM_PAUSE;
+        // Nothing drops on a paused side, however quick the drops have become.
+        if self.is_under_pressure {
+            self.drop_at = now + DROP_EVERY;
+        }
     }
 }
 
@@ -109,14 +124,14 @@ impl Rules for TileField {
         if !self.battle && self.grid.highest() >= RACE_TILE {
             effects.stop = Some(StopReason::Finished);
         } else if !self.grid.can_move() {
-            self.jam(0, effects);
+            self.jam(now, 0, effects);
         }
         MoveResult::Valid
     }
 
     fn arrive(&mut self, now: u32, amount: u32) {
         if self.queue == 0 {
-            self.drop_at = now + DROP_EVERY;
+            self.drop_at = self.drop_at.max(now + self.drop_every(now));
         }
         self.queue = self.queue.saturating_add(amount).min(QUEUE_STONES);
     }
@@ -147,19 +162,23 @@ impl Rules for TileField {
         self.clock_stone_at = (view.at + 1).next_multiple_of(CLOCK_STONE_EVERY);
     }
 
+    fn put_under_pressure(&mut self) {
+        self.is_under_pressure = true;
+    }
+
     fn tick(&mut self, now: u32, idle: Idle, effects: &mut Effects) {
         if !self.battle {
             return;
         }
         let due = |timer: Option<u32>| timer.is_some_and(|at| at <= now);
         if self.clock_stone_at <= now {
-            self.clock_stone_at = now + CLOCK_STONE_EVERY;
+            self.clock_stone_at = now + self.clock_stone_every(now);
             self.arrive(now, 1);
         }
         let mut alive = true;
         if due(self.next_drop()) {
             self.queue -= 1;
-            self.drop_at = now + DROP_EVERY;
+            self.drop_at = now + self.drop_every(now);
             alive = self.drop_stone(now, effects);
         }
         if alive && due(self.next_idle_stone(idle)) {
@@ -167,7 +186,7 @@ impl Rules for TileField {
             alive = self.drop_stone(now, effects);
         }
         if !alive {
-            self.jam(idle.stopped_at.unwrap_or(now).saturating_sub(idle.since), effects);
+            self.jam(now, idle.stopped_at.unwrap_or(now).saturating_sub(idle.since), effects);
         }
     }
 }
@@ -202,6 +221,7 @@ impl TryFrom<snapshot::TileField> for TileField {
                 snapshot::Merging::Chain => Merging::Chain,
             },
             battle: sent.battle,
+            is_under_pressure: false,
             grid: sent.grid.try_into()?,
             streams: sent.streams.into(),
             lives: sent.lives,

@@ -74,7 +74,7 @@ fn charges_run_out_and_a_swap_then_waits_for_the_next() {
     };
     let mut spent_ms = 0;
     for shown in ["charges ▬▬ ▬▬ ··", "charges ▬▬ ·· ··", "no charge: next in"] {
-        let lock = u64::from(rig.app.context.duel().unwrap().locked_ms());
+        let lock = u64::from(rig.app.context.duel().unwrap().timeline.locked_ms());
         spent_ms += lock;
         let swap = first_swap(&rig);
         rig = rig.wait(lock).play(swap).see(shown);

@@ -8,23 +8,21 @@ mod tests;
 
 use std::collections::VecDeque;
 
-use tileduel_shared::protocol::{ClientMessage, ErrorCode, Lobby, ServerMessage, Start, Welcome};
+use tileduel_shared::protocol::{ClientMessage, ErrorCode, Lobby, Party, ServerMessage, Welcome, parse_command};
 use tileduel_shared::replay::Replay;
-use tileduel_shared::{Game, MatchId, Move, Name, Secret, Sides, Text};
+use tileduel_shared::{Game, MatchId, Mode, Move, Name, Secret, Sides, Text};
 
 use super::chat::ChatLog;
 use super::connection::Connection;
+use super::event::Heard;
 use super::lobby::LobbyCopy;
 use super::login::Login;
 use super::tracker::{ActivityTracker, FollowUp};
 use super::{
-    Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Query, Request, SessionEvent, Target, TokenAnswer,
+    Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, MatchView, NewerLists, Query, Request, Royale, SessionEvent, Social, Target, Timeline, TokenAnswer,
     Waiting,
 };
 use crate::Error;
-
-/// The protocol version that brought pauses and the daily table.
-const PAUSE_AND_DAILY_FROM: u32 = 2;
 
 #[derive(Debug)]
 pub struct Session {
@@ -36,6 +34,7 @@ pub struct Session {
     restarting: bool,
     tracker: ActivityTracker,
     lobby: LobbyCopy,
+    social: Social,
     chat: ChatLog,
     events: VecDeque<SessionEvent>,
 }
@@ -68,13 +67,15 @@ impl Session {
         Game::ALL.iter().copied().filter(|game| game.first_protocol() <= self.protocol()).collect()
     }
 
-    pub fn has_daily_table(&self) -> bool {
-        self.protocol() >= PAUSE_AND_DAILY_FROM
+    /// Whether the server has pauses, the daily table, parties, Royale and challenges.
+    pub fn has_version_2(&self) -> bool {
+        self.protocol() >= 2
     }
 
     pub fn can_pause(&self) -> bool {
-        let allows = |duel: &Duel| duel.is_at_stake() && duel.opponent_level().is_some() && !duel.is_pause_refused;
-        self.protocol() >= PAUSE_AND_DAILY_FROM && self.duel().is_some_and(allows)
+        let allows =
+            |view: &MatchView| view.is_at_stake() && view.opponent_level().is_some() && !view.timeline().is_pause_refused;
+        self.has_version_2() && self.view().is_some_and(allows)
     }
 
     pub fn ping(&self) -> Option<u64> {
@@ -94,8 +95,25 @@ impl Session {
         self.tracker.activity()
     }
 
+    /// The match in view.
+    pub fn view(&self) -> Option<&MatchView> {
+        self.activity().view()
+    }
+
     pub fn duel(&self) -> Option<&Duel> {
-        self.activity().duel()
+        self.view()?.duel()
+    }
+
+    pub fn party(&self) -> Option<&Party> {
+        self.tracker.party()
+    }
+
+    pub fn social(&self) -> &Social {
+        &self.social
+    }
+
+    pub fn newer_lists(&self) -> &NewerLists {
+        &self.lobby.newer
     }
 
     /// Whether a [`Request`] is still to be granted or refused.
@@ -112,8 +130,8 @@ impl Session {
         self.chat.lines()
     }
 
-    fn is_at_stake(&self) -> bool {
-        self.duel().is_some_and(Duel::is_at_stake)
+    pub fn is_at_stake(&self) -> bool {
+        self.view().is_some_and(MatchView::is_at_stake)
     }
 }
 
@@ -121,40 +139,37 @@ impl Session {
 impl Session {
     /// Asks to play or to watch, now or as soon as the link is up. Until it is granted, the activity stays as it is.
     pub fn request(&mut self, request: Request) {
-        let unknown_game = request.game().filter(|game| self.is_up() && !self.games().contains(game));
-        if let Some(game) = unknown_game {
-            let cause = Error::new(format!("this server has no {game}; ask the host to update tileduel"));
-            self.on_refusal(&request, cause);
-            return;
+        let protocol = if self.is_up() { self.protocol() } else { u32::MAX };
+        match request.clone().for_protocol(protocol) {
+            Ok(request) => {
+                self.connection.send(request.message());
+                self.tracker.note_request(request);
+            }
+            Err(cause) => self.on_refusal(&request, Error::new(cause)),
         }
-        self.connection.send(request.message());
-        self.tracker.note_request(request);
     }
 
     /// Goes back to the lobby, and withdraws every request. That resigns a match which is at stake.
     pub fn leave(&mut self) {
         self.connection.send(ClientMessage::Leave);
-        if self.duel().is_some() {
-            self.report_left();
-        }
-        self.tracker.leave();
+        self.change_activity(ActivityTracker::leave);
     }
 
     /// Makes a move, which shows at once.
     pub fn play(&mut self, played: Move, now: u64) -> bool {
-        self.may_move(now) && self.change_live_duel(now, |duel| duel.play(played, now))
+        self.may_move(now) && self.run_timeline(now, |timeline| timeline.play(played, now))
     }
 
     /// The same, but a swap that is made while the board is locked is played when the lock ends.
     pub fn play_or_hold(&mut self, played: Move, now: u64) -> bool {
-        self.may_move(now) && self.change_live_duel(now, |duel| duel.play_or_hold(played, now))
+        self.may_move(now) && self.run_timeline(now, |timeline| timeline.play_or_hold(played, now))
     }
 
     /// Says whether the match should stand still, where it can. The owner says so again after each event.
     pub fn want_pause(&mut self, is_wanted: bool) {
         if self.can_pause()
             && self.is_up()
-            && let Some(message) = self.tracker.duel_mut().and_then(|duel| duel.ask_about_pause(is_wanted))
+            && let Some(message) = self.tracker.view_mut().and_then(|view| view.timeline_mut().ask_about_pause(is_wanted))
         {
             self.connection.send(message);
         }
@@ -168,8 +183,26 @@ impl Session {
         self.connection.send(ClientMessage::Rematch)
     }
 
-    pub fn chat(&mut self, text: Text) -> bool {
-        self.connection.send(ClientMessage::Chat { text })
+    /// A line that starts with `/` is a command. If that is a challenge, it is to this game and mode.
+    pub fn chat(&mut self, text: Text, game: Game, mode: Mode) {
+        match parse_command(&text, game, mode) {
+            None => {
+                self.connection.send(ClientMessage::Chat { text });
+            }
+            Some(Ok(message @ (ClientMessage::Follow { .. } | ClientMessage::Accept { .. }))) => self.request(message.into()),
+            Some(Ok(message)) => self.tell(message),
+            Some(Err(mistake)) => self.events.push_back(SessionEvent::Notice(Text::new(mistake.to_string()))),
+        }
+    }
+
+    /// Sends a message about the party, a challenge or the player's contacts.
+    pub fn tell(&mut self, message: ClientMessage) {
+        if self.has_version_2() {
+            self.connection.send(message);
+        } else {
+            let text = Text::new("This server is too old for that; ask the host to update tileduel.");
+            self.events.push_back(SessionEvent::Notice(text));
+        }
     }
 
     pub fn query(&mut self, query: Query) -> bool {
@@ -192,6 +225,7 @@ impl Session {
             restarting: false,
             tracker: ActivityTracker::default(),
             lobby: LobbyCopy::new(),
+            social: Social::default(),
             chat: ChatLog::default(),
             events: VecDeque::new(),
         }
@@ -239,7 +273,7 @@ impl Session {
                 self.say_hello();
             }
             LinkEvent::Message(message) => {
-                if self.duel().is_none_or(|duel| !duel.is_at_stake() || duel.is_answered_by(&message)) {
+                if self.view().is_none_or(|view| !view.is_at_stake() || view.is_answered_by(&message)) {
                     self.connection.note_sign_of_life();
                 }
                 self.on_message(*message, now);
@@ -258,7 +292,7 @@ impl Session {
         }
         self.connection.tick(now, self.is_at_stake());
         let may_move = self.may_move(now);
-        self.change_live_duel(now, |duel| duel.tick(now, may_move));
+        self.run_timeline(now, |timeline| timeline.tick(now, may_move));
         if self.list_at().is_some_and(|at| at <= now) {
             self.connection.send(ClientMessage::List);
             self.lobby.note_asked(self.protocol(), now);
@@ -268,13 +302,13 @@ impl Session {
     /// When [`Session::tick`] next has work.
     pub fn wake_at(&self, now: u64) -> Option<u64> {
         let link = self.connection.wake_at(self.is_at_stake());
-        let duel = self.duel().filter(|_| self.is_up()).and_then(|duel| duel.wake_at(now));
+        let own = self.view().filter(|_| self.is_up()).and_then(|view| view.timeline().wake_at(now));
         let list = self.list_at().map(|at| at.max(now));
-        [link, duel, list, self.stalls_at().filter(|&at| at > now)].into_iter().flatten().min()
+        [link, own, list, self.stalls_at().filter(|&at| at > now)].into_iter().flatten().min()
     }
 
     fn list_at(&self) -> Option<u64> {
-        self.lobby.ask_at().filter(|_| self.is_up() && self.duel().is_none())
+        self.lobby.ask_at().filter(|_| self.is_up() && self.view().is_none())
     }
 
     fn say_hello(&mut self) {
@@ -306,9 +340,9 @@ impl Session {
     }
 
     /// Runs a step of the match in view, and sends the move that comes of it. A match stands still without a link.
-    fn change_live_duel(&mut self, now: u64, step: impl FnOnce(&mut Duel) -> Option<ClientMessage>) -> bool {
-        let duel = self.tracker.duel_mut().filter(|_| self.connection.is_up());
-        let message = duel.and_then(step);
+    fn run_timeline(&mut self, now: u64, step: impl FnOnce(&mut Timeline) -> Option<ClientMessage>) -> bool {
+        let view = self.tracker.view_mut().filter(|_| self.connection.is_up());
+        let message = view.and_then(|view| step(view.timeline_mut()));
         self.show_changes();
         let Some(message) = message else { return false };
         self.connection.note_asked(now);
@@ -316,14 +350,25 @@ impl Session {
     }
 
     fn show_changes(&mut self) {
-        if let Some(duel) = self.tracker.duel_mut() {
-            self.events.extend(duel.take_changes().map(SessionEvent::Shown));
+        if let Some(view) = self.tracker.view_mut() {
+            self.events.extend(view.take_changes());
         }
     }
 
-    fn report_left(&mut self) {
-        self.lobby.mark_stale();
-        self.events.push_back(SessionEvent::Left);
+    /// Makes a change that may take the player out of a match or a party, and tells the owner if it has.
+    fn change_activity<T>(&mut self, change: impl FnOnce(&mut ActivityTracker) -> T) -> T {
+        let (had_match, had_party) = (self.view().is_some(), self.party().is_some());
+        let outcome = change(&mut self.tracker);
+        if had_match && self.view().is_none() {
+            self.lobby.mark_stale();
+            self.events.push_back(SessionEvent::Left);
+        }
+        if had_party && self.party().is_none() {
+            self.lobby.mark_stale();
+            self.chat.forget_party();
+            self.events.push_back(SessionEvent::PartyLeft);
+        }
+        outcome
     }
 }
 
@@ -337,12 +382,39 @@ impl Session {
             ServerMessage::Renamed { name } => self.name = Some(name),
             ServerMessage::Pong { sent, server_ms } => self.on_pong(sent, server_ms, now),
             ServerMessage::Matches(lobby) => self.lobby.lobby = lobby,
-            ServerMessage::LobbyChanged(changes) => self.lobby.lobby.apply(changes),
+            ServerMessage::LobbyChanged(changes) => self.lobby.apply(changes),
             ServerMessage::Seeking { game, mode } => self.on_waiting(Waiting { game, mode, invite: None, since: now }),
             ServerMessage::Invited { code, game, mode } => {
                 self.on_waiting(Waiting { game, mode, invite: Some(code), since: now });
             }
-            ServerMessage::Start(start) => self.on_start(*start, now),
+            ServerMessage::Following { name } => {
+                if self.change_activity(|tracker| tracker.on_following(name)) {
+                    self.events.push_back(SessionEvent::Waiting);
+                }
+            }
+            ServerMessage::Party(party) => {
+                if self.change_activity(|tracker| tracker.on_party(*party)) {
+                    self.chat.forget_party();
+                    self.events.push_back(SessionEvent::PartyJoined);
+                }
+            }
+            ServerMessage::PartyLeft { cause } => {
+                self.change_activity(ActivityTracker::on_party_left);
+                self.events.extend(cause.map(SessionEvent::Notice));
+            }
+            ServerMessage::Start(start) => {
+                self.on_start(MatchView::Duel(Box::new(Duel::new(*start, self.connection.clock.offset(), now))))
+            }
+            ServerMessage::Royale(start) => {
+                if let Some(royale) = Royale::new(*start, self.connection.clock.offset(), now) {
+                    self.on_start(MatchView::Royale(Box::new(royale)));
+                }
+            }
+            ServerMessage::Contacts(_)
+            | ServerMessage::People(_)
+            | ServerMessage::Offering(_)
+            | ServerMessage::Offered(_)
+            | ServerMessage::OfferEnded { .. } => self.events.extend(self.social.hear(message, now)),
             ServerMessage::Chat { from, text, audience } => {
                 self.chat.push(ChatLine { from: Some(from), text, audience });
             }
@@ -358,34 +430,19 @@ impl Session {
                 Ok(replay) => SessionEvent::DailyReplay(name, Box::new(replay)),
                 Err(cause) => SessionEvent::Notice(Text::new(format!("Cannot open that replay: {cause}"))),
             }),
-            other => self.on_duel_message(other),
+            other => self.on_match_message(other),
         }
     }
 
-    fn on_duel_message(&mut self, message: ServerMessage) {
-        let awaited = self.tracker.awaited_result();
-        let Some(duel) = self.tracker.duel_mut() else { return };
-        match message {
-            ServerMessage::Update(update) => {
-                let agrees = duel.update(update);
-                if !agrees {
-                    self.connection.send(ClientMessage::Resync);
-                }
+    fn on_match_message(&mut self, message: ServerMessage) {
+        let awaits_replay = self.tracker.awaited_result().is_some();
+        match self.tracker.view_mut().map(|view| view.hear(message, awaits_replay)) {
+            Some(Heard::Disagreement) => {
+                self.connection.send(ClientMessage::Resync);
             }
-            ServerMessage::End(end) if Some(end.id) == awaited => duel.keep_late_end(end),
-            ServerMessage::End(end) if end.id == duel.start.id => {
-                duel.finish(end);
-                self.report_end();
-            }
-            ServerMessage::Saved { id, ratings } if id == duel.start.id => duel.note_saved(ratings),
-            ServerMessage::Left { side } if duel.start.you == Some(side) => {
-                self.tracker.on_unseated();
-                self.report_left();
-            }
-            ServerMessage::Left { side } => duel.left[side] = true,
-            ServerMessage::Rematch { side } => duel.rematch[side] = true,
-            ServerMessage::Spectators { count } => duel.start.spectators = count,
-            _ => {}
+            Some(Heard::End) => self.report_end(),
+            Some(Heard::Unseated) => self.change_activity(ActivityTracker::on_unseated),
+            Some(Heard::Nothing) | None => {}
         }
     }
 
@@ -399,9 +456,10 @@ impl Session {
         self.connection.welcomed(welcome.protocol, now);
         self.restarting = false;
         self.lobby.mark_stale();
-        if let Some(duel) = self.tracker.duel_mut() {
+        self.social = Social::default();
+        if let Some(view) = self.tracker.view_mut() {
             // The last link may have lost moves, so nothing can be built on them.
-            duel.stop_predicting();
+            view.stop_predicting();
         }
         if self.name.is_none() {
             self.events.push_back(SessionEvent::Welcomed);
@@ -410,8 +468,11 @@ impl Session {
             }
         }
         self.name = Some(welcome.name);
-        let follow_up = self.tracker.on_new_link(welcome.in_match);
+        let follow_up = self.change_activity(|tracker| tracker.on_new_link(welcome.in_match));
         self.follow_up(follow_up);
+        if let Some(request) = self.tracker.request_to_rejoin().filter(|_| !welcome.in_match && !self.awaits_answer()) {
+            self.request(request);
+        }
     }
 
     fn follow_up(&mut self, follow_up: Option<FollowUp>) {
@@ -436,21 +497,21 @@ impl Session {
             ErrorCode::NameTaken => self.on_name_taken(&message, now),
             ErrorCode::Timeout => self.lose_link(cause, now),
             _ if !self.is_up() => self.lose_link(cause, now),
-            ErrorCode::SeqGap if self.duel().is_some_and(Duel::has_unanswered_moves) => {
+            ErrorCode::SeqGap if self.view().is_some_and(|view| view.timeline().has_unanswered_moves()) => {
                 self.connection.send(ClientMessage::Resync);
             }
             // A move of the last match has crossed the start of this one.
             ErrorCode::SeqGap => {}
             _ if about == Some("pause") => {
-                if let Some(duel) = self.tracker.duel_mut() {
-                    duel.is_pause_refused = true;
+                if let Some(view) = self.tracker.view_mut() {
+                    view.timeline_mut().is_pause_refused = true;
                 }
                 self.events.push_back(SessionEvent::Notice(message));
             }
             _ if matches!(about, Some("daily" | "enter_daily" | "daily_replay")) => {
                 self.events.push_back(SessionEvent::DailyRefused(message));
             }
-            _ if about == Some("replay") && self.tracker.awaited_result().is_some() => self.finish_unseen(None),
+            _ if about == Some("replay") && self.tracker.awaited_result().is_some() => self.finish_unseen(),
             _ => match about.and_then(|about| self.tracker.take_refused(about)) {
                 Some(request) => self.on_refusal(&request, cause),
                 None => self.events.push_back(SessionEvent::Notice(message)),
@@ -472,6 +533,9 @@ impl Session {
     }
 
     fn on_refusal(&mut self, request: &Request, cause: Error) {
+        if self.tracker.request_to_rejoin().as_ref() == Some(request) {
+            self.change_activity(ActivityTracker::on_party_left);
+        }
         if !self.tracker.is_resumed_watch(request) {
             self.events.push_back(SessionEvent::Refused(cause));
         }
@@ -481,19 +545,15 @@ impl Session {
 
     fn on_pong(&mut self, sent: u64, server_ms: u64, now: u64) {
         self.connection.clock.note(sent, server_ms, now);
-        if let (Some(duel), Some(offset)) = (self.tracker.duel_mut(), self.connection.clock.offset()) {
-            duel.offset = offset;
+        if let (Some(view), Some(offset)) = (self.tracker.view_mut(), self.connection.clock.offset()) {
+            view.timeline_mut().offset = offset;
         }
     }
 
     fn on_waiting(&mut self, waiting: Waiting) {
-        let was_in_match = self.duel().is_some();
         let replaces_code = waiting.invite.is_some() && self.activity().invite_code().is_some();
-        if !self.tracker.on_waiting(waiting) {
+        if !self.change_activity(|tracker| tracker.on_waiting(waiting)) {
             return;
-        }
-        if was_in_match {
-            self.report_left();
         }
         if replaces_code {
             self.chat.announce(Text::new("The link was lost, and the invite with it. Give your friend the new code."));
@@ -501,13 +561,12 @@ impl Session {
         self.events.push_back(SessionEvent::Waiting);
     }
 
-    fn on_start(&mut self, start: Start, now: u64) {
-        let is_rematch = start.tally != Sides::default();
-        let earlier = self.duel().filter(|earlier| earlier.start.id == start.id);
+    fn on_start(&mut self, mut view: MatchView) {
+        let is_rematch = view.duel().is_some_and(|duel| duel.start.tally != Sides::default());
+        let earlier = self.view().filter(|earlier| earlier.id() == view.id());
         let is_new = earlier.is_none();
-        let mut duel = Duel::new(start, self.connection.clock.offset(), now);
-        duel.corrections = earlier.map_or(0, |earlier| earlier.corrections);
-        if !self.tracker.on_start(duel) {
+        view.timeline_mut().corrections = earlier.map_or(0, |earlier| earlier.timeline().corrections);
+        if !self.tracker.on_start(view, self.has_version_2()) {
             return;
         }
         if is_new && !is_rematch {
@@ -518,11 +577,11 @@ impl Session {
 
     fn on_replay(&mut self, id: MatchId, file: &[u8]) {
         let replay = Replay::from_bytes(file);
-        if let Some(duel) = self.tracker.duel_mut().filter(|duel| duel.start.id == id) {
-            duel.replay = replay.as_ref().ok().cloned();
+        if let Some(view) = self.tracker.view_mut().filter(|view| view.id() == id) {
+            view.set_replay(replay.as_ref().ok().cloned());
         }
         if self.tracker.awaited_result() == Some(id) {
-            self.finish_unseen(replay.as_ref().ok());
+            self.finish_unseen();
         }
         self.events.push_back(match replay {
             Ok(replay) => SessionEvent::Replay { id, replay: Box::new(replay) },
@@ -530,14 +589,10 @@ impl Session {
         });
     }
 
-    /// Ends the match that ended out of sight, with what is to be had of it.
-    fn finish_unseen(&mut self, replay: Option<&Replay>) {
-        let Some(duel) = self.tracker.duel_mut() else { return };
-        match replay {
-            Some(replay) => duel.finish_from(replay),
-            None => duel.finish_without_replay(),
-        }
-        if duel.end.is_some() {
+    fn finish_unseen(&mut self) {
+        let Some(view) = self.tracker.view_mut() else { return };
+        view.finish_unseen();
+        if view.ending().is_some() {
             self.report_end();
         }
     }

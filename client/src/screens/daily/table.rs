@@ -105,7 +105,7 @@ impl Screen for DailyTable {
         let inside = canvas.panel(centred(areas.body, 56, 34), &format!("{}: daily puzzle {}", self.game, self.day));
         let middle = below(inside, inside.height / 2);
         let Some(table) = &self.table else {
-            let is_too_old = context.session.as_ref().is_some_and(|session| !session.has_daily_table());
+            let is_too_old = context.session.as_ref().is_some_and(|session| !session.has_version_2());
             let words = match &self.refusal {
                 Some(refusal) => refusal,
                 None if is_too_old => "This server has no daily table; ask the host to update tileduel.",
@@ -179,7 +179,7 @@ impl Screen for DailyTable {
     }
 
     fn tick(&mut self, context: &mut Context) -> Next {
-        let is_ready = |session: &Session| session.is_up() && session.has_daily_table();
+        let is_ready = |session: &Session| session.is_up() && session.has_version_2();
         let can_ask = context.session.as_ref().is_some_and(is_ready);
         if can_ask && !self.has_asked {
             self.ask(context);

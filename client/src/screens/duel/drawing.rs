@@ -30,7 +30,7 @@ impl DuelView<'_> {
         let theme = canvas.theme;
         let DuelView { screen, context, duel, pair, .. } = *self;
         let limit = rules::time_limit(duel.start.mode);
-        let time = duel.confirmed.iter().map(|view| view.at).fold(duel.time(), u32::max);
+        let time = duel.confirmed.iter().map(|view| view.at).fold(duel.timeline.time(), u32::max);
         let style = if time.saturating_add(30_000) >= limit { theme.bad } else { theme.text.bold() };
         let factor = match (Goal::of(duel.start.game, duel.start.mode), rules::damage_factor(time)) {
             (Goal::Health(_), factor @ 2..) => format!(" ×{factor}"),
@@ -74,9 +74,9 @@ impl DuelView<'_> {
         let is_you = duel.start.you == Some(side);
         let marks = Marks {
             cursor: (is_you && duel.is_at_stake()).then_some(self.screen.cursor),
-            hint: duel.held_swap().filter(|_| is_you),
+            hint: duel.timeline.held_swap().filter(|_| is_you),
         };
-        let idle_in = idle_stone_in(duel).filter(|_| is_you && duel.is_running(self.context.now));
+        let idle_in = idle_stone_in(duel).filter(|_| is_you && duel.timeline.is_running(self.context.now));
         SideInfo {
             marks,
             overlay: self.overlay(side, view),
@@ -101,16 +101,16 @@ impl DuelView<'_> {
                 _ => None,
             };
         }
-        if duel.start.paused_ms.is_none() && duel.countdown(now) > 0 && !duel.is_over() {
+        if duel.start.paused_ms.is_none() && duel.timeline.countdown(now) > 0 && !duel.is_over() {
             // The player's own board stays clear, to plan the first moves on.
-            return (!is_you).then(|| Overlay::Countdown(duel.countdown(now).div_ceil(1000)));
+            return (!is_you).then(|| Overlay::Countdown(duel.timeline.countdown(now).div_ceil(1000)));
         }
-        let is_dealing = duel.start.game.merging().is_some() && view.at.saturating_add(view.locked_ms) > duel.time();
+        let is_dealing = duel.start.game.merging().is_some() && view.at.saturating_add(view.locked_ms) > duel.timeline.time();
         let words = match view.status.away_until {
-            _ if !duel.is_running(now) => return None,
+            _ if !duel.timeline.is_running(now) => return None,
             _ if is_you && self.session.is_stalling(now) => "The link is stalling".into(),
             Some(until) if !view.status.done => {
-                format!("Disconnected: loses in {} s", until.saturating_sub(duel.time()).div_ceil(1000))
+                format!("Disconnected: loses in {} s", until.saturating_sub(duel.timeline.time()).div_ceil(1000))
             }
             _ if view.status.done && duel.start.mode == Mode::Race && is_jammed(view) => {
                 "Jammed: the score stands".into()
@@ -132,7 +132,7 @@ impl DuelView<'_> {
 
 /// How long until the player's next idle stone.
 pub(super) fn idle_stone_in(duel: &Duel) -> Option<u32> {
-    Some(duel.lane()?.idle_stone_at()?.saturating_sub(duel.time()))
+    Some(duel.timeline.lane()?.idle_stone_at()?.saturating_sub(duel.timeline.time()))
 }
 
 fn is_jammed(view: &Update) -> bool {

@@ -20,7 +20,7 @@ pub(super) fn most_pressing(view: &DuelView, theme: &Theme) -> Option<(String, S
     let duel = view.duel;
     let now = view.context.now;
     let key = |action| view.context.keymap.label(action);
-    let seconds = duel.countdown(now).div_ceil(1000);
+    let seconds = duel.timeline.countdown(now).div_ceil(1000);
     if let Some(question) = view.screen.question {
         let give_up = if has_moved(duel) { "Resign" } else { "Abort" };
         let and_quit = if question == Question::Quit { " and quit" } else { "" };
@@ -29,7 +29,7 @@ pub(super) fn most_pressing(view: &DuelView, theme: &Theme) -> Option<(String, S
             theme.bad.reversed(),
         ));
     }
-    let hurry = duel.lane().and_then(|lane| lane.must_move_by()).map(|by| by.saturating_sub(duel.time()));
+    let hurry = duel.timeline.lane().and_then(|lane| lane.must_move_by()).map(|by| by.saturating_sub(duel.timeline.time()));
     let offer = Side::BOTH.into_iter().find(|&side| duel.rematch[side]);
     let gone =
         Side::BOTH.into_iter().find(|&side| duel.left[side] && duel.start.you != Some(side) && duel.end.is_some());
@@ -75,6 +75,6 @@ pub(super) fn most_pressing(view: &DuelView, theme: &Theme) -> Option<(String, S
 fn recent_jam(view: &DuelView) -> Option<String> {
     let you = view.duel.start.you.filter(|_| !view.duel.is_over())?;
     let jam = view.pair.story.sides[you].jams.last()?;
-    let is_recent = view.duel.time() < jam.at.saturating_add(JAM_TOLD_MS);
+    let is_recent = view.duel.timeline.time() < jam.at.saturating_add(JAM_TOLD_MS);
     is_recent.then(|| format!("Jammed. {}", why_jammed(jam, &people(view.duel)[you.other()])))
 }

@@ -55,7 +55,7 @@ fn no_move_is_made_from_a_lost_link_until_the_next_start() {
 #[test]
 fn a_held_swap_is_played_the_moment_that_the_lock_ends() {
     let (mut rig, held) = holding_a_swap(&new_match(Game::Match3));
-    let lock = rig.session.duel().unwrap().locked_ms();
+    let lock = rig.session.duel().unwrap().timeline.locked_ms();
     rig.wait(u64::from(lock) - 1);
     assert_eq!(rig.sent(), []);
     assert_eq!(rig.session.wake_at(rig.now), Some(lock.into()));
@@ -90,7 +90,7 @@ fn a_board_that_disagrees_with_the_servers_asks_for_a_snapshot() {
     rig.receive(json!({"update": Update { score: 4, ..game.lanes()[Side::First].view() }}));
     assert_eq!(rig.sent(), [ClientMessage::Resync]);
     assert!(!rig.session.play(Move::Slide(Direction::Left), 0));
-    assert_eq!(rig.session.duel().unwrap().corrections, 1);
+    assert_eq!(rig.session.duel().unwrap().timeline.corrections, 1);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 //! and a journal entry.
 
 use tileduel_shared::protocol::{End, Seat, Start};
-use tileduel_shared::replay::VersusReplay;
+use tileduel_shared::replay::{Replay, VersusReplay};
 use tileduel_shared::versus::{Lane, Outcome};
 use tileduel_shared::{Side, Sides};
 
@@ -10,6 +10,7 @@ use super::timed_match::TimedMatch;
 use crate::events::{
     Contestant, History, JournalEntry, MatchInfo, MatchResult, Opening, Policy, Progress, RoomId, Standing,
 };
+use crate::rooms::journaling::Journaled;
 
 pub(super) struct CurrentMatch {
     pub info: MatchInfo,
@@ -17,13 +18,18 @@ pub(super) struct CurrentMatch {
     pub timed: TimedMatch,
     /// For how long its player has paused it.
     pub paused_ms: u64,
-    /// How much of the log the journal has, or `None` before it has heard of this match.
-    journaled: Option<usize>,
+    journaled: Journaled,
 }
 
 impl CurrentMatch {
-    pub fn new(info: MatchInfo, contestants: Sides<Contestant>, history: Option<&History>) -> CurrentMatch {
-        CurrentMatch { info, contestants, timed: TimedMatch::new(info.setup, history), paused_ms: 0, journaled: None }
+    pub fn new(opening: &Opening, history: Option<&History>) -> CurrentMatch {
+        CurrentMatch {
+            info: opening.info,
+            contestants: opening.pair().map(|&contestant| contestant.clone()),
+            timed: TimedMatch::new(opening.info.setup, history),
+            paused_ms: 0,
+            journaled: Journaled::default(),
+        }
     }
 
     pub fn lanes(&self) -> &Sides<Lane> {
@@ -35,7 +41,7 @@ impl CurrentMatch {
     }
 
     pub fn standing(&self, is_paused: bool, now: u64) -> Standing {
-        Standing { id: self.info.id, scores: self.scores(), clock_ms: self.timed.time(now), is_paused }
+        Standing { id: self.info.id, scores: self.scores(), clock_ms: self.timed.clock.time(now), is_paused }
     }
 
     /// The match as it stands, for one of its players or else for a spectator.
@@ -50,9 +56,9 @@ impl CurrentMatch {
             game: setup.game,
             mode: setup.mode,
             you,
-            starts_in_ms: self.timed.countdown_ms(now),
+            starts_in_ms: self.timed.clock.countdown_ms(now),
             sides: Sides::from_fn(seat),
-            clock_ms: self.timed.time(now),
+            clock_ms: self.timed.clock.time(now),
             server_ms: now,
             paused_ms,
             rated: self.info.rated,
@@ -63,9 +69,9 @@ impl CurrentMatch {
         }
     }
 
-    pub fn replay(&self, outcome: Outcome) -> VersusReplay {
+    pub fn replay(&self, outcome: Outcome) -> Replay {
         let names = self.contestants.map(|contestant| contestant.identity.name.clone());
-        VersusReplay::new(self.info.id, self.info.played_at, names, self.timed.game(), outcome)
+        Replay::Versus(VersusReplay::new(self.info.id, self.info.played_at, names, self.timed.game(), outcome))
     }
 
     /// As it is announced when nothing is stored.
@@ -77,6 +83,7 @@ impl CurrentMatch {
     pub fn result(&self, room: RoomId, policy: Policy, outcome: Outcome) -> MatchResult {
         MatchResult {
             room,
+            id: self.info.id,
             replay: self.replay(outcome),
             accounts: self.contestants.map(|contestant| contestant.identity.account),
             rated: self.info.rated && !outcome.reason.is_abort(),
@@ -91,20 +98,9 @@ impl CurrentMatch {
         tracing::info!(id = %self.info.id, game, mode, %first, %second, result, "match ended");
     }
 
-    /// What has happened since the last entry or, with `whole`, since the match began.
     pub fn journal_entry(&mut self, whole: bool, policy: Policy, left: Sides<bool>) -> JournalEntry {
-        let log = self.timed.game().log().bytes();
-        let (opening, offset) = match self.journaled {
-            Some(offset) if !whole => (None, offset),
-            _ => (Some(Box::new(Opening { policy, info: self.info, contestants: self.contestants.clone() })), 0),
-        };
-        self.journaled = Some(log.len());
-        JournalEntry {
-            id: self.info.id,
-            opening,
-            offset: offset as u32,
-            inputs: log[offset..].to_vec(),
-            progress: Progress { reached: self.lanes().map(Lane::clock), left },
-        }
+        let progress = Progress { reached: self.lanes().iter().map(Lane::clock).collect(), left: left.0.into() };
+        let opening = || Opening { policy, info: self.info, contestants: self.contestants.0.to_vec() };
+        self.journaled.entry(self.info.id, whole, opening, self.timed.game().log().bytes(), progress)
     }
 }

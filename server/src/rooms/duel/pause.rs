@@ -3,9 +3,7 @@
 use tileduel_shared::{Side, Sides};
 
 use super::current_match::CurrentMatch;
-
-/// How long a match waits for its players after a restart or a stall.
-const RETURN_WITHIN_MS: u64 = 60_000;
+use crate::rooms::room::RETURN_WITHIN_MS;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Cause {

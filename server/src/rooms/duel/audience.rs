@@ -6,12 +6,10 @@ use tileduel_shared::protocol::ServerMessage;
 use tileduel_shared::{Side, Sides, Update};
 
 use crate::events::{Outbox, PeerId, RoomId, RoomToGateway};
+use crate::rooms::spectator_count::{SpectatorCount, next_crowd_time};
 
 /// Up to this many spectators see every update. More see only the newest, at intervals.
 const SMALL_CROWD: u32 = 50;
-const CROWD_EVERY_MS: u64 = 250;
-/// The count is sent at most this often, so that a crowd's arrival costs linear traffic.
-const COUNT_EVERY_MS: u64 = 1_000;
 /// The latest chat messages of the spectators, which the players get at the end.
 const HELD_CHAT: usize = 50;
 /// The requests for the replay that may wait for the result.
@@ -20,14 +18,12 @@ const REPLAY_REQUESTS: usize = 50;
 pub(super) struct Audience {
     room: RoomId,
     pub players: Sides<Option<PeerId>>,
-    spectators: u32,
+    pub spectators: SpectatorCount,
     /// The updates that wait for the crowd, and when they are sent.
     newest: Sides<Option<Box<Update>>>,
     newest_at: Option<u64>,
-    /// When the count of spectators is next sent, and when it last was.
-    count_at: Option<u64>,
-    counted_at: u64,
-    held_chat: VecDeque<ServerMessage>,
+    /// Each with those who must not hear it.
+    held_chat: VecDeque<(ServerMessage, Vec<PeerId>)>,
     replay_requests: Vec<PeerId>,
 }
 
@@ -36,11 +32,9 @@ impl Audience {
         Audience {
             room,
             players: Sides::default(),
-            spectators: 0,
+            spectators: SpectatorCount::default(),
             newest: Sides::default(),
             newest_at: None,
-            count_at: None,
-            counted_at: 0,
             held_chat: VecDeque::new(),
             replay_requests: Vec::new(),
         }
@@ -48,15 +42,6 @@ impl Audience {
 
     pub fn side_of(&self, peer: PeerId) -> Option<Side> {
         Side::BOTH.into_iter().find(|&side| self.players[side] == Some(peer))
-    }
-
-    pub fn spectators(&self) -> u32 {
-        self.spectators
-    }
-
-    pub fn set_spectators(&mut self, count: u32) {
-        self.spectators = count;
-        self.count_at = Some(self.counted_at + COUNT_EVERY_MS);
     }
 
     pub fn tell_player(&self, side: Side, message: ServerMessage, out: &mut Outbox) {
@@ -76,18 +61,18 @@ impl Audience {
     }
 
     fn tell(&self, players: [Option<PeerId>; 2], spectators: bool, message: ServerMessage, out: &mut Outbox) {
-        let spectators = spectators && self.spectators > 0;
+        let spectators = spectators && self.spectators.get() > 0;
         if spectators || players != [None; 2] {
             out.room_to_gateway(self.room, RoomToGateway::Show { players, spectators, message });
         }
     }
 
     pub fn show(&mut self, update: Update, out: &mut Outbox) {
-        if self.spectators <= SMALL_CROWD && self.newest_at.is_none() {
+        if self.spectators.get() <= SMALL_CROWD && self.newest_at.is_none() {
             return self.tell_all(ServerMessage::Update(update), out);
         }
         self.newest[update.side] = Some(Box::new(update.clone()));
-        self.newest_at.get_or_insert((out.now + 1).next_multiple_of(CROWD_EVERY_MS));
+        self.newest_at.get_or_insert(next_crowd_time(out.now));
         self.tell_players(ServerMessage::Update(update), out);
     }
 
@@ -101,19 +86,35 @@ impl Audience {
         }
     }
 
+    pub fn chat(&self, message: ServerMessage, spared: Vec<PeerId>, out: &mut Outbox) {
+        self.tell_except(self.players, true, spared, message, out);
+    }
+
     /// Passes on what a spectator says, and keeps it from the players until [`Audience::release_chat`].
-    pub fn hold_chat(&mut self, message: ServerMessage, out: &mut Outbox) {
-        self.tell_spectators(message.clone(), out);
+    pub fn hold_chat(&mut self, message: ServerMessage, spared: Vec<PeerId>, out: &mut Outbox) {
+        self.tell_except(Sides::default(), true, spared.clone(), message.clone(), out);
         if self.held_chat.len() == HELD_CHAT {
             self.held_chat.pop_front();
         }
-        self.held_chat.push_back(message);
+        self.held_chat.push_back((message, spared));
     }
 
     pub fn release_chat(&mut self, out: &mut Outbox) {
-        for message in std::mem::take(&mut self.held_chat) {
-            self.tell_players(message, out);
+        for (message, spared) in std::mem::take(&mut self.held_chat) {
+            self.tell_except(self.players, false, spared, message, out);
         }
+    }
+
+    fn tell_except(
+        &self,
+        players: Sides<Option<PeerId>>,
+        spectators: bool,
+        spared: Vec<PeerId>,
+        message: ServerMessage,
+        out: &mut Outbox,
+    ) {
+        let players = players.iter().flatten().copied().collect();
+        out.room_to_gateway(self.room, RoomToGateway::ShowMany { players, spectators, spared, message });
     }
 
     /// Says whether there was room for it.
@@ -130,17 +131,15 @@ impl Audience {
     }
 
     pub fn deadline(&self) -> Option<u64> {
-        [self.newest_at, self.count_at].into_iter().flatten().min()
+        [self.newest_at, self.spectators.deadline()].into_iter().flatten().min()
     }
 
     pub fn tick(&mut self, out: &mut Outbox) {
         if self.newest_at.is_some_and(|at| at <= out.now) {
             self.catch_up(out);
         }
-        if self.count_at.is_some_and(|at| at <= out.now) {
-            self.count_at = None;
-            self.counted_at = out.now;
-            self.tell_all(ServerMessage::Spectators { count: self.spectators }, out);
+        if let Some(count) = self.spectators.take_due(out.now) {
+            self.tell_all(count, out);
         }
     }
 }
