@@ -38,8 +38,8 @@ pub use settings::Settings;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::events::{
-        Answer, BotJob, Effect, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding, PartyRecord, PeerId, Query, QueryOutcome,
-        Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth, Vocabulary,
+        Answer, BotJob, Effect, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding, PartyRecord, PeerId,
+        Query, QueryOutcome, Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth, Vocabulary,
     };
     pub use crate::gateway::step_down;
     pub use crate::identity::{Account, Identity, TokenHash};

@@ -1,9 +1,10 @@
 //! Players and matches for the parts' tests.
 
-use tileduel_shared::versus::Setup;
+use tileduel_shared::replay::Replay;
+use tileduel_shared::versus::{Outcome, Setup};
 use tileduel_shared::{Game, Mode, Name, Sides};
 
-use crate::events::{Contestant, MatchInfo, Occupant, Opening, Policy};
+use crate::events::{Contestant, MatchInfo, MatchResult, Occupant, Opening, Policy};
 use crate::identity::{Account, Identity, TokenHash};
 
 pub fn token(number: u8) -> TokenHash {
@@ -30,4 +31,10 @@ pub fn opening(number: u8, game: Game, policy: Policy) -> Opening {
         tally: Sides::default(),
     };
     Opening { policy, info, contestants: vec![contestant(1), contestant(2)] }
+}
+
+/// How a duel ended.
+pub fn outcome_of(result: &MatchResult) -> Outcome {
+    let Replay::Versus(duel) = &result.replay else { panic!("it is no duel") };
+    duel.outcome
 }

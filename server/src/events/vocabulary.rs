@@ -17,11 +17,10 @@ impl Vocabulary {
         Vocabulary { version, games: games.collect() }
     }
 
-    /// A client from before a game was added.
+    /// A client from before some games were added.
     #[cfg(test)]
-    pub(crate) fn without(mut self, game: Game) -> Vocabulary {
-        self.games.retain(|&known| known != game);
-        self
+    pub(crate) fn knowing(games: &[Game]) -> Vocabulary {
+        Vocabulary { version: tileduel_shared::protocol::VERSION, games: games.to_vec() }
     }
 
     /// Version 1 knows no party, Royale or challenge.

@@ -7,6 +7,7 @@ use tileduel_shared::protocol::{Hello, LobbyChanges};
 use tileduel_shared::{Game, Name, Side};
 
 use super::*;
+use crate::events::Vocabulary;
 
 const ROOM: RoomId = RoomId(1);
 
@@ -102,7 +103,7 @@ fn a_game_that_a_client_lacks_is_taken_out_of_whatever_holds_it() {
         (json!({"seeking": {"game": "chain", "mode": "race"}}), 0),
     ] {
         let message = serde_json::from_value(message).unwrap();
-        let stepped = step_down(&message, &Vocabulary::of(2).without(Game::Chain)).unwrap();
+        let stepped = step_down(&message, &Vocabulary::knowing(&[Game::Classic])).unwrap();
         let text = serde_json::to_string(&stepped).unwrap();
         assert_eq!((text.matches("\"chain\"").count(), text.matches("\"2048\"").count()), (0, kept), "{text}");
     }
@@ -112,9 +113,9 @@ fn a_game_that_a_client_lacks_is_taken_out_of_whatever_holds_it() {
 fn a_room_that_a_player_has_left_is_no_longer_heard() {
     let mut front = Front::new();
     let show = RoomToGateway::Show { players: [Some(PeerId(1)), None], spectators: false, message: news() };
-    front.lobby(LobbyToGateway::Route(PeerId(1), Route::Seat(ROOM, Side::First)));
+    front.lobby(LobbyToGateway::Route(PeerId(1), Route::Seat(ROOM, Seat::Duel(Side::First))));
     assert_eq!(front.room(ROOM, show.clone()), [(1, news())]);
-    front.lobby(LobbyToGateway::Route(PeerId(1), Route::Seat(RoomId(2), Side::First)));
+    front.lobby(LobbyToGateway::Route(PeerId(1), Route::Seat(RoomId(2), Seat::Duel(Side::First))));
     assert_eq!(front.room(ROOM, show), []);
 }
 
@@ -122,7 +123,7 @@ fn a_room_that_a_player_has_left_is_no_longer_heard() {
 fn a_player_who_leaves_is_told_so_unless_they_have_the_result() {
     for (state, told) in [(SeatState::Playing, 1), (SeatState::Finished, 1), (SeatState::Told, 0)] {
         let mut front = Front::new();
-        front.lobby(LobbyToGateway::Route(PeerId(1), Route::Seat(ROOM, Side::Second)));
+        front.lobby(LobbyToGateway::Route(PeerId(1), Route::Seat(ROOM, Seat::Duel(Side::Second))));
         front.room(ROOM, RoomToGateway::SeatChanged(PeerId(1), state));
         let sent = front.lobby(LobbyToGateway::Route(PeerId(1), Route::Lobby));
         assert_eq!(sent, vec![(1, ServerMessage::Left { side: Side::Second }); told]);

@@ -51,7 +51,9 @@ impl Chat {
             return Ok(());
         }
         match person.place {
-            Place::Seated(room, _) => out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: true, spared }),
+            Place::Seated(room, _) => {
+                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: true, spared })
+            }
             Place::Watching(room) => {
                 if let Some(entry) = seating.rooms.get_mut(room) {
                     spend(&mut entry.spectator_chat, CROWD_CHAT, out)?;

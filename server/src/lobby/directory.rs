@@ -255,8 +255,7 @@ impl Directory {
     pub fn step_from(&self, from: RoomId, steps: i8, known: &Vocabulary) -> Option<RoomId> {
         let rank = *self.ranking.get(&self.get(from)?.rank(from))?;
         let skipped = usize::from(steps.unsigned_abs()).checked_sub(1)?;
-        let is_known =
-            |(_, id): &&Rank| self.get(*id).is_some_and(|entry| entry.is_worth_showing(known));
+        let is_known = |(_, id): &&Rank| self.get(*id).is_some_and(|entry| entry.is_worth_showing(known));
         let found = if steps > 0 {
             let ahead = self.ranking.range((Excluded(rank), Unbounded)).chain(self.ranking.range(..=rank));
             ahead.filter(is_known).cycle().nth(skipped)
@@ -282,12 +281,12 @@ mod tests {
 
     fn rated(number: u8, game: Game, rating: i32) -> Opening {
         let mut opening = opening(number, game, Policy::PAIRED);
-        opening.contestants.0[0].identity.set_rating(game, rating);
+        opening.contestants[0].identity.set_rating(game, rating);
         opening
     }
 
     fn with_bots(number: u8, first: Contestant, policy: Policy) -> Opening {
-        let contestants = Sides([first, Contestant::built_in(Level::ALL[0])]);
+        let contestants = vec![first, Contestant::built_in(Level::ALL[0])];
         Opening { contestants, ..opening(number, Game::Classic, policy) }
     }
 
@@ -313,10 +312,17 @@ mod tests {
         let mut directory = Directory::default();
         let openings = [rated(1, Game::Match3, 1900), rated(2, Game::Classic, 1800), rated(3, Game::Classic, 1700)];
         let [best, middle, last] = openings.map(|opening| directory.add(opening));
-        let steps = [1, 2, 3, -1, -128].map(|steps| directory.step_from(middle, steps, Game::ALL).unwrap());
+        let steps = [1, 2, 3, -1, -128]
+            .map(|steps| directory.step_from(middle, steps, &Vocabulary::knowing(Game::ALL)).unwrap());
         assert_eq!(steps, [last, best, middle, best, last]);
-        assert_eq!(directory.step_from(last, 1, &[Game::Classic]), Some(middle));
-        assert_eq!((directory.best(&[Game::Classic]), directory.best(&[Game::Chain])), (Some(middle), None));
+        assert_eq!(directory.step_from(last, 1, &Vocabulary::knowing(&[Game::Classic])), Some(middle));
+        assert_eq!(
+            (
+                directory.best(&Vocabulary::knowing(&[Game::Classic])),
+                directory.best(&Vocabulary::knowing(&[Game::Chain]))
+            ),
+            (Some(middle), None)
+        );
     }
 
     #[test]
@@ -327,7 +333,7 @@ mod tests {
         directory.set_state(room, MatchState::Ended { at: 0 });
         directory.begin_match(room, second.clone());
         assert_eq!([first, second].map(|opening| directory.by_match(opening.info.id)), [None, Some(room)]);
-        assert_eq!(directory.best(Game::ALL), Some(room));
+        assert_eq!(directory.best(&Vocabulary::knowing(Game::ALL)), Some(room));
         directory.remove(room);
         assert!(directory.is_empty());
     }

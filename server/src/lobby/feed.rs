@@ -162,7 +162,9 @@ mod tests {
         assert!(changes.online.is_some() && changes.live.is_none() && changes.waiting.is_none());
         feed.update(with_online("ana", 1), 500);
         assert_eq!(sent(&mut feed, 500), []);
-        let [(to, changes)] = &sent_with(&mut feed, vec![PeerId(3)], 1_000)[..] else { panic!("one message to the newcomer") };
+        let [(to, changes)] = &sent_with(&mut feed, vec![PeerId(3)], 1_000)[..] else {
+            panic!("one message to the newcomer")
+        };
         assert_eq!(*to, Addressees::Many(vec![PeerId(3)]));
         assert!(changes.online.is_some() && changes.live.is_some() && changes.waiting.is_some());
     }

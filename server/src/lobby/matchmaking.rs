@@ -137,7 +137,7 @@ mod tests {
         let mut matchmaking = Matchmaking::default();
         let [paired, invited] = [Policy::PAIRED, Policy::INVITED].map(|policy| opening(1, Game::Classic, policy));
         let may_seek = |matchmaking: &Matchmaking, now| {
-            paired.contestants.map(|player| matchmaking.check_may_seek(player.token().unwrap(), now).is_ok()).0
+            paired.pair().map(|player| matchmaking.check_may_seek(player.token().unwrap(), now).is_ok()).0
         };
         let by_first = Some(Sides([true, false]));
         for opening in [&paired, &invited, &paired] {

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use tileduel_shared::protocol::ServerMessage;
 use tileduel_shared::Text;
+use tileduel_shared::protocol::ServerMessage;
 
 use super::directory::RoomEntry;
 use crate::events::{LobbyToGateway, MatchEnd, Opening, Outbox, PeerId, Saved};

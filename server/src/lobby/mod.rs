@@ -164,7 +164,9 @@ impl Lobby {
                 let found = roster::search(id, search, &self.placement, &self.parties);
                 self.placement.seating.people.tell(id, ServerMessage::People(Box::new(found)), out);
             }
-            ClientMessage::Join { code } if self.parties.code_of(id, &placement.seating.people).as_ref() == Some(&code) => {
+            ClientMessage::Join { code }
+                if self.parties.code_of(id, &placement.seating.people).as_ref() == Some(&code) =>
+            {
                 self.spend_a_change(id, out)?;
                 self.parties.on_arrival(id, &mut self.placement, out);
             }
@@ -205,7 +207,9 @@ impl Lobby {
                 self.spend_a_change(id, out)?;
                 self.parties.open(id, (game, mode), public, &mut self.placement, out)
             }
-            ClientMessage::Offer { to, game, mode } => self.offers.make(id, &to, (game, mode), &mut self.placement, out),
+            ClientMessage::Offer { to, game, mode } => {
+                self.offers.make(id, &to, (game, mode), &mut self.placement, out)
+            }
             ClientMessage::Accept { from } => {
                 let offer = self.offers.answer(id, &from, OfferEnding::Accepted, &self.placement, out)?;
                 self.withdraw(offer.from, out);
@@ -275,7 +279,10 @@ impl Lobby {
             return Ok(());
         }
         out.count_refusal(Limit::OwnChanges);
-        Err(Refusal::new(ErrorCode::TooFast, format!("that is over {} changes a second; wait a moment", OWN_CHANGES.per)))
+        Err(Refusal::new(
+            ErrorCode::TooFast,
+            format!("that is over {} changes a second; wait a moment", OWN_CHANGES.per),
+        ))
     }
 
     fn list(&mut self, id: PersonId, out: &mut Outbox) {

@@ -262,7 +262,9 @@ impl Placement {
                 self.show_tv(*id, 0, out);
                 continue;
             };
-            if let Some(room) = self.seating.people.known(*id).and_then(|known| public_room_of(key, known, &self.seating)) {
+            if let Some(room) =
+                self.seating.people.known(*id).and_then(|known| public_room_of(key, known, &self.seating))
+            {
                 self.move_to_watch(*id, room, out);
                 self.tv.viewers.insert(*id, channel.clone());
             }

@@ -247,7 +247,7 @@ mod tests {
     fn a_token_that_gets_another_name_keeps_its_place_and_its_link() {
         let mut presence = Presence::default();
         let id = add(&mut presence, "guest-1234", 1);
-        presence.connect(id, Link::new(PeerId(5), [127, 0, 0, 1].into(), Vec::new()));
+        presence.connect(id, Link::new(PeerId(5), [127, 0, 0, 1].into(), Vocabulary::of(1)));
         presence.get_mut(id).unwrap().place = Place::Seeking;
         assert_eq!(add(&mut presence, "ana", 1), id);
         assert_eq!((presence.place(id), presence.by_peer(PeerId(5))), (Some(&Place::Seeking), Some(id)));

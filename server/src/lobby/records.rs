@@ -27,7 +27,9 @@ pub(super) fn query_of(
             daily::table_query(game, date, id, seating, now)?
         }
         ClientMessage::EnterDaily { file } => daily::entry_query(file.clone(), id, seating, now)?,
-        ClientMessage::DailyReplay { game, date, name } => daily::replay_query(*game, *date, name.clone(), id, seating)?,
+        ClientMessage::DailyReplay { game, date, name } => {
+            daily::replay_query(*game, *date, name.clone(), id, seating)?
+        }
         _ => return Ok(None),
     }))
 }

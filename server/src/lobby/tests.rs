@@ -3,11 +3,12 @@
 use std::net::Ipv4Addr;
 
 use super::*;
-use crate::events::{Addressees, Envelope, LobbyToRoom, Route};
+use crate::events::{Addressees, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary};
 use crate::testing::{identity, token};
-use tileduel_shared::Side;
+use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::End;
 use tileduel_shared::versus::Reason;
+use tileduel_shared::{Name, Side, Sides};
 
 const ROOM: RoomId = RoomId(1);
 const SEEK: ClientMessage = ClientMessage::Seek { game: Game::Match3, mode: Mode::Race };
@@ -45,7 +46,10 @@ impl Desk {
 
     fn enter(&mut self, number: u8, peer: u64, games: &[Game]) -> Vec<Envelope> {
         let (claim, network) = (Claim::Stored(identity(number)), Ipv4Addr::LOCALHOST.into());
-        self.gateway(peer, GatewayToLobby::Enter { token: token(number), claim, network, games: games.to_vec() })
+        self.gateway(
+            peer,
+            GatewayToLobby::Enter { token: token(number), claim, network, known: Vocabulary::knowing(games) },
+        )
     }
 
     fn ask(&mut self, peer: u64, message: ClientMessage, finished_in: Option<RoomId>) -> Vec<Envelope> {
@@ -55,7 +59,7 @@ impl Desk {
 
 fn ended() -> RoomToLobby {
     let (id, none) = ("m1".parse().unwrap(), Sides::default());
-    RoomToLobby::Ended(End {
+    RoomToLobby::Ended(MatchEnd::Duel(End {
         id,
         winner: None,
         reason: Reason::Time,
@@ -63,7 +67,7 @@ fn ended() -> RoomToLobby {
         tally: none,
         ratings: None,
         unsaved: false,
-    })
+    }))
 }
 
 fn route(peer: u64, route: Route) -> Envelope {
@@ -98,7 +102,8 @@ fn players_are_routed_once_their_room_has_opened_and_by_their_newest_connection(
         admitted,
         Some(Envelope::LobbyToGateway(LobbyToGateway::Admit { in_match: true, route: Route::Lobby, .. }))
     ));
-    let routes = [route(1, Route::Seat(ROOM, Side::First)), route(7, Route::Seat(ROOM, Side::Second))];
+    let routes =
+        [route(1, Route::Seat(ROOM, Seat::Duel(Side::First))), route(7, Route::Seat(ROOM, Seat::Duel(Side::Second)))];
     assert_eq!(desk.room(RoomToLobby::Opened), routes);
 }
 
@@ -107,7 +112,7 @@ fn a_player_may_move_on_as_soon_as_the_gateway_knows_that_they_have_finished() {
     let mut desk = Desk::with_a_pair();
     assert_eq!(refusal(&desk.ask(1, SEEK, None)), Some(ErrorCode::OutOfPlace));
     assert_eq!(refusal(&desk.ask(1, SEEK, Some(RoomId(9)))), Some(ErrorCode::OutOfPlace));
-    assert!(desk.ask(1, SEEK, Some(ROOM)).contains(&to_room(LobbyToRoom::ReleaseSeat(Side::First))));
+    assert!(desk.ask(1, SEEK, Some(ROOM)).contains(&to_room(LobbyToRoom::ReleaseSeat(Seat::Duel(Side::First)))));
 }
 
 #[test]
@@ -116,7 +121,11 @@ fn seats_wait_for_dropped_players_until_the_match_ends_and_then_nothing_is_left(
     for peer in [1, 2] {
         assert_eq!(desk.gateway(peer, GatewayToLobby::Disconnected), []);
     }
-    let closing = [LobbyToRoom::ReleaseSeat(Side::First), LobbyToRoom::ReleaseSeat(Side::Second), LobbyToRoom::Close];
+    let closing = [
+        LobbyToRoom::ReleaseSeat(Seat::Duel(Side::First)),
+        LobbyToRoom::ReleaseSeat(Seat::Duel(Side::Second)),
+        LobbyToRoom::Close,
+    ];
     assert_eq!(desk.room(ended()), closing.map(to_room));
     assert!(desk.lobby.is_empty());
 }
@@ -187,7 +196,7 @@ fn a_crowd_of_tv_viewers_moves_on_in_parts() {
     for peer in 10..610 {
         let token = TokenHash::of(&tileduel_shared::Secret::new(peer.to_string()));
         let (claim, network) = (Claim::Guest { bot: false }, Ipv4Addr::LOCALHOST.into());
-        desk.gateway(peer, GatewayToLobby::Enter { token, claim, network, games: Game::ALL.to_vec() });
+        desk.gateway(peer, GatewayToLobby::Enter { token, claim, network, known: Vocabulary::knowing(Game::ALL) });
         desk.ask(peer, ClientMessage::Tv { step: 0 }, None);
     }
     for number in [1, 2] {
@@ -197,7 +206,7 @@ fn a_crowd_of_tv_viewers_moves_on_in_parts() {
     let watching = [500, 510, 520].map(|now| {
         desk.out.now = now;
         desk.lobby.advance(&mut desk.out);
-        desk.lobby.seating.rooms.listed().next().unwrap().1.spectators.len()
+        desk.lobby.placement.seating.rooms.listed().next().unwrap().1.spectators.len()
     });
     assert_eq!(watching, [250, 500, 600]);
 }

@@ -3,7 +3,9 @@
 use tileduel_shared::protocol::ErrorCode;
 use tileduel_shared::{MatchId, Update};
 
-use crate::events::{BotJob, GatewayToRoom, JournalEntry, LobbyToRoom, Outbox, Refusal, Saved, Standing, StorageHealth};
+use crate::events::{
+    BotJob, GatewayToRoom, JournalEntry, LobbyToRoom, Outbox, Refusal, Saved, Standing, StorageHealth,
+};
 use crate::limits::Limit;
 
 /// How long a result waits for the database before it is announced as not saved yet.

@@ -6,8 +6,8 @@ use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Game, Move, Name, Side, Sides, Text};
 
 use super::*;
-use crate::events::{Contestant, Effect, Job, JournalEntry, PeerId, Policy, Progress, RoomToGateway, SeatState};
-use crate::testing::opening;
+use crate::events::{Contestant, Effect, Job, JournalEntry, PeerId, Policy, Progress, RoomToGateway, Seat, SeatState};
+use crate::testing::{opening, outcome_of};
 
 const ROOM: RoomId = RoomId(1);
 const ANA: PeerId = PeerId(1);
@@ -23,8 +23,8 @@ impl Table {
     fn new(policy: Policy, storage: StorageHealth) -> Table {
         let mut table = Table { rooms: Rooms::new(&Limits::default(), storage), out: Outbox::default() };
         table.lobby(LobbyToRoom::Open(Box::new(opening(1, Game::Classic, policy)), None));
-        table.gateway(GatewayToRoom::Connect(ANA, Side::First));
-        table.gateway(GatewayToRoom::Connect(BO, Side::Second));
+        table.gateway(GatewayToRoom::Connect(ANA, Seat::Duel(Side::First)));
+        table.gateway(GatewayToRoom::Connect(BO, Seat::Duel(Side::Second)));
         table.advance(3_000);
         table.clear();
         table
@@ -72,6 +72,11 @@ impl Table {
         let messages = self.out.envelopes.iter().filter_map(|envelope| match envelope {
             Envelope::RoomToGateway(_, RoomToGateway::Show { players, message, .. })
                 if players.contains(&Some(wanted)) =>
+            {
+                Some(message)
+            }
+            Envelope::RoomToGateway(_, RoomToGateway::ShowMany { players, spared, message, .. })
+                if players.contains(&wanted) && !spared.contains(&wanted) =>
             {
                 Some(message)
             }
@@ -139,7 +144,7 @@ fn a_replay_that_is_asked_for_while_the_match_is_ending_comes_with_the_result() 
     table.slide_every_way(BO);
     table.advance(100);
     table.lobby(LobbyToRoom::SendReplay(early, id));
-    table.lobby(LobbyToRoom::ReleaseSeat(Side::Second));
+    table.lobby(LobbyToRoom::ReleaseSeat(Seat::Duel(Side::Second)));
     assert!(table.rooms.rooms[&ROOM].room.is_live());
     table.lobby(LobbyToRoom::SendReplay(leaver, id));
     table.advance(1_000);
@@ -204,7 +209,7 @@ fn a_rematch_is_agreed_once_and_played_in_the_same_room() {
 #[test]
 fn leaving_before_a_move_aborts_and_the_lobby_learns_who_did() {
     let mut table = Table::new(Policy::PAIRED, StorageHealth::Absent);
-    table.lobby(LobbyToRoom::ReleaseSeat(Side::Second));
+    table.lobby(LobbyToRoom::ReleaseSeat(Seat::Duel(Side::Second)));
     assert_eq!(table.end().unwrap().reason, Reason::Aborted);
     assert_eq!(table.sent_to(ANA).last(), Some(&&ServerMessage::Left { side: Side::Second }));
     assert!(matches!(
@@ -217,15 +222,15 @@ fn leaving_before_a_move_aborts_and_the_lobby_learns_who_did() {
 fn what_arrives_late_from_a_peer_that_has_lost_its_seat_changes_nothing() {
     let mut table = Table::new(Policy::PAIRED, StorageHealth::Absent);
     let newer = PeerId(3);
-    table.gateway(GatewayToRoom::Connect(newer, Side::Second));
+    table.gateway(GatewayToRoom::Connect(newer, Seat::Duel(Side::Second)));
     table.clear();
     table.slide_every_way(BO);
     for command in [GatewayToRoom::Away(BO), GatewayToRoom::Resign(BO), GatewayToRoom::Disconnect(BO)] {
         table.gateway(command);
     }
     assert!(table.out.envelopes.is_empty());
-    table.lobby(LobbyToRoom::ReleaseSeat(Side::Second));
-    table.gateway(GatewayToRoom::Connect(newer, Side::Second));
+    table.lobby(LobbyToRoom::ReleaseSeat(Seat::Duel(Side::Second)));
+    table.gateway(GatewayToRoom::Connect(newer, Seat::Duel(Side::Second)));
     assert!(table.sent_to(newer).is_empty());
 }
 
@@ -251,6 +256,7 @@ fn players_get_the_last_fifty_lines_of_the_spectators_at_the_end() {
             from: Name::fitting("cy"),
             text: Text::new(number.to_string()),
             is_player: false,
+            spared: Vec::new(),
         });
     }
     assert!(table.sent_to(ANA).is_empty());
@@ -276,10 +282,7 @@ fn a_panic_in_one_room_ends_that_match_alone_and_unrated() {
     else {
         panic!("one result and its counts, and nothing else")
     };
-    assert_eq!(
-        (result.replay.outcome.reason, result.replay.outcome.winner, result.rated),
-        (Reason::Fault, None, false)
-    );
+    assert_eq!((outcome_of(result).reason, outcome_of(result).winner, result.rated), (Reason::Fault, None, false));
     assert!(table.rooms.rooms[&spared].room.is_live() && !table.rooms.rooms[&ROOM].room.is_live());
 }
 
@@ -295,21 +298,20 @@ fn a_panic_with_no_match_left_to_end_closes_the_room() {
 #[test]
 fn a_match_whose_restoring_panics_gets_a_result_and_so_leaves_the_journal() {
     let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Working), out: Outbox::default() };
-    let history =
-        History { log: Default::default(), progress: Progress { reached: Sides::default(), left: Sides::default() } };
+    let history = History { log: Default::default(), progress: Progress { reached: vec![0; 2], left: vec![false; 2] } };
     let opening = opening(1, Game::Classic, Policy::PAIRED);
     table.rooms.restore(ROOM, opening, &history, |_, _, _, _| panic!("a planted fault"), &mut table.out);
     let Some(Effect::Store(Job::Record(result))) = table.out.effects.last() else { panic!("a result") };
-    assert_eq!((result.replay.outcome.reason, result.rated), (Reason::Fault, false));
+    assert_eq!((outcome_of(result).reason, result.rated), (Reason::Fault, false));
 }
 
 /// Ana has moved, and has paused a match against a bot at 0:01.
 fn paused_by_ana() -> Table {
     let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Absent), out: Outbox::default() };
     let mut opening = opening(1, Game::Classic, Policy::AGAINST_BOT);
-    opening.contestants[Side::Second] = Contestant::built_in(Level::ALL[0]);
+    opening.contestants[1] = Contestant::built_in(Level::ALL[0]);
     table.lobby(LobbyToRoom::Open(Box::new(opening), None));
-    table.gateway(GatewayToRoom::Connect(ANA, Side::First));
+    table.gateway(GatewayToRoom::Connect(ANA, Seat::Duel(Side::First)));
     table.advance(4_000);
     table.slide_every_way(ANA);
     table.gateway(GatewayToRoom::Pause(ANA));

@@ -8,7 +8,7 @@ use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Secret, Sides};
 
 use super::*;
 use crate::events::{Job, Login, MatchResult, Recipients, Saved};
-use crate::testing::identity;
+use crate::testing::{identity, outcome_of};
 
 fn router(remembered: Remembered) -> Router {
     Router::new(&Settings::default(), [0; 32], 0, Some(remembered))
@@ -168,7 +168,7 @@ fn nobody_loses_when_a_player_does_not_return_after_a_restart() {
     assert!(result_by(&mut after, 59_999).is_none());
     let result = result_by(&mut after, 60_000).unwrap();
     assert_eq!(
-        (result.replay.outcome.reason, result.replay.outcome.winner, result.rated),
+        (outcome_of(&result).reason, outcome_of(&result).winner, result.rated),
         (Reason::Interrupted, None, false)
     );
 }
@@ -246,7 +246,7 @@ fn resigning_in_the_pause_after_a_stall_still_loses() {
         advance(router, 21_000);
         router.on_socket(PeerId(1), SocketEvent::Alive);
         let result = result_by(router, 25_000).unwrap();
-        assert_eq!((result.replay.outcome.reason, result.rated), (Reason::Resigned, true));
+        assert_eq!((outcome_of(&result).reason, result.rated), (Reason::Resigned, true));
     }
 }
 
@@ -254,13 +254,8 @@ fn resigning_in_the_pause_after_a_stall_still_loses() {
 fn end_the_match(router: &mut Router) {
     send(router, 2, ClientMessage::Resign);
     let result = result_by(router, router.out.now + 300).unwrap();
-    let saved = Saved {
-        id: result.replay.id,
-        game: Game::Classic,
-        accounts: result.accounts,
-        ratings: None,
-        last_rated_today: false,
-    };
+    let saved =
+        Saved { id: result.id, game: Game::Classic, accounts: result.accounts, ratings: None, last_rated_today: false };
     router.on_storage(Answer::Saved(result.room, saved));
 }
 

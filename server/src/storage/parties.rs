@@ -73,7 +73,8 @@ fn encode(party: PartyRecord) -> String {
     let entrant = |Entrant { token, name }| (token.map(TokenHash::to_array), name);
     let member =
         |PartyMember { token, name, bot, watches, .. }| StoredMember { token: token.to_array(), name, bot, watches };
-    let score = |Score { entrant: who, played, wins, points }| StoredScore { entrant: entrant(who), played, wins, points };
+    let score =
+        |Score { entrant: who, played, wins, points }| StoredScore { entrant: entrant(who), played, wins, points };
     let stored = StoredParty {
         game,
         mode,
@@ -103,7 +104,8 @@ fn decode(code: InviteCode, body: &str) -> serde_json::Result<PartyRecord> {
         ready: false,
         kept_until: None,
     };
-    let score = |StoredScore { entrant: who, played, wins, points }| Score { entrant: entrant(who), played, wins, points };
+    let score =
+        |StoredScore { entrant: who, played, wins, points }| Score { entrant: entrant(who), played, wins, points };
     Ok(PartyRecord {
         code,
         settings: PartySettings { game, mode, wins, bots, level, public },

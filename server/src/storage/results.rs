@@ -48,7 +48,8 @@ pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx
         insert_match(db, result, file).await?;
     }
     if let Replay::Versus(replay) = &result.replay {
-        saved = if is_new { add_to_histories(db, result, replay, saved).await? } else { recall(db, replay, saved).await? };
+        saved =
+            if is_new { add_to_histories(db, result, replay, saved).await? } else { recall(db, replay, saved).await? };
     }
     Ok(Some(saved))
 }

@@ -5,8 +5,12 @@ use sqlx::AnyConnection;
 use super::Backend;
 
 /// Migration `n` leads to version `n + 1`. A released one never changes. `BYTES` stands for the backend's own type.
-const MIGRATIONS: &[&str] =
-    &[include_str!("migrations/1.sql"), include_str!("migrations/2.sql"), include_str!("migrations/3.sql"), include_str!("migrations/4.sql")];
+const MIGRATIONS: &[&str] = &[
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+    include_str!("migrations/4.sql"),
+];
 
 pub(super) const VERSION: i64 = MIGRATIONS.len() as i64;
 

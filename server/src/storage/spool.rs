@@ -155,13 +155,15 @@ mod tests {
         let data = tempfile::tempdir().unwrap();
         let spool = Spool::new(data.path());
         let opening = opening(1, Game::Classic, Policy::PAIRED);
-        let names = opening.contestants.map(|contestant| contestant.identity.name.clone());
+        let names = opening.pair().map(|contestant| contestant.identity.name.clone());
         let outcome = Outcome { winner: None, reason: Reason::Interrupted };
-        let replay = VersusReplay::new(opening.info.id, 0, names, &Match::new(opening.info.setup), outcome);
+        let replay =
+            Replay::Versus(VersusReplay::new(opening.info.id, 0, names, &Match::new(opening.info.setup), outcome));
         let accounts = Sides([Some(Account(7)), None]);
         spool
             .write_result(&MatchResult {
                 room: RoomId(4),
+                id: opening.info.id,
                 replay: replay.clone(),
                 accounts,
                 rated: true,

@@ -67,7 +67,8 @@ impl Parties {
         // A crash may have come before the write that said that someone had left, for another party or a match.
         let seating = &placement.seating;
         let live_match = |token| seating.live_match(seating.people.by_token(token)?);
-        let is_elsewhere = |token| live_match(token).is_some_and(|live| live.policy != Policy::in_party(live.policy.listed));
+        let is_elsewhere =
+            |token| live_match(token).is_some_and(|live| live.policy != Policy::in_party(live.policy.listed));
         record.members.retain(|member| !self.has(member.token) && !is_elsewhere(member.token));
         for member in &mut record.members {
             member.ready = false;
@@ -123,14 +124,16 @@ impl Parties {
         let network = placement.seating.people.link(id).map(|link| link.network);
         if network.is_some_and(|network| !network.is_loopback() && self.opened.take(network, out.now).is_err()) {
             out.count_refusal(Limit::Parties);
-            let cause = format!("your address has opened {} parties in an hour; join one of them, or wait", NEW_PARTIES.per);
+            let cause =
+                format!("your address has opened {} parties in an hour; join one of them, or wait", NEW_PARTIES.per);
             return Err(Refusal::new(ErrorCode::TooFast, cause));
         }
         if self.by_code.len() >= MOST_PARTIES {
             let empty = self.by_code.values().filter_map(|party| Some((party.0.empty_since?, party.0.code.clone())));
             let Some((_, oldest)) = empty.min() else {
                 out.count_refusal(Limit::Parties);
-                let cause = format!("this server has {MOST_PARTIES} parties, which is all that it holds; try again later");
+                let cause =
+                    format!("this server has {MOST_PARTIES} parties, which is all that it holds; try again later");
                 return Err(Refusal::new(ErrorCode::Full, cause));
             };
             self.by_code.remove(&oldest);
@@ -190,7 +193,12 @@ impl Parties {
         let Some((party, host)) = party.zip(host) else { return Err(Refusal::too_old_for("a party")) };
         let PartySettings { game, mode, .. } = party.0.settings;
         placement.check_game(id, game)?;
-        self.leave(host, Some("Your friend's tileduel is too old for a party, so this is a plain duel."), placement, out);
+        self.leave(
+            host,
+            Some("Your friend's tileduel is too old for a party, so this is a plain duel."),
+            placement,
+            out,
+        );
         placement.take_up(id, Invite { host, game, mode }, out)
     }
 
@@ -243,7 +251,13 @@ impl Parties {
 
     // Between matches.
 
-    pub fn grant(&mut self, id: PersonId, wish: Wish, placement: &mut Placement, out: &mut Outbox) -> Result<(), Refusal> {
+    pub fn grant(
+        &mut self,
+        id: PersonId,
+        wish: Wish,
+        placement: &mut Placement,
+        out: &mut Outbox,
+    ) -> Result<(), Refusal> {
         let outside = || Refusal::new(ErrorCode::OutOfPlace, "you are in no party");
         let token = placement.seating.people.get(id).ok_or_else(outside)?.token;
         let code = self.by_member.get(&token).ok_or_else(outside)?.clone();
@@ -272,7 +286,13 @@ impl Parties {
         Ok(())
     }
 
-    fn put_out(&mut self, name: &Name, code: &InviteCode, placement: &mut Placement, out: &mut Outbox) -> Result<(), Refusal> {
+    fn put_out(
+        &mut self,
+        name: &Name,
+        code: &InviteCode,
+        placement: &mut Placement,
+        out: &mut Outbox,
+    ) -> Result<(), Refusal> {
         let Some(party) = self.by_code.get_mut(code) else { return Ok(()) };
         let key = NameKey::of(name);
         let Some(member) = party.0.members.iter().skip(1).find(|member| NameKey::of(&member.name) == key) else {
@@ -281,7 +301,10 @@ impl Parties {
         let token = member.token;
         let id = placement.seating.people.by_token(token);
         if id.is_some_and(|id| placement.seating.keeps_seat(id)) {
-            return Err(Refusal::new(ErrorCode::OutOfPlace, format!("{name} is in the match; do that once it has ended")));
+            return Err(Refusal::new(
+                ErrorCode::OutOfPlace,
+                format!("{name} is in the match; do that once it has ended"),
+            ));
         }
         if party.0.removed.len() == MOST_REMOVED {
             party.0.removed.remove(0);
@@ -313,7 +336,10 @@ impl Parties {
         let Some(party) = self.by_code.get_mut(code) else { return };
         matches::start_if_ready(party, placement, out);
         if let Some(message) = party.message() {
-            out.lobby_to_gateway(LobbyToGateway::Send(Addressees::Many(peers), ServerMessage::Party(Box::new(message))));
+            out.lobby_to_gateway(LobbyToGateway::Send(
+                Addressees::Many(peers),
+                ServerMessage::Party(Box::new(message)),
+            ));
         }
         // The database must know of a party's match before the journal does.
         if party.0.live.is_some_and(|id| placement.seating.rooms.is_opening(id)) {

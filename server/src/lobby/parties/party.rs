@@ -127,7 +127,12 @@ impl Party {
             wins: series.each_ref().map(|&(_, wins)| wins),
             winner: self.winner(series).map(|who| who.name.clone()),
         };
-        let row = |&Score { ref entrant, played, wins, points }| TableRow { name: entrant.name.clone(), played, wins, points };
+        let row = |&Score { ref entrant, played, wins, points }| TableRow {
+            name: entrant.name.clone(),
+            played,
+            wins,
+            points,
+        };
         Some(protocol::Party {
             code: record.code.clone(),
             host: self.host()?.name.clone(),

@@ -12,8 +12,9 @@ use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text};
 
 use super::room::{Context, Room, SAVE_WITHIN_MS, no_replay};
 use crate::events::{
-    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, LobbyToRoom, MatchEnd, Opening, Outbox, PeerId, Policy,
-    Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, Seat, SeatState, Standing, StorageHealth,
+    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, LobbyToRoom, MatchEnd, Opening,
+    Outbox, PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, Seat, SeatState, Standing,
+    StorageHealth,
 };
 use audience::Audience;
 use current_match::CurrentMatch;
@@ -165,7 +166,14 @@ impl Room for DuelRoom {
                 self.publish(context);
                 for side in Side::BOTH {
                     if let Some((bot, view)) = self.current.timed.take_due_bot(side, now) {
-                        let job = BotJob { room: self.id, id: self.current.info.id, seat: Seat::Duel(side), bot, view, choice: None };
+                        let job = BotJob {
+                            room: self.id,
+                            id: self.current.info.id,
+                            seat: Seat::Duel(side),
+                            bot,
+                            view,
+                            choice: None,
+                        };
                         context.out.effects.push(Effect::Think(Box::new(job)));
                     }
                 }
@@ -193,7 +201,6 @@ impl Room for DuelRoom {
         }
         Some(self.current.journal_entry(whole, self.policy, self.seats.left))
     }
-
 }
 
 impl DuelRoom {
@@ -209,13 +216,7 @@ impl DuelRoom {
         }
     }
 
-
-
-
     // Starting.
-
-
-
 
     fn start_if_ready(&mut self, context: &mut Context) {
         if self.may_go_on() {
@@ -268,7 +269,6 @@ impl DuelRoom {
     }
 
     // Playing.
-
 
     fn connect(&mut self, peer: PeerId, side: Side, context: &mut Context) {
         if self.seats.left[side] {
@@ -392,9 +392,6 @@ impl DuelRoom {
         }
     }
 
-
-
-
     fn apply_now(&mut self, side: Side, input: Input, context: &mut Context) {
         if self.current.timed.clock.is_started() {
             self.current.timed.apply(side, input, context.out.now, context.updates);
@@ -414,7 +411,6 @@ impl DuelRoom {
     }
 
     // Ending.
-
 
     /// Fixes the result. Only the first call for a match counts, so a match has exactly one.
     fn decide(&mut self, outcome: Outcome, context: &mut Context) {
@@ -439,8 +435,6 @@ impl DuelRoom {
             self.announce(None, true, out);
         }
     }
-
-
 
     fn announce(&mut self, ratings: Option<Sides<RatingChange>>, unsaved: bool, out: &mut Outbox) {
         let Phase::Saving { outcome, .. } = self.phase else { return };
@@ -497,7 +491,6 @@ impl DuelRoom {
             }
         }
     }
-
 
     fn introduce(&self, peer: PeerId, out: &mut Outbox) {
         if let Some(side) = self.audience.side_of(peer) {
@@ -564,5 +557,4 @@ impl DuelRoom {
         };
         out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
     }
-
 }

@@ -90,7 +90,9 @@ impl Room for RoyaleRoom {
     fn on_stall(&mut self, since: u64, context: &mut Context) {
         let now = context.out.now;
         match &mut self.phase {
-            Phase::Waiting { until, .. } | Phase::Paused { until } | Phase::Saving { until, .. } => *until += now - since,
+            Phase::Waiting { until, .. } | Phase::Paused { until } | Phase::Saving { until, .. } => {
+                *until += now - since
+            }
             Phase::Over { .. } => {}
             Phase::Playing => {
                 self.timed.clock.pause(since);
@@ -143,7 +145,9 @@ impl Room for RoyaleRoom {
             }
             LobbyToRoom::SendReplay(peer, id) => {
                 let message = match &self.phase {
-                    Phase::Over { outcome, .. } => ServerMessage::Replay { id, file: self.timed.replay(outcome).to_bytes() },
+                    Phase::Over { outcome, .. } => {
+                        ServerMessage::Replay { id, file: self.timed.replay(outcome).to_bytes() }
+                    }
                     _ => no_replay(id).about("replay"),
                 };
                 context.out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
@@ -380,7 +384,14 @@ impl RoyaleRoom {
             return self.announce(false, out);
         }
         let (accounts, private) = (Sides::default(), !policy.listed);
-        out.store(Job::Record(Box::new(MatchResult { room: self.id, id: info.id, replay, accounts, rated: false, private })));
+        out.store(Job::Record(Box::new(MatchResult {
+            room: self.id,
+            id: info.id,
+            replay,
+            accounts,
+            rated: false,
+            private,
+        })));
         if context.storage == StorageHealth::Failing {
             self.announce(true, out);
         }
