@@ -3,7 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Attack, Contacts, DailyTable, Exit, Leaderboard, Lobby, LobbyChanges, Offer, OfferEnding, Party, People, Player, Profile, RatingChange, RoyaleEnd, RoyaleStart, RoyaleUpdate};
+use super::{
+    Attack, Contacts, DailyTable, Exit, Leaderboard, Lobby, LobbyChanges, Offer, OfferEnding, Party, People, Player,
+    Profile, RatingChange, RoyaleEnd, RoyaleStart, RoyaleUpdate,
+};
 use crate::versus::{Lane, Outcome, Reason};
 use crate::{Board, Game, InviteCode, MatchId, Mode, Name, Secret, Side, Sides, Status, Text, Update};
 

@@ -119,10 +119,10 @@ pub fn gem_numbers(clearing: Clearing) -> GemNumbers {
             race_points: RACE_POINTS,
             points_a_stone: 10,
             lifted_to: u32::MAX,
-            clock_points: 2,
+            clock_points: 6,
         },
         Clearing::Blast => {
-            GemNumbers { health: 1_000, race_points: 2_000, points_a_stone: 25, lifted_to: 400, clock_points: 7 }
+            GemNumbers { health: 1_000, race_points: 2_000, points_a_stone: 25, lifted_to: 400, clock_points: 20 }
         }
     }
 }

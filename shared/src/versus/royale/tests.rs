@@ -186,7 +186,9 @@ fn whatever_the_timing_the_replay_gives_the_same_match_and_each_player_can_follo
             for report in reports.drain(..) {
                 match report {
                     Report::Update(side, update) if !update.status.done => assert!(copies[side].follow(&update)),
-                    Report::Attack(attack) => copies[attack.to as usize].expect_attack(attack.amount, attack.arrives_at),
+                    Report::Attack(attack) => {
+                        copies[attack.to as usize].expect_attack(attack.amount, attack.arrives_at)
+                    }
                     Report::Exit(..) => {
                         for copy in &mut copies {
                             copy.set_time_limit(royale.exits().time_limit(mode));
