@@ -10,17 +10,23 @@ pub(crate) struct Choice {
     pub game: Game,
     pub mode: Mode,
     pub level: Level,
+    /// In a match against bots, with the player.
+    pub players: u8,
 }
 
 impl Default for Choice {
     fn default() -> Choice {
-        Choice { game: Game::Classic, mode: Mode::Battle, level: Level::ALL[0] }
+        Choice { game: Game::Classic, mode: Mode::Battle, level: Level::ALL[0], players: 2 }
     }
 }
 
 impl Choice {
     pub fn challenge(self) -> Request {
-        Request::Challenge { game: self.game, mode: self.mode, level: self.level }
+        let Choice { game, mode, level, players } = self;
+        match players {
+            2 => Request::Challenge { game, mode, level },
+            _ => Request::ChallengeBots { game, mode, level, players },
+        }
     }
 
     /// Keeps to what the player last waited for or played, and to the games that the server has.
@@ -30,10 +36,12 @@ impl Choice {
                 self.game = waiting.game;
                 self.mode = waiting.mode;
             }
-            (SessionEvent::Started { .. }, Activity::Playing(duel)) => {
-                self.game = duel.start.game;
-                self.mode = duel.start.mode;
-                self.level = duel.opponent_level().unwrap_or(self.level);
+            (SessionEvent::Started { .. }, Activity::Playing(view)) => {
+                (self.game, self.mode) = view.game_and_mode();
+                if let Some(level) = view.opponent_level() {
+                    self.level = level;
+                    self.players = view.royale().map_or(2, |royale| royale.start.sides.len() as u8);
+                }
             }
             (SessionEvent::Welcomed, _) if !session.games().contains(&self.game) => self.game = Choice::default().game,
             _ => {}

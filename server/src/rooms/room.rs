@@ -39,7 +39,7 @@ impl Context<'_> {
     }
 }
 
-pub(super) trait Room: Send {
+pub(super) trait Room: Send + Sync {
     fn match_id(&self) -> MatchId;
     /// Whether the match has no result yet.
     fn is_live(&self) -> bool;
