@@ -188,7 +188,7 @@ pub enum LobbyToRoom {
         spared: Vec<PeerId>,
     },
     SendReplay(PeerId, MatchId),
-    /// Nobody wants to see the rest. A Royale ends here if only built-in bots are still in it.
+    /// Nobody wants to see the rest. A Royale ends as soon as only built-in bots are still in it.
     CallOff,
     /// Nobody has a use for the room any more.
     Close,

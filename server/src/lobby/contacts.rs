@@ -110,6 +110,15 @@ impl ContactBook {
         self.blocks.has(&owner.key, &other.key)
     }
 
+    /// Refuses what someone asks of a player whom they have blocked themselves.
+    pub fn check_not_blocked(&self, owner: &Person, other: &Person) -> Result<(), Refusal> {
+        if !self.has_blocked(owner, other) {
+            return Ok(());
+        }
+        let cause = format!("you have blocked {}; unblock them first", other.identity.name);
+        Err(Refusal::new(ErrorCode::OutOfPlace, cause))
+    }
+
     /// Whether either has blocked the other.
     pub fn are_apart(&self, first: PersonId, second: PersonId, people: &Presence) -> bool {
         let pair = people.get(first).zip(people.get(second));

@@ -187,8 +187,8 @@ impl Lobby {
         finished_in: Option<RoomId>,
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
-        let place = self.placement.seating.people.place(id);
-        if matches!(place, Some(&Place::Seated(room, _)) if finished_in != Some(room)) {
+        let people = &self.placement.seating.people;
+        if matches!(people.place(id), Some(&Place::Seated(room, _)) if finished_in != Some(room)) {
             return Err(Refusal::new(ErrorCode::OutOfPlace, "you are in a match; finish it or resign first"));
         }
         match message {
@@ -212,10 +212,15 @@ impl Lobby {
             }
             ClientMessage::Accept { from } => {
                 let offer = self.offers.answer(id, &from, OfferEnding::Accepted, &self.placement, out)?;
+                // The challenger's leaving must not start a party's match with the other in it.
+                self.parties.take_back_ready(offer.to, &self.placement.seating.people);
                 self.withdraw(offer.from, out);
                 self.withdraw(offer.to, out);
                 self.placement.seat_pair([offer.from, offer.to], offer.game, offer.mode, Policy::PAIRED, out);
                 Ok(())
+            }
+            ClientMessage::Watch { id: wanted } if self.parties.live_match_of(id, people) == Some(wanted) => {
+                self.placement.watch(id, wanted, out)
             }
             message => {
                 self.go_elsewhere(id, message, out)?;
@@ -248,15 +253,24 @@ impl Lobby {
         }
     }
 
-    /// A code whose host is blocked, or has blocked the guest, is taken for a wrong one.
+    /// A code whose host has blocked the guest is taken for a wrong one.
     fn join(&mut self, id: PersonId, code: &InviteCode, out: &mut Outbox) -> Result<(), Refusal> {
         self.spend_a_change(id, out)?;
         let Placement { seating, invites, contacts, .. } = &mut self.placement;
         let Some(link) = seating.people.link(id) else { return Ok(()) };
         let invite = invites.get(code);
         let host = invite.map(|invite| invite.host).or_else(|| self.parties.host_of(code, &seating.people));
-        let is_apart = host.is_some_and(|host| contacts.are_apart(host, id, &seating.people));
-        invites.check_guess(code, (invite.is_some() || self.parties.has_code(code)) && !is_apart, link.network, out)?;
+        let pair = host.and_then(|host| seating.people.get(host)).zip(seating.people.get(id));
+        let is_blocked = pair.is_some_and(|(host, guest)| contacts.has_blocked(host, guest));
+        invites.check_guess(
+            code,
+            (invite.is_some() || self.parties.has_code(code)) && !is_blocked,
+            link.network,
+            out,
+        )?;
+        if let Some((host, guest)) = pair {
+            contacts.check_not_blocked(guest, host)?;
+        }
         let Some(invite) = invite else { return self.parties.join(id, code, &mut self.placement, out) };
         self.placement.take_up(id, invite, out)?;
         self.parties.leave(id, None, &mut self.placement, out);

@@ -7,7 +7,7 @@ use tileduel_shared::{Game, MatchId, Mode, Name};
 
 use super::placement::Placement;
 use super::presence::{PersonId, Presence};
-use crate::events::{Outbox, Refusal};
+use crate::events::{Outbox, PeerId, Refusal};
 use crate::limits::{Limit, Rate};
 
 const LAPSES_MS: u32 = 30_000;
@@ -21,6 +21,8 @@ pub(super) struct Offer {
     pub game: Game,
     pub mode: Mode,
     names: [Name; 2],
+    /// It ends with either connection, since the next may be another client's.
+    peers: [Option<PeerId>; 2],
     lapses_at: u64,
     /// An offer to someone who has blocked its sender is never shown to them, and lapses like any other.
     is_shown: bool,
@@ -71,7 +73,8 @@ impl Offers {
         people.tell(from, ServerMessage::Offering(sent), out);
         let finished = placement.seating.live_match(from).map(|opening| opening.info.id);
         let lapses_at = out.now + u64::from(LAPSES_MS);
-        self.by_sender.insert(from, Offer { from, to, game, mode, names, lapses_at, is_shown, finished });
+        let peers = [from, to].map(|id| people.peer(id));
+        self.by_sender.insert(from, Offer { from, to, game, mode, names, peers, lapses_at, is_shown, finished });
         Ok(())
     }
 
@@ -88,12 +91,11 @@ impl Offers {
         let to = people.online_by_name(name).ok_or_else(offline)?;
         let (sender, receiver) = people.get(from).zip(people.get(to)).ok_or_else(offline)?;
         placement.check_game(from, game)?;
+        placement.contacts.check_not_blocked(sender, receiver)?;
         placement.matchmaking.check_may_seek(sender.token, out.now)?;
         let waiting = self.by_sender.values().filter(|offer| offer.to == to && offer.from != from && offer.is_shown);
         let (code, cause) = if to == from {
             (ErrorCode::OutOfPlace, "you cannot challenge yourself".into())
-        } else if placement.contacts.has_blocked(sender, receiver) {
-            (ErrorCode::OutOfPlace, format!("you have blocked {name}; unblock them first"))
         } else if placement.has_first_version(to) || placement.check_game(to, game).is_err() {
             (ErrorCode::OutOfPlace, format!("{name}'s tileduel is too old for that challenge"))
         } else if !placement.contacts.takes_offers(receiver, sender) {
@@ -143,7 +145,7 @@ impl Offers {
             let is_busy = seating.live_match(offer.from).is_some_and(|live| Some(live.info.id) != offer.finished);
             if out.now >= offer.lapses_at {
                 stale.push((offer.from, OfferEnding::Lapsed));
-            } else if is_busy || people.link(offer.from).is_none() || people.link(offer.to).is_none() {
+            } else if is_busy || [offer.from, offer.to].map(|id| people.peer(id)) != offer.peers {
                 stale.push((offer.from, OfferEnding::Withdrawn));
             } else if offer.is_shown && contacts.are_apart(offer.from, offer.to, people) {
                 offer.is_shown = false;

@@ -158,10 +158,13 @@ impl Placement {
         if !(2..=MOST_PLAYERS).contains(&players) {
             return Err(Refusal::new(ErrorCode::Malformed, format!("a match has 2 to {MOST_PLAYERS} players")));
         }
-        let given_up = match self.seating.people.place(id) {
-            Some(&Place::Seated(room, _)) => self.seating.rooms.get(room).map_or(0, |entry| entry.busy_bots()),
-            _ => 0,
+        let own_room = match self.seating.people.place(id) {
+            Some(&Place::Seated(room, _)) => self.seating.rooms.get(room),
+            _ => None,
         };
+        // A room's bots play on while anyone else has a seat in it.
+        let given_up =
+            own_room.filter(|entry| entry.seats.iter().flatten().eq([&id])).map_or(0, |entry| entry.busy_bots());
         self.check_for_free_bots((players - 1).saturating_sub(given_up), out)?;
         let mut contestants = self.gather(&[id], out);
         if !contestants.is_empty() {
@@ -217,7 +220,11 @@ impl Placement {
     pub fn follow(&mut self, id: PersonId, name: &Name, out: &mut Outbox) -> Result<(), Refusal> {
         let people = &self.seating.people;
         let not_playing = || nothing_to_watch(&format!("{name} is not playing a public match"));
-        let player = people.by_name(name).and_then(|player| people.get(player)).ok_or_else(not_playing)?;
+        let player = match people.by_name(name).and_then(|player| people.get(player)) {
+            Some(player) => player,
+            None if self.has_first_version(id) => return Err(not_playing()),
+            None => return Err(Refusal::new(ErrorCode::NotFound, format!("{name} is not online"))),
+        };
         let (key, name) = (player.key.clone(), player.identity.name.clone());
         let room = public_room_of(&key, &Vocabulary::of(tileduel_shared::protocol::VERSION), &self.seating);
         let match_id = room.and_then(|room| self.seating.rooms.get(room)).map(|entry| entry.opening().info.id);

@@ -1,5 +1,10 @@
 //! The three parts together.
 
+mod parties;
+mod people;
+mod royale;
+mod scene;
+
 use std::net::Ipv4Addr;
 
 use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage, Start};

@@ -84,3 +84,51 @@ async fn remember(
     };
     Ok((remembered, unsaved))
 }
+
+#[cfg(test)]
+mod tests {
+    use tileduel_shared::bots::Level;
+    use tileduel_shared::protocol::{Contacts, OffersFrom, PartySettings};
+    use tileduel_shared::{Game, Mode, Name};
+
+    use super::*;
+    use crate::events::PartyRecord;
+    use crate::identity::Account;
+    use crate::testing::token;
+
+    fn party(code: &str, wins: u8) -> PartyRecord {
+        let (game, mode, level) = (Game::Blast, Mode::Race, Level::ALL[0]);
+        PartyRecord {
+            code: code.to_string().into(),
+            settings: PartySettings { game, mode, wins, bots: 0, level, public: false },
+            members: Vec::new(),
+            removed: vec![token(2)],
+            live: None,
+            series: None,
+            table: Vec::new(),
+            empty_since: Some(9),
+        }
+    }
+
+    #[tokio::test]
+    async fn a_server_starts_with_the_latest_of_each_party_and_each_players_contacts_and_passes_over_damage() {
+        let data = tempfile::tempdir().unwrap();
+        let (mut database, spool) = (Database::new(data.path(), None).unwrap(), Spool::new(data.path()));
+        prepare(&mut database, data.path(), &spool).await.unwrap();
+        let [ana, bo, cy] = ["Ana", "Bo Li", "Зоя"].map(Name::fitting);
+        let latest = Contacts { starred: vec![bo, cy], blocked: Vec::new(), offers_from: OffersFrom::Starred };
+        let write = async |db: &mut AnyConnection| {
+            players::claim(db, &ana, token(1), false, true).await?;
+            contacts::write(db, Account(1), &Contacts::default()).await?;
+            contacts::write(db, Account(1), &latest).await?;
+            for party in [party("kept", 1), party("ended", 1), party("kept", 2)] {
+                parties::write(db, &party.code, Some(&party)).await?;
+            }
+            parties::write(db, &party("ended", 1).code, None).await?;
+            sqlx::query("INSERT INTO parties VALUES ('damaged', 1, '{')").execute(db).await
+        };
+        assert!(database.run(write).await.is_ok());
+        let (remembered, _) = prepare(&mut database, data.path(), &spool).await.unwrap();
+        assert_eq!((remembered.parties, remembered.contacts), (vec![party("kept", 2)], vec![(ana, latest)]));
+    }
+}

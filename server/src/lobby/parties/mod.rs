@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tileduel_shared::protocol::{ErrorCode, ListedParty, MAX_SERIES_WINS, PartySettings, ServerMessage};
 use tileduel_shared::versus::royale::MOST_PLAYERS;
-use tileduel_shared::{Game, InviteCode, Mode, Name, Text};
+use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Text};
 
 use super::invites::Invite;
 use super::placement::Placement;
@@ -95,6 +95,11 @@ impl Parties {
 
     pub fn code_of(&self, id: PersonId, people: &Presence) -> Option<InviteCode> {
         self.by_member.get(&people.get(id)?.token).cloned()
+    }
+
+    /// The match that someone's party has on.
+    pub fn live_match_of(&self, id: PersonId, people: &Presence) -> Option<MatchId> {
+        self.by_code.get(&self.code_of(id, people)?)?.0.live
     }
 
     pub fn host_of(&self, code: &InviteCode, people: &Presence) -> Option<PersonId> {
@@ -284,6 +289,14 @@ impl Parties {
         }
         self.on_change(&code, placement, out);
         Ok(())
+    }
+
+    /// For someone who is about to leave, so the others are not told.
+    pub fn take_back_ready(&mut self, id: PersonId, people: &Presence) {
+        let party = self.code_of(id, people).and_then(|code| self.by_code.get_mut(&code));
+        if let Some(member) = party.zip(people.get(id)).and_then(|(party, person)| party.member_mut(person.token)) {
+            member.ready = false;
+        }
     }
 
     fn put_out(

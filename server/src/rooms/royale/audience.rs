@@ -1,5 +1,6 @@
 //! Who hears a Royale: each player their own side at once, and everyone the other sides at the crowd's pace.
 
+use tileduel_shared::Event;
 use tileduel_shared::protocol::{RoyaleUpdate, ServerMessage};
 
 use crate::events::{Outbox, PeerId, RoomId, RoomToGateway, SeatState};
@@ -12,6 +13,8 @@ struct Seat {
     reported: Option<SeatState>,
     /// The update that waits for the others.
     newest: Option<RoyaleUpdate>,
+    /// A cascade has a board for each step, so it takes up two of its side's turns. The next is not before this.
+    rests_until: u64,
 }
 
 pub(super) struct Audience {
@@ -93,13 +96,31 @@ impl Audience {
         }
     }
 
+    /// Sends the updates whose turn it is.
+    fn take_turn(&mut self, out: &mut Outbox) {
+        let next_turn = next_crowd_time(out.now);
+        self.newest_at = None;
+        for side in 0..self.seats.len() {
+            let seat = &mut self.seats[side];
+            let Some(update) = &seat.newest else { continue };
+            if out.now < seat.rests_until {
+                self.newest_at = Some(next_turn);
+                continue;
+            }
+            if update.events.iter().any(|event| matches!(event, Event::Cascade { .. })) {
+                seat.rests_until = next_crowd_time(next_turn);
+            }
+            self.catch_up_on(side, out);
+        }
+    }
+
     pub fn deadline(&self) -> Option<u64> {
         [self.newest_at, self.spectators.deadline()].into_iter().flatten().min()
     }
 
     pub fn tick(&mut self, out: &mut Outbox) {
         if self.newest_at.is_some_and(|at| at <= out.now) {
-            self.catch_up(out);
+            self.take_turn(out);
         }
         if let Some(count) = self.spectators.take_due(out.now) {
             self.tell_all(count, Vec::new(), out);

@@ -52,6 +52,8 @@ pub(super) struct RoyaleRoom {
     left: Vec<bool>,
     /// For how long its player has paused it.
     paused_ms: u64,
+    /// It ends as soon as only built-in bots are in it.
+    is_called_off: bool,
     phase: Phase,
 }
 
@@ -152,8 +154,9 @@ impl Room for RoyaleRoom {
                 };
                 context.out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
             }
-            LobbyToRoom::CallOff if !self.timed.people().any(|side| self.timed.is_in(side)) => {
-                self.cut_short(Reason::Resigned, context)
+            LobbyToRoom::CallOff => {
+                self.is_called_off = true;
+                self.publish(context);
             }
             _ => {}
         }
@@ -229,6 +232,7 @@ impl RoyaleRoom {
             audience: Audience::new(id, sides),
             left: history.map_or(vec![false; sides], |history| history.progress.left.clone()),
             paused_ms: 0,
+            is_called_off: false,
             phase: waiting_for(timed.people(), now),
             timed,
         }
@@ -353,7 +357,7 @@ impl RoyaleRoom {
         }
         if let Some(outcome) = self.timed.game().outcome() {
             self.decide(outcome.clone(), context);
-        } else if self.timed.people().all(|side| self.left[side]) {
+        } else if self.timed.people().all(|side| self.left[side] || (self.is_called_off && !self.timed.is_in(side))) {
             self.cut_short(Reason::Resigned, context);
         } else if matches!(&self.phase, Phase::Waiting { missing, .. } if !missing.iter().any(|&side| self.timed.is_in(side)))
         {
