@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand};
 use tileduel_client::ThemeName;
 use tileduel_shared::bots::Level;
+use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{Game, MatchId, Mode, Name};
 
 use crate::serve::ServeArgs;
@@ -132,10 +133,13 @@ pub struct PlayArgs {
     /// Play a bot of level 1 to 5; with no server, offline
     #[arg(long, value_name = "LEVEL", group = "opponent")]
     pub bot: Option<Level>,
-    /// Open a private match, and get its code
+    /// With --bot: how many play in all, up to 16; 3 or more play a Royale [default: 2]
+    #[arg(long, value_name = "N", requires = "bot", value_parser = clap::value_parser!(u8).range(2..=16))]
+    pub players: Option<u8>,
+    /// Open a party, and get its code
     #[arg(long, group = "opponent")]
     pub invite: bool,
-    /// Join a private match
+    /// Join a party by its code
     #[arg(long, value_name = "CODE", group = "opponent")]
     pub join: Option<String>,
     #[command(flatten)]
@@ -148,19 +152,36 @@ pub struct PlayArgs {
 pub struct WatchArgs {
     /// As for play [default: this machine]
     pub server: Option<String>,
-    /// Watch the match with this id
-    #[arg(long = "match", value_name = "ID", group = "what")]
-    pub id: Option<MatchId>,
-    /// Watch the match that this player is in
-    #[arg(long, value_name = "NAME", group = "what")]
-    pub player: Option<Name>,
-    /// Follow the best live match, and move on when it ends
-    #[arg(long, group = "what")]
-    pub tv: bool,
+    #[command(flatten)]
+    pub what: WhatToWatch,
     #[command(flatten)]
     pub access: AccessArgs,
     #[command(flatten)]
     pub display: DisplayArgs,
+}
+
+#[derive(Args)]
+#[group(multiple = false)]
+pub struct WhatToWatch {
+    /// Watch the match with this id
+    #[arg(long = "match", value_name = "ID")]
+    id: Option<MatchId>,
+    /// Follow this player through their public matches
+    #[arg(long, value_name = "NAME")]
+    player: Option<Name>,
+    /// Follow the best live match, and move on when it ends
+    #[arg(long)]
+    tv: bool,
+}
+
+impl WhatToWatch {
+    pub fn wish(self) -> Option<ClientMessage> {
+        match (self.id, self.player) {
+            (Some(id), _) => Some(ClientMessage::Watch { id }),
+            (_, Some(name)) => Some(ClientMessage::Follow { name }),
+            _ => self.tv.then_some(ClientMessage::Tv { step: 0 }),
+        }
+    }
 }
 
 #[derive(Args)]

@@ -109,9 +109,12 @@ pub fn play(args: PlayArgs) -> Result {
     let game = args.game.unwrap_or(Game::Classic);
     let mode = args.mode.unwrap_or(Mode::Battle);
     let wish = match (args.bot, args.join) {
-        (Some(level), _) => Some(ClientMessage::Challenge { game, mode, level }),
+        (Some(level), _) => Some(match args.players {
+            Some(players @ 3..) => ClientMessage::ChallengeBots { game, mode, level, players },
+            _ => ClientMessage::Challenge { game, mode, level },
+        }),
         (_, Some(code)) => Some(ClientMessage::Join { code: code.into() }),
-        _ if args.invite => Some(ClientMessage::Invite { game, mode }),
+        _ if args.invite => Some(ClientMessage::OpenParty { game, mode, public: false }),
         _ if args.game.is_some() || args.mode.is_some() => Some(ClientMessage::Seek { game, mode }),
         _ => None,
     };
@@ -124,13 +127,7 @@ pub fn play(args: PlayArgs) -> Result {
 
 pub fn watch(args: WatchArgs) -> Result {
     let config = config(args.display)?;
-    let wish = match (args.id, args.player) {
-        (Some(id), _) => Some(ClientMessage::Watch { id }),
-        (_, Some(name)) => Some(ClientMessage::Follow { name }),
-        _ if args.tv => Some(ClientMessage::Tv { step: 0 }),
-        _ => None,
-    };
-    let launch = Launch::Watch { server: server(args.server, &config)?, wish };
+    let launch = Launch::Watch { server: server(args.server, &config)?, wish: args.what.wish() };
     open(launch, config, args.access)
 }
 

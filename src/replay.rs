@@ -24,6 +24,13 @@ pub fn run(ReplayArgs { file, verify, display }: ReplayArgs) -> Result {
             format!("{}, {first} to {second}. {winner} won. {reason}", versus.setup.mode)
         }
         Replay::Solo(solo) => format!("solo, seed {}, score {}.", solo.seed, solo.score),
+        Replay::Royale(royale) => {
+            let mut places: Vec<_> = royale.places.iter().zip(&royale.names).zip(&royale.scores).collect();
+            places.sort_by_key(|&((place, _), _)| place);
+            let places: Vec<_> =
+                places.iter().map(|((place, name), score)| format!("{place}. {name} {score}")).collect();
+            format!("{} Royale: {}.", royale.setup.mode, places.join(", "))
+        }
         _ => String::new(),
     };
     print(format!("Verified {moves} moves: {} {result}", replay.game()))

@@ -34,8 +34,8 @@ pub use theme::{Colours, ThemeName};
 pub mod internals {
     pub use crate::input::Decoder;
     pub use crate::online::{
-        Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Links, MatchView, Query, Request, Royale, Session, SessionEvent,
-        Target, TokenAnswer, Waiting,
+        Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Links, MatchView, Query, Request, Royale,
+        Session, SessionEvent, Target, TokenAnswer, Waiting,
     };
     pub use crate::store::{Keyring, SharedFiles};
 }

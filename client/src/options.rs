@@ -33,6 +33,12 @@ pub enum Launch {
     Offline(ClientMessage),
     Replay(Box<Replay>),
     Sprint(Game),
+    /// The lobby of the server in this process, with a first request.
+    #[doc(hidden)]
+    Guest {
+        wish: Option<ClientMessage>,
+        only_watch: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

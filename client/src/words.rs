@@ -1,6 +1,7 @@
 //! Small turns of phrase that several screens share.
 
-use tileduel_shared::protocol::Player;
+use tileduel_shared::protocol::{Party, Player};
+use tileduel_shared::replay::RoyaleReplay;
 use tileduel_shared::solo::Solo;
 
 use crate::story::{Jam, Origin};
@@ -11,6 +12,38 @@ const IDLE_WARNING_MS: u32 = 2_000;
 pub(crate) fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
     let count = count.into();
     format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// A place in a Royale, such as `1st` or `12th`.
+pub(crate) fn ordinal(place: usize) -> String {
+    let ending = match place {
+        1 => "st",
+        2 => "nd",
+        3 => "rd",
+        _ => "th",
+    };
+    format!("{place}{ending}")
+}
+
+/// Such as `bo won, of 8`.
+pub(crate) fn royale_outcome(replay: &RoyaleReplay) -> String {
+    let winners = replay.names.iter().zip(&replay.places).filter(|&(_, &place)| place == 1);
+    let names: Vec<&str> = winners.map(|(name, _)| short_name(name)).collect();
+    let who = if replay.reason.is_abort() { "nobody".into() } else { names.join(" and ") };
+    format!("{who} won, of {}", replay.names.len())
+}
+
+/// How a party's series stands, once one of its matches has been won.
+pub(crate) fn series_standing(party: &Party) -> Option<String> {
+    let series = party.series.as_ref().filter(|series| series.wins != [0; 2])?;
+    let first = usize::from(series.wins[1] > series.wins[0]);
+    let (leader, score) =
+        (short_name(&series.names[first]), format!("{}-{}", series.wins[first], series.wins[1 - first]));
+    Some(match series.winner {
+        Some(_) => format!("{leader} wins the series {score}!"),
+        None if series.wins[0] == series.wins[1] => format!("Level at {score}, first to {}.", party.settings.wins),
+        None => format!("{leader} leads {score}, first to {}.", party.settings.wins),
+    })
 }
 
 /// A sentence to add to the end of a game that gives stars.
@@ -32,6 +65,11 @@ impl Person {
 
     pub fn of(player: &Player, is_you: bool) -> Person {
         Person::new(&player.name, is_you)
+    }
+
+    /// Whichever opponent in a Royale.
+    pub fn rival() -> Person {
+        Person::new("a rival", false)
     }
 
     pub fn who(&self) -> &str {

@@ -19,7 +19,7 @@ use super::liveness::Liveness;
 use super::logins::LoginPlace;
 use super::shell::{LINGER, Shell, play};
 use super::socket::GuestSocket;
-use super::{Context, host_key};
+use super::{Context, host_key, words};
 
 pub const PACKET_BYTES: usize = 4096;
 /// Packets of input that may wait. A guest who sends more than the game takes loses the rest.
@@ -104,6 +104,20 @@ impl Guest {
         if let Some(known) = VARIABLES.into_iter().find(|&known| known == name) {
             self.variables.insert(known, value.chars().take(64).collect());
         }
+    }
+
+    fn start(&mut self, launch: Launch, channel: ChannelId, session: &mut Session) -> Result<(), russh::Error> {
+        let Some(size) = self.size else {
+            return self.refuse(channel, session, "tileduel needs a terminal; run ssh with -t\r\n");
+        };
+        let Some((writer, start_shell)) = self.channel.take().zip(self.start_shell.take()) else {
+            return session.channel_failure(channel);
+        };
+        let colours = Colours::detect(|name| self.variables.get(name).cloned());
+        let mut options = Options::new(launch, self.user.clone(), colours);
+        options.token = self.keys.token();
+        let _ = start_shell.send(Shell { channel: writer, options, size });
+        session.channel_success(channel)
     }
 
     fn refuse(&mut self, channel: ChannelId, session: &mut Session, why: &'static str) -> Result<(), russh::Error> {
@@ -202,21 +216,19 @@ impl Handler for Guest {
     }
 
     async fn shell_request(&mut self, channel: ChannelId, session: &mut Session) -> Result<(), Self::Error> {
-        let Some(size) = self.size else {
-            return self.refuse(channel, session, "tileduel needs a terminal; run ssh with -t\r\n");
-        };
-        let Some((writer, start_shell)) = self.channel.take().zip(self.start_shell.take()) else {
-            return session.channel_failure(channel);
-        };
-        let colours = Colours::detect(|name| self.variables.get(name).cloned());
-        let mut options = Options::new(Launch::Home, self.user.clone(), colours);
-        options.token = self.keys.token();
-        let _ = start_shell.send(Shell { channel: writer, options, size });
-        session.channel_success(channel)
+        self.start(Launch::Home, channel, session)
     }
 
-    async fn exec_request(&mut self, channel: ChannelId, _: &[u8], session: &mut Session) -> Result<(), Self::Error> {
-        self.refuse(channel, session, "this server offers only the game; run ssh with no command\r\n")
+    async fn exec_request(
+        &mut self,
+        channel: ChannelId,
+        line: &[u8],
+        session: &mut Session,
+    ) -> Result<(), Self::Error> {
+        match words::parse(line) {
+            Ok(launch) => self.start(launch, channel, session),
+            Err(usage) => self.refuse(channel, session, usage),
+        }
     }
 
     async fn subsystem_request(

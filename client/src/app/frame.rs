@@ -3,6 +3,7 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect, Size};
 use tileduel_shared::Direction;
+use tileduel_shared::protocol::Offer;
 
 use crate::context::{Context, Toast};
 use crate::input::Action;
@@ -10,6 +11,8 @@ use crate::screens::{Areas, Role, Screen};
 use crate::widgets::{Canvas, centred, draw_prompt, row};
 
 const SMALLEST: Size = Size::new(80, 24);
+/// The columns of the header that are free to the right of a match's clock.
+const BESIDE_CLOCK: u16 = 31;
 
 /// Gives the frame, and the places in it that can be clicked.
 pub(super) fn draw(screen: Option<&dyn Screen>, context: &Context, size: Size) -> (Buffer, Vec<(Rect, Action)>) {
@@ -31,10 +34,11 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     let status = row(lines, whole.height - 2);
     let footer = row(lines, whole.height - 1);
     // The replay viewer needs the whole row for its advice.
-    let shows_link = !screen.is_game() || screen.role() == Role::Duel;
+    let shows_link = !screen.is_game() || screen.role() == Role::Match;
     let rest = if shows_link { canvas.right(header, &link_summary(context), theme.dim) } else { header };
     canvas.text(rest, &screen.title(context), theme.accent);
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
+    draw_challenge(screen, context, canvas, header);
     if let Some(prompt) = &context.prompt {
         draw_prompt(canvas, status, prompt.label, &prompt.shown());
         match &context.toast {
@@ -57,9 +61,24 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     }
 }
 
+/// The challenge that has waited longest. It takes no key until the player turns to it.
+fn draw_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, header: Rect) {
+    let Some(standing) = context.session.as_ref().and_then(|session| session.social().received.first()) else { return };
+    let Offer { from, game, mode, .. } = &standing.offer;
+    let key = context.keymap.label(Action::Answer);
+    let (words, width) = match screen.is_game() {
+        true if context.is_at_stake() => (format!(" {from} challenges you "), BESIDE_CLOCK),
+        true => (format!(" {key}: {from} challenges you "), BESIDE_CLOCK),
+        false => (format!(" {from} challenges you to {game} {mode}. {key} answers "), header.width),
+    };
+    let area = Rect { x: header.right() - width, width, ..header };
+    let before = canvas.right(area, &words, canvas.theme.accent.reversed());
+    canvas.hotspot(Rect { x: before.right(), width: area.width - before.width, ..area }, Action::Answer);
+}
+
 pub(super) fn link_summary(context: &Context) -> String {
     let Some(session) = context.session.as_ref().filter(|_| !context.is_offline()) else { return String::new() };
-    let watching = session.duel().map(|duel| format!("{} watching · ", duel.start.spectators)).unwrap_or_default();
+    let watching = session.view().map(|view| format!("{} watching · ", view.spectators())).unwrap_or_default();
     match session.ping() {
         Some(_) if session.is_stalling(context.now) => "stalling…".into(),
         Some(ping) => format!("{watching}ping {ping} ms"),

@@ -15,7 +15,7 @@ pub(super) struct ReplayFetcher {
 impl ReplayFetcher {
     /// Uses a match's replay now if it is at hand, and otherwise when it comes.
     pub fn fetch(&mut self, id: MatchId, purpose: ReplayUse, context: &mut Context) -> Next {
-        let at_hand = context.duel().filter(|duel| duel.start.id == id).and_then(|duel| duel.replay.clone());
+        let at_hand = context.view().filter(|view| view.id() == id).and_then(|view| view.replay().cloned());
         if let Some(replay) = at_hand {
             return use_replay(replay, purpose, context);
         }
@@ -30,16 +30,15 @@ impl ReplayFetcher {
     }
 
     pub fn on_session_event(&mut self, event: &SessionEvent, context: &mut Context) -> Next {
-        let own_match = context.duel().filter(|duel| duel.start.you.is_some());
+        let own_match = context.view().filter(|view| view.is_own());
         match event {
             SessionEvent::Ended => {
-                if let Some(duel) = own_match.filter(|duel| duel.replay.is_none()) {
-                    context.query(Query::Replay { id: duel.start.id });
+                if let Some(view) = own_match.filter(|view| view.replay().is_none()) {
+                    context.query(Query::Replay { id: view.id() });
                 }
             }
             SessionEvent::Replay { id, replay } => {
-                let own_end = own_match.and_then(|duel| duel.end.as_ref());
-                if own_end.is_some_and(|end| end.id == *id && !end.reason.is_abort()) {
+                if own_match.is_some_and(|view| view.id() == *id && view.ending().is_some_and(|ending| ending.counts)) {
                     context.store.replays().archive(replay);
                 }
                 if let Some((_, purpose)) = self.awaited.take_if(|(awaited, _)| awaited == id) {

@@ -1,6 +1,6 @@
 //! The open screens. The last is the one that shows and takes keys.
 
-use crate::screens::{DuelScreen, Role, Screen};
+use crate::screens::{Role, Screen};
 
 #[derive(Default)]
 pub(super) struct ScreenStack {
@@ -62,21 +62,40 @@ impl ScreenStack {
 
     /// Whether the match is out of sight, under help or a question, or its screen asks for a pause.
     pub fn wants_pause(&self) -> bool {
-        self.top().is_some_and(|top| top.role() != Role::Duel || top.wants_pause())
+        self.top().is_some_and(|top| top.role() != Role::Match || top.wants_pause())
     }
 
-    /// Makes room for a match that has just come into view.
-    pub fn open_duel(&mut self, playing: bool) {
-        if !self.has(Role::Duel) {
-            self.uncover(Role::Lobby);
-            self.push(Box::new(DuelScreen::default()));
-        } else if playing {
-            // A spectator who is reading something else is left to it.
-            self.uncover(Role::Duel);
+    /// Shows a match that has just come into view, in place of the last one.
+    pub fn open_match(&mut self, screen: Box<dyn Screen>, playing: bool) {
+        let Some(place) = self.find(Role::Match) else {
+            self.uncover(if self.has(Role::Party) { Role::Party } else { Role::Lobby });
+            return self.push(screen);
+        };
+        self.screens[place] = screen;
+        // A spectator who is reading something else is left to it.
+        if playing {
+            self.uncover(Role::Match);
         }
     }
 
-    fn uncover(&mut self, role: Role) {
+    /// A party's screen lies over the lobby, and under its match.
+    pub fn open_party(&mut self, screen: Box<dyn Screen>) {
+        self.close_party();
+        if !self.has(Role::Match) {
+            self.uncover(Role::Lobby);
+        }
+        self.screens.insert(self.find(Role::Match).unwrap_or(self.depth()), screen);
+    }
+
+    /// A match that the player has left their party for stays.
+    pub fn close_party(&mut self) {
+        if let Some(place) = self.find(Role::Party) {
+            self.screens.drain(place..self.find(Role::Match).unwrap_or(self.depth()).max(place + 1));
+        }
+    }
+
+    /// Closes all that lie over the screen with this role.
+    pub fn uncover(&mut self, role: Role) {
         if let Some(place) = self.find(role) {
             self.screens.truncate(place + 1);
         }

@@ -4,16 +4,18 @@ mod choice;
 mod command;
 mod prompt;
 
-use tileduel_shared::protocol::Audience;
+use tileduel_shared::protocol::{Audience, ClientMessage, Party};
 use tileduel_shared::replay::Replay;
-use tileduel_shared::{Game, Text};
+use tileduel_shared::{Game, Name, Text};
 
 pub(crate) use choice::Choice;
 pub(crate) use command::Command;
 pub(crate) use prompt::{Prompt, Purpose};
 
 use crate::input::{ConfigKeys, Keymap};
-use crate::online::{ChatLine, Credentials, Duel, LinkCommand, Query, Request, Session, SessionEvent, Target, Waiting};
+use crate::online::{
+    ChatLine, Credentials, Duel, LinkCommand, MatchView, Query, Request, Session, SessionEvent, Target, Waiting,
+};
 use crate::store::{Keyring, Preferences};
 use crate::theme::Theme;
 use crate::{Address, Colours, Hosted, Options, Store, ThemeName};
@@ -189,6 +191,10 @@ impl Context {
 
     pub fn disconnect(&mut self) {
         let Some(mut session) = self.session.take() else { return };
+        // The others need not keep a place for someone who has gone.
+        if session.party().is_some() && !session.is_at_stake() {
+            session.leave();
+        }
         self.commands.extend(session.take_commands().into_iter().map(Command::Link));
         self.commands.push(Command::Link(LinkCommand::Close));
         self.keyring = Keyring::default();
@@ -240,6 +246,40 @@ impl Context {
         }
     }
 
+    pub fn tell(&mut self, message: ClientMessage) {
+        if let Some(session) = self.require_link() {
+            session.tell(message);
+        }
+    }
+
+    pub fn ring_bell(&mut self) {
+        if self.bell && !self.is_offline() {
+            self.commands.push(Command::Bell);
+        }
+    }
+
+    /// As the server has it, or else as it would be asked for.
+    pub fn own_name(&self) -> &Name {
+        self.session.as_ref().and_then(Session::name).unwrap_or(&self.credentials.name)
+    }
+
+    pub fn view(&self) -> Option<&MatchView> {
+        self.session.as_ref()?.view()
+    }
+
+    pub fn is_at_stake(&self) -> bool {
+        self.view().is_some_and(MatchView::is_at_stake)
+    }
+
+    pub fn party(&self) -> Option<&Party> {
+        self.session.as_ref()?.party()
+    }
+
+    /// Whether the server has the daily table, parties, Royale and challenges.
+    pub fn has_version_2(&self) -> bool {
+        self.session.as_ref().is_some_and(Session::has_version_2)
+    }
+
     pub fn duel(&self) -> Option<&Duel> {
         self.session.as_ref()?.duel()
     }
@@ -264,7 +304,7 @@ impl Context {
     /// Whether quitting may put anyone else out. Only the lobby of the hosted server shows that nobody is there.
     pub fn hosts_others(&self) -> bool {
         let is_empty = |session: &Session| {
-            session.duel().is_none() && session.lobby().online_count <= 1 && session.lobby().live_count == 0
+            session.view().is_none() && session.lobby().online_count <= 1 && session.lobby().live_count == 0
         };
         self.hosted.is_some() && !(self.is_on_own_server() && self.session.as_ref().is_some_and(is_empty))
     }
@@ -274,7 +314,7 @@ impl Context {
         !self.confined && self.session.as_ref().is_some_and(|session| *session.target() == Target::InProcess)
     }
 
-    /// The chat of the lobby or of the match. Muting leaves only the server's own words.
+    /// The chat of the lobby, or of the party or the match. Muting leaves only the server's own words.
     pub fn chat(&self, in_lobby: bool) -> impl DoubleEndedIterator<Item = &ChatLine> {
         let lines = self.session.iter().flat_map(Session::chat_lines);
         lines.filter(move |line| (line.audience == Audience::Lobby) == in_lobby && !(self.muted && line.from.is_some()))

@@ -7,6 +7,7 @@ use tileduel_shared::versus::{Match, Outcome, Setup, rules};
 use tileduel_shared::{Game, Mode, Side, Sides, Update};
 
 use super::event::Heard;
+use super::match_view::built_in_level;
 use super::timeline::{Timeline, Timing};
 
 #[derive(Debug)]
@@ -52,15 +53,9 @@ impl Duel {
         !self.is_over() && self.start.you.is_some_and(|you| !self.confirmed[you].status.done)
     }
 
-    /// The level of a side's built-in bot. Nobody else can have one of their names.
-    pub fn bot_level(&self, side: Side) -> Option<Level> {
-        let seat = &self.start.sides[side];
-        Level::ALL.into_iter().find(|level| seat.bot && seat.name == level.name())
-    }
-
     /// The level of the built-in bot that the player is up against.
     pub fn opponent_level(&self) -> Option<Level> {
-        self.bot_level(self.start.you?.other())
+        built_in_level(&self.start.sides[self.start.you?.other()].name)
     }
 
     /// A side as the screen should show it.

@@ -1,9 +1,9 @@
 //! The match in view, whichever kind it is.
 
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::ServerMessage;
+use tileduel_shared::protocol::{Seat, ServerMessage};
 use tileduel_shared::replay::Replay;
-use tileduel_shared::{Game, MatchId, Mode};
+use tileduel_shared::{Game, MatchId, Mode, Name};
 
 use super::event::Heard;
 use super::{Duel, Royale, SessionEvent, Timeline};
@@ -44,6 +44,18 @@ impl MatchView {
         }
     }
 
+    pub fn seats(&self) -> &[Seat] {
+        match self {
+            MatchView::Duel(duel) => &duel.start.sides.0,
+            MatchView::Royale(royale) => &royale.start.sides,
+        }
+    }
+
+    /// Those who play in it, without the built-in bots.
+    pub fn people(&self) -> impl Iterator<Item = &Name> {
+        self.seats().iter().filter(|seat| built_in_level(&seat.name).is_none()).map(|seat| &seat.name)
+    }
+
     pub fn is_own(&self) -> bool {
         match self {
             MatchView::Duel(duel) => duel.start.you.is_some(),
@@ -61,6 +73,25 @@ impl MatchView {
 
     pub fn is_over(&self) -> bool {
         self.timeline().is_over
+    }
+
+    /// Whether it ended out of our sight, and the server cannot say how.
+    pub fn is_missed(&self) -> bool {
+        match self {
+            MatchView::Duel(duel) => duel.missed,
+            MatchView::Royale(royale) => royale.is_over() && royale.end.is_none(),
+        }
+    }
+
+    /// `None` unless the player has won it or lost it.
+    pub fn has_won(&self) -> Option<bool> {
+        match self {
+            MatchView::Duel(duel) => Some(duel.end.as_ref()?.winner? == duel.start.you?),
+            MatchView::Royale(royale) => {
+                let end = royale.end.as_ref().filter(|end| !end.reason.is_abort())?;
+                Some(end.places[royale.you()?] == 1)
+            }
+        }
     }
 
     /// Once it has a result: whether that counts, and whether it is saved.
@@ -152,6 +183,12 @@ impl MatchView {
             MatchView::Royale(royale) => royale.stop_predicting(),
         }
     }
+}
+
+/// The level in a built-in bot's name. Nobody else can have such a name.
+pub fn built_in_level(name: &Name) -> Option<Level> {
+    let level: Level = name.strip_suffix(')')?.rsplit_once(" (bot ")?.1.parse().ok()?;
+    level.names().any(|own| own == *name).then_some(level)
 }
 
 #[derive(Clone, Copy)]

@@ -103,7 +103,7 @@ mod tests {
         let shown = prediction.shown.view();
         for (at, played) in moves {
             assert!(prediction.confirm(&answer(&mut server, at, played)));
-            prediction.rebuild();
+            prediction.rebuild(|_| ());
             assert_eq!(prediction.shown.view(), shown);
         }
         assert_eq!(shown, server.lanes()[Side::First].view());
@@ -124,7 +124,7 @@ mod tests {
         let opening = prediction.shown.view().board;
         play(&mut prediction, 200);
         assert!(prediction.confirm(&server.skip_move(Side::First)));
-        prediction.rebuild();
+        prediction.rebuild(|_| ());
         assert_eq!((prediction.shown.view().board, prediction.shown.seq()), (opening, 1));
     }
 
@@ -141,8 +141,7 @@ mod tests {
         let (server, mut prediction) = new_match();
         play(&mut prediction, 600);
         let events = vec![Event::Attack { amount: 1, arrives_at: 500 }];
-        prediction.note_attacks(&Update { events, ..server.lanes()[Side::Second].view() });
-        prediction.rebuild();
+        prediction.rebuild(|lane| lane.hear(&Update { events, ..server.lanes()[Side::Second].view() }));
         let shown = prediction.shown.view();
         assert_eq!((shown.seq, shown.status.queue.len()), (1, 1));
     }

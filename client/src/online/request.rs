@@ -33,6 +33,7 @@ pub enum Request {
     OpenParty {
         game: Game,
         mode: Mode,
+        public: bool,
     },
     Accept {
         from: Name,
@@ -57,8 +58,10 @@ impl Request {
             Request::Invite { game, mode } => ClientMessage::Invite { game, mode },
             Request::Join { code } => ClientMessage::Join { code },
             Request::Challenge { game, mode, level } => ClientMessage::Challenge { game, mode, level },
-            Request::ChallengeBots { game, mode, level, players } => ClientMessage::ChallengeBots { game, mode, level, players },
-            Request::OpenParty { game, mode } => ClientMessage::OpenParty { game, mode, public: false },
+            Request::ChallengeBots { game, mode, level, players } => {
+                ClientMessage::ChallengeBots { game, mode, level, players }
+            }
+            Request::OpenParty { game, mode, public } => ClientMessage::OpenParty { game, mode, public },
             Request::Accept { from } => ClientMessage::Accept { from },
             Request::Watch { id } => ClientMessage::Watch { id },
             Request::Follow { name } => ClientMessage::Follow { name },
@@ -78,7 +81,7 @@ impl Request {
             {
                 game.to_string()
             }
-            Request::OpenParty { game, mode } if protocol < 2 => return Ok(Request::Invite { game, mode }),
+            Request::OpenParty { game, mode, .. } if protocol < 2 => return Ok(Request::Invite { game, mode }),
             Request::ChallengeBots { .. } if protocol < 2 => "Royale".into(),
             Request::Accept { .. } if protocol < 2 => "challenges".into(),
             request => return Ok(request),
@@ -102,8 +105,10 @@ impl From<ClientMessage> for Request {
             ClientMessage::Invite { game, mode } => Request::Invite { game, mode },
             ClientMessage::Join { code } => Request::Join { code },
             ClientMessage::Challenge { game, mode, level } => Request::Challenge { game, mode, level },
-            ClientMessage::ChallengeBots { game, mode, level, players } => Request::ChallengeBots { game, mode, level, players },
-            ClientMessage::OpenParty { game, mode, public: false } => Request::OpenParty { game, mode },
+            ClientMessage::ChallengeBots { game, mode, level, players } => {
+                Request::ChallengeBots { game, mode, level, players }
+            }
+            ClientMessage::OpenParty { game, mode, public } => Request::OpenParty { game, mode, public },
             ClientMessage::Accept { from } => Request::Accept { from },
             ClientMessage::Watch { id } => Request::Watch { id },
             ClientMessage::Follow { name } => Request::Follow { name },

@@ -8,6 +8,7 @@ use tileduel_shared::{Side, Update};
 
 use super::duel::first_view;
 use super::event::Heard;
+use super::match_view::built_in_level;
 use super::timeline::{Timeline, Timing};
 
 #[derive(Debug)]
@@ -57,15 +58,12 @@ impl Royale {
         !self.is_over() && self.you().is_some_and(|you| self.start.exits.of(you).is_none())
     }
 
-    pub fn bot_level(&self, side: usize) -> Option<Level> {
-        let seat = &self.start.sides[side];
-        Level::ALL.into_iter().find(|level| seat.bot && seat.name.ends_with(&format!(" (bot {level})")))
-    }
-
     /// The level of the built-in bots, if the player is up against nobody else.
     pub fn opponent_level(&self) -> Option<Level> {
         let you = self.you()?;
-        let mut levels = (0..self.confirmed.len()).filter(|&side| side != you).map(|side| self.bot_level(side));
+        let mut levels = (0..self.confirmed.len())
+            .filter(|&side| side != you)
+            .map(|side| built_in_level(&self.start.sides[side].name));
         let first = levels.next()??;
         levels.all(|level| level == Some(first)).then_some(first)
     }

@@ -87,6 +87,16 @@ impl Timeline {
         self.time
     }
 
+    /// The match time at which it ends, whatever happens.
+    pub fn limit(&self) -> u32 {
+        self.timing.limit
+    }
+
+    /// Whether it goes on from where it stood, after a pause or a restart.
+    pub fn is_resumed(&self) -> bool {
+        self.timing.clock_ms > 0
+    }
+
     /// The player's own side, ahead of the server.
     pub fn lane(&self) -> Option<&Lane> {
         self.prediction.as_ref().map(|prediction| &prediction.shown)

@@ -201,7 +201,9 @@ impl ActivityTracker {
         if matches!(self.activity, Activity::Watching(_, Channel::Party)) {
             self.activity = Activity::Idle;
         }
-        let Some(request) = newest.filter(|request| Some(request) != self.request_to_rejoin().as_ref()) else { return self.resume() };
+        let Some(request) = newest.filter(|request| Some(request) != self.request_to_rejoin().as_ref()) else {
+            return self.resume();
+        };
         if matches!(self.activity, Activity::Playing(_)) {
             self.activity.lose();
         }

@@ -3,6 +3,7 @@
 use tileduel_shared::bots::Level;
 use tileduel_shared::gems::Clearing;
 use tileduel_shared::tiles::Merging;
+use tileduel_shared::versus::royale::MOST_PLAYERS;
 use tileduel_shared::{Family, Game, Mode};
 
 use crate::context::{Choice, Context};
@@ -13,18 +14,17 @@ pub(super) enum ChoiceRow {
     Game,
     Mode,
     Level,
+    Players,
 }
 
 impl ChoiceRow {
     pub fn item<T>(self, choice: Choice, id: impl Fn(ChoiceRow) -> T) -> Item<T> {
-        const LEVELS: [&str; 5] = ["beginner", "casual", "steady", "strong", "expert"];
         match self {
             ChoiceRow::Game => Item::value(id(self), "Game", choice.game),
             ChoiceRow::Mode => Item::value(id(self), "Mode", choice.mode),
-            ChoiceRow::Level => {
-                let strength = LEVELS[usize::from(choice.level.number() - 1)];
-                Item::value(id(self), "Bot", format!("{} {strength}", choice.level))
-            }
+            ChoiceRow::Level => Item::value(id(self), "Bot", level_in_words(choice.level)),
+            ChoiceRow::Players if choice.players == 2 => Item::value(id(self), "Players", "2, a duel"),
+            ChoiceRow::Players => Item::value(id(self), "Players", format!("{}, a Royale", choice.players)),
         }
     }
 
@@ -35,8 +35,16 @@ impl ChoiceRow {
             ChoiceRow::Game => choice.game = cycle(&games, choice.game, forward),
             ChoiceRow::Mode => choice.mode = cycle(Mode::ALL, choice.mode, forward),
             ChoiceRow::Level => choice.level = cycle(&Level::ALL, choice.level, forward),
+            ChoiceRow::Players => {
+                choice.players = cycle(&Vec::from_iter(2..=MOST_PLAYERS as u8), choice.players, forward)
+            }
         }
     }
+}
+
+pub(super) fn level_in_words(level: Level) -> String {
+    const LEVELS: [&str; 5] = ["beginner", "casual", "steady", "strong", "expert"];
+    format!("{level} {}", LEVELS[usize::from(level.number() - 1)])
 }
 
 pub(crate) fn explain_game(game: Game) -> &'static str {
@@ -75,6 +83,16 @@ pub(super) fn explain_mode(game: Game, mode: Mode) -> &'static str {
             "No attacks: the first to 2,000 points wins. A swap spends a charge, which comes back in 2.5 s: there is \
              time to plan."
         }
+    }
+}
+
+pub(super) fn explain_royale(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Battle => {
+            "The last board standing wins. Your attacks go to one marked rival, who changes every 10 s. From 1:00 \
+             the clock presses ever harder."
+        }
+        _ => "No attacks: places go by finishing time, and it closes 30 s after the first finisher.",
     }
 }
 

@@ -36,7 +36,7 @@ pub(crate) struct Home {
 fn items(context: &Context) -> Vec<Item<Entry>> {
     let online = if context.confined { "this server's lobby" } else { "join a server" };
     let items = [
-        Item::new(Entry::Bot, "Play a bot").detail("start at once"),
+        Item::new(Entry::Bot, "Play a bot").detail("a duel, or a Royale"),
         Item::new(Entry::Online, "Play online").detail(online),
         Item::new(Entry::Host, "Host a game").detail(if context.hosted.is_some() {
             "you are hosting"
@@ -92,7 +92,7 @@ impl Screen for Home {
             (Entry::Bot, _) => Next::push(BotSetup::default()),
             (Entry::Online, _) if context.confined => Lobby::enter(Target::InProcess, context),
             (Entry::Online, _) => Next::push(Servers::new(context)),
-            (Entry::Host, Some(hosted)) => Lobby::enter(Target::Remote(hosted.address), context),
+            (Entry::Host, Some(hosted)) => Lobby::enter_as_host(hosted.address, context),
             (Entry::Host, None) => {
                 context.commands.push(Command::Host(context.preferences.host_at));
                 Next::Stay

@@ -5,11 +5,11 @@ use tileduel_shared::protocol::Standing;
 use tileduel_shared::{Direction, Game, Name};
 
 use super::daily::DailyTable;
-use super::profile::ProfileScreen;
+use super::people;
 use super::{Areas, Hints, Next, Screen};
 use crate::context::Context;
 use crate::input::Action;
-use crate::online::{Query, Session, SessionEvent};
+use crate::online::{Query, SessionEvent};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, cycle, row};
 
 pub(super) struct Leaderboards {
@@ -29,10 +29,6 @@ impl Leaderboards {
         context.query(Query::Leaderboard { game, bots });
         Leaderboards { game, bots, menu: Menu::default(), items: None }
     }
-}
-
-fn has_daily_table(context: &Context) -> bool {
-    context.session.as_ref().is_some_and(Session::has_version_2)
 }
 
 fn item((rank, standing): (u32, &Standing)) -> Item<Name> {
@@ -64,25 +60,25 @@ impl Screen for Leaderboards {
     fn hints(&self, context: &Context) -> Hints {
         let other = match self.bots {
             true => "people",
-            false if has_daily_table(context) => "daily puzzle",
+            false if context.has_version_2() => "daily puzzle",
             false => "bots",
         };
         vec![
             (Action::Go(Direction::Left), "game"),
             (Action::Next, other),
-            (Action::Select, "profile"),
+            (Action::Select, if context.has_version_2() { "player" } else { "profile" }),
             (Action::Back, "back"),
         ]
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
         match (action, self.menu.act(action, self.items.as_deref().unwrap_or_default())) {
-            (_, Some(Outcome::Chosen(name))) => return Next::push(ProfileScreen::open(name, context)),
+            (_, Some(Outcome::Chosen(name))) => return people::open_player(name, context),
             (Action::Go(way @ (Direction::Left | Direction::Right)), _) => {
                 let game = cycle(&context.games(), self.game, way == Direction::Right);
                 *self = Leaderboards::ask(game, self.bots, context);
             }
-            (Action::Next, _) if !self.bots && has_daily_table(context) => {
+            (Action::Next, _) if !self.bots && context.has_version_2() => {
                 return Next::replace(DailyTable::in_lobby(self.game, context));
             }
             (Action::Next | Action::Previous, _) => *self = Leaderboards::ask(self.game, !self.bots, context),

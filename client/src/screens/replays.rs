@@ -8,6 +8,7 @@ use crate::calendar::date;
 use crate::context::Context;
 use crate::input::Action;
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, row};
+use crate::words::royale_outcome;
 
 const LISTED: usize = 100;
 
@@ -19,11 +20,15 @@ pub(super) struct Replays {
 impl Replays {
     pub fn new(context: &mut Context) -> Replays {
         let item = |replay: Replay| {
-            let (label, played_at) = match &replay {
-                Replay::Versus(versus) => (describe(versus), versus.played_at),
-                Replay::Solo(solo) => (format!("{} solo: {}", solo.settings.game, solo.score), solo.played_at),
+            let label = match &replay {
+                Replay::Versus(versus) => describe(versus),
+                Replay::Solo(solo) => format!("{} solo: {}", solo.settings.game, solo.score),
+                Replay::Royale(royale) => {
+                    format!("{} {} Royale: {}", royale.setup.game, royale.setup.mode, royale_outcome(royale))
+                }
                 _ => return None,
             };
+            let played_at = replay.played_at();
             Some(Item::new(replay, label).detail(date(played_at)))
         };
         Replays {

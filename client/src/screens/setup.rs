@@ -3,10 +3,10 @@
 use ratatui::layout::Rect;
 use tileduel_shared::solo::Settings;
 
-use super::choosing::{ChoiceRow, explain_game, explain_mode};
+use super::choosing::{ChoiceRow, explain_game, explain_mode, explain_royale};
 use super::lesson::{self, Lesson};
-use super::{Areas, DuelScreen, Hints, Next, Screen, SoloScreen, Sprint, menu_hints, sprint};
-use crate::context::Context;
+use super::{Areas, Hints, Next, Screen, SoloScreen, Sprint, against_bots, menu_hints, sprint};
+use crate::context::{Choice, Context};
 use crate::input::Action;
 use crate::widgets::{Canvas, Item, Menu, Outcome, below, centred, cycle, row};
 
@@ -32,7 +32,8 @@ pub(super) struct BotSetup {
 }
 
 fn bot_items(context: &Context) -> Vec<Item<Option<ChoiceRow>>> {
-    let rows = [ChoiceRow::Game, ChoiceRow::Mode, ChoiceRow::Level].map(|row| row.item(context.choice, Some));
+    let rows = [ChoiceRow::Game, ChoiceRow::Mode, ChoiceRow::Level, ChoiceRow::Players]
+        .map(|row| row.item(context.choice, Some));
     [Item::new(None, "Start")].into_iter().chain(rows).collect()
 }
 
@@ -42,7 +43,8 @@ impl Screen for BotSetup {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let notes = [explain_game(context.choice.game), explain_mode(context.choice.game, context.choice.mode)];
+        let Choice { game, mode, players, .. } = context.choice;
+        let notes = [explain_game(game), if players == 2 { explain_mode(game, mode) } else { explain_royale(mode) }];
         draw_form(canvas, areas.body, &self.menu, &bot_items(context), &notes);
         if offers_lesson(context) {
             let line = row(areas.body, (areas.body.height + 19) / 2 - 2);
@@ -62,7 +64,7 @@ impl Screen for BotSetup {
         }
         match self.menu.act(action, &bot_items(context)) {
             Some(Outcome::Adjusted(Some(row), forward)) => row.step(context, forward),
-            Some(_) => return Next::push(DuelScreen::against_bot(context)),
+            Some(_) => return Next::Push(against_bots(context.choice.challenge(), context)),
             None => {}
         }
         Next::unless_back(action)

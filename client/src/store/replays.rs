@@ -50,11 +50,12 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Replay, Fault> {
 /// When a game was played, and a name for its file.
 fn date_and_name(replay: &Replay) -> (u64, String) {
     let game = replay.game().key();
-    match replay {
-        Replay::Versus(versus) => (versus.played_at, format!("{game}-{}.{EXTENSION}", versus.id)),
-        Replay::Solo(solo) => (solo.played_at, format!("{game}-solo-{}-{}.{EXTENSION}", solo.seed, solo.score)),
-        _ => (0, format!("{game}.{EXTENSION}")),
-    }
+    let name = match (replay, replay.match_id()) {
+        (Replay::Solo(solo), _) => format!("{game}-solo-{}-{}.{EXTENSION}", solo.seed, solo.score),
+        (_, Some(id)) => format!("{game}-{id}.{EXTENSION}"),
+        _ => format!("{game}.{EXTENSION}"),
+    };
+    (replay.played_at(), name)
 }
 
 /// Leaves no file behind unless it is whole.

@@ -36,16 +36,9 @@ pub(crate) struct SideStory {
     pub jams: Vec<Jam>,
 }
 
-#[derive(Clone)]
-pub(crate) struct Story {
-    pub game: Game,
-    pub sides: Sides<SideStory>,
-}
-
-impl Story {
-    /// A story from these views on. It does not know where the stones in them came from.
-    pub fn new(game: Game, views: Sides<Update>) -> Story {
-        let begin = |view: Update| SideStory {
+impl SideStory {
+    pub fn new(view: Update) -> SideStory {
+        SideStory {
             stones: Stones::new(&view),
             moves: 0,
             sent: 0,
@@ -57,8 +50,44 @@ impl Story {
             chain: 0,
             jams: Vec::new(),
             view,
-        };
-        Story { game, sides: Sides(views.0.map(begin)) }
+        }
+    }
+
+    pub fn follow(&mut self, game: Game, update: &Update) {
+        self.chain = chain_of(game, &self.view, update);
+        self.best_chain = self.best_chain.max(self.chain);
+        self.best_tile = self.best_tile.max(highest(update));
+        self.moves += u32::from(update.played.is_some());
+        for event in &update.events {
+            match *event {
+                Event::Attack { amount, arrives_at } => {
+                    self.sent = self.sent.saturating_add(weight(game, amount, arrives_at.saturating_add(HIT_DELAY)));
+                }
+                Event::Blocked { amount } => {
+                    self.cancelled = self.cancelled.saturating_add(weight(game, amount, update.at));
+                }
+                Event::Made { .. } => self.specials_made += 1,
+                Event::Blast { kind, .. } if kind.is_combination() => self.combinations += 1,
+                _ => {}
+            }
+        }
+        if let Some(merging) = game.merging() {
+            self.jams.extend(self.stones.follow(merging, &self.view, update));
+        }
+        self.view = update.clone();
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Story {
+    pub game: Game,
+    pub sides: Sides<SideStory>,
+}
+
+impl Story {
+    /// A story from these views on. It does not know where the stones in them came from.
+    pub fn new(game: Game, views: Sides<Update>) -> Story {
+        Story { game, sides: Sides(views.0.map(SideStory::new)) }
     }
 
     /// The story of a replay's updates, which begin with the two openings.
@@ -72,30 +101,12 @@ impl Story {
     }
 
     pub fn follow(&mut self, update: &Update) {
-        let game = self.game;
-        let side = &mut self.sides[update.side];
-        side.chain = chain_of(game, &side.view, update);
-        side.best_chain = side.best_chain.max(side.chain);
-        side.best_tile = side.best_tile.max(highest(update));
-        side.moves += u32::from(update.played.is_some());
+        self.sides[update.side].follow(self.game, update);
         for event in &update.events {
-            match *event {
-                Event::Attack { amount, arrives_at } => {
-                    side.sent = side.sent.saturating_add(weight(game, amount, arrives_at.saturating_add(HIT_DELAY)));
-                }
-                Event::Blocked { amount } => {
-                    side.cancelled = side.cancelled.saturating_add(weight(game, amount, update.at));
-                }
-                Event::Made { .. } => side.specials_made += 1,
-                Event::Blast { kind, .. } if kind.is_combination() => side.combinations += 1,
-                _ => {}
+            if let Event::Attack { amount, arrives_at } = *event {
+                self.sides[update.side.other()].stones.expect(amount, arrives_at);
             }
         }
-        if let Some(merging) = game.merging() {
-            side.jams.extend(side.stones.follow(merging, &side.view, update));
-            self.sides[update.side.other()].stones.hear(update);
-        }
-        self.sides[update.side].view = update.clone();
     }
 
     /// For how long the match ran.

@@ -3,13 +3,15 @@
 use std::collections::VecDeque;
 
 use tileduel_shared::tiles::{Merging, SIZE};
-use tileduel_shared::versus::rules::{CLOCK_STONE_EVERY, QUEUE_STONES};
+use tileduel_shared::versus::rules::{CLOCK_STONE_EVERY, QUEUE_STONES, pressure};
 use tileduel_shared::{Board, Cell, Event, Move, Update};
 
 use super::Jam;
 
 /// No more attacks than this are in the air at once, at the fastest pace that the rules allow.
 const MAX_IN_FLIGHT: usize = 32;
+/// More than the clock sends in a match that anyone lasts through.
+const MAX_CLOCK_STONES: usize = 2_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Origin {
@@ -30,6 +32,8 @@ pub(crate) struct Stones {
     pub landed: Vec<Origin>,
     /// When each of the opponent's attacks arrives, and its size.
     in_flight: VecDeque<(u32, u32)>,
+    /// The clock quickens, as it does in a Royale.
+    pub is_under_pressure: bool,
 }
 
 fn queued(view: &Update) -> usize {
@@ -49,6 +53,7 @@ impl Stones {
             on_board: stone_cells(view).into_iter().map(|cell| (cell, Origin::Unknown)).collect(),
             landed: Vec::new(),
             in_flight: VecDeque::new(),
+            is_under_pressure: false,
         }
     }
 
@@ -57,13 +62,11 @@ impl Stones {
         self.on_board.iter().map(|&(_, origin)| origin).collect()
     }
 
-    pub(super) fn hear(&mut self, opponent: &Update) {
-        for event in &opponent.events {
-            if let Event::Attack { amount, arrives_at } = *event
-                && self.in_flight.len() < MAX_IN_FLIGHT
-            {
-                self.in_flight.push_back((arrives_at, amount));
-            }
+    /// An attack is on its way. Those of different opponents may be heard of out of order.
+    pub fn expect(&mut self, amount: u32, arrives_at: u32) {
+        if self.in_flight.len() < MAX_IN_FLIGHT {
+            let place = self.in_flight.partition_point(|&(earlier, _)| earlier <= arrives_at);
+            self.in_flight.insert(place, (arrives_at, amount));
         }
     }
 
@@ -118,8 +121,10 @@ impl Stones {
         while let Some((_, amount)) = self.in_flight.pop_front_if(|(arrives_at, _)| *arrives_at <= after.at) {
             self.queue.extend(std::iter::repeat_n(Origin::Opponent, amount.min(QUEUE_STONES) as usize));
         }
-        let ticks = (after.at / CLOCK_STONE_EVERY).saturating_sub(before.at / CLOCK_STONE_EVERY);
-        self.queue.extend(std::iter::repeat_n(Origin::Clock, ticks.min(QUEUE_STONES) as usize));
+        let every = |at| CLOCK_STONE_EVERY / if self.is_under_pressure { pressure(at) } else { 1 };
+        let times = std::iter::successors(Some(CLOCK_STONE_EVERY), |&at| at.checked_add(every(at)));
+        let ticks = times.take(MAX_CLOCK_STONES).take_while(|&at| at <= after.at).filter(|&at| at > before.at).count();
+        self.queue.extend(std::iter::repeat_n(Origin::Clock, ticks));
         self.queue.truncate(QUEUE_STONES as usize);
     }
 

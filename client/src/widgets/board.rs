@@ -34,7 +34,7 @@ struct Flash {
 }
 
 pub(crate) struct BoardView {
-    game: Game,
+    pub(super) game: Game,
     pub view: Update,
     /// Of a 2048 or Chain board, in reading order.
     stones: Vec<Stone>,

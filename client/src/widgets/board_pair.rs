@@ -1,47 +1,18 @@
 //! Two boards side by side, with their headings, their queues and the attacks that fly between them.
 
-use ratatui::layout::{Alignment, Margin, Rect};
-use ratatui::style::Style;
-use tileduel_shared::protocol::Player;
+use ratatui::layout::{Alignment, Rect};
 use tileduel_shared::versus::rules::{FLIGHT, HIT_DELAY};
 use tileduel_shared::{Event, Side, Sides, Update};
 
-use super::callout::draw_loud;
-use super::canvas::wrap;
 use super::pair_layout::{PairLayout, SideLayout};
-use super::{BoardView, Canvas, Goal, Marks, below, centred, charges, draw_big, heading, headline, queue_bar};
+use super::side::{self, FullSide};
+use super::{BoardView, Canvas, Goal, SideInfo, draw_big};
 use crate::calendar::clock;
 use crate::story::{Story, weight};
 use crate::words::Person;
 
 /// More attacks than this in the air are not drawn.
 const MAX_FLIGHTS: usize = 8;
-
-/// What one side shows besides its board.
-pub(crate) struct SideInfo {
-    pub player: Player,
-    pub is_you: bool,
-    pub marks: Marks,
-    pub overlay: Option<Overlay>,
-    /// A warning under the board, in place of its callout.
-    pub alert: Option<String>,
-}
-
-impl SideInfo {
-    pub fn new(player: Player, is_you: bool) -> SideInfo {
-        SideInfo { player, is_you, marks: Marks::default(), overlay: None, alert: None }
-    }
-}
-
-/// What covers the middle of a board.
-pub(crate) enum Overlay {
-    Countdown(u32),
-    /// One short word in big letters, and why.
-    Blow(&'static str, String),
-    /// The same for good news.
-    Finish(String, String),
-    Words(String),
-}
 
 /// An attack on its way from one board to the other.
 struct Flight {
@@ -101,9 +72,7 @@ impl BoardPair {
 
     /// For how much of match time the queues' countdowns and the charges stay as they are.
     pub fn counters_change_in(&self, time: u32) -> Option<u32> {
-        let waits = self.boards.iter().filter_map(|board| queue_bar::due_in(&board.view, time));
-        let charges = self.boards.iter().filter_map(|board| charges::change_in(&board.view, time));
-        waits.filter(|&ms| ms > 0).map(|ms| (ms - 1) % 1000 + 1).chain(charges).min()
+        self.boards.iter().filter_map(|board| side::counters_change_in(board, time)).min()
     }
 
     /// Draws both sides, with the player's own on the left. Gives the rows of the callouts, across the whole area.
@@ -113,42 +82,20 @@ impl BoardPair {
         let layout_of = |side| if side == left { &layout.left } else { &layout.right };
         draw_big(canvas, layout.clock, &clock(time.into()), Alignment::Center, canvas.theme.dim);
         for side in Side::BOTH {
-            self.draw_side(canvas, layout_of(side), side, sides, time, now);
+            let other = &sides[side.other()];
+            let full = FullSide {
+                goal: self.goal,
+                board: &self.boards[side],
+                stones: &self.story.sides[side].stones,
+                info: &sides[side],
+                opponent: Person::of(&other.player, other.is_you),
+            };
+            full.draw(canvas, layout_of(side), time, now);
         }
         for flight in &self.flights {
             draw_flight(canvas, flight, layout_of(flight.side), layout_of(flight.side.other()), now);
         }
         Rect { x: area.x, width: area.width, ..layout.left.callout }
-    }
-
-    fn draw_side(
-        &self,
-        canvas: &mut Canvas,
-        layout: &SideLayout,
-        side: Side,
-        sides: &Sides<SideInfo>,
-        time: u32,
-        now: u64,
-    ) {
-        let board = &self.boards[side];
-        let info = &sides[side];
-        let opponent = Person::of(&sides[side.other()].player, sides[side.other()].is_you);
-        heading::draw(canvas, layout, self.goal, &info.player, info.is_you, &board.view);
-        if self.goal.is_battle() {
-            queue_bar::draw(canvas, layout, self.story.game, &board.view, &self.story.sides[side].stones, time);
-        }
-        board.draw(canvas, layout.board, now, info.marks, Some(&opponent));
-        charges::draw(canvas, layout.board, &board.view, time);
-        match &info.alert {
-            Some(alert) => {
-                canvas.ring(layout.board, canvas.theme.warning.reversed());
-                draw_loud(canvas, layout.callout, alert, canvas.theme.warning);
-            }
-            None => board.draw_callout(canvas, layout.callout, now, Some(&opponent)),
-        }
-        if let Some(overlay) = &info.overlay {
-            cover(canvas, layout.board, overlay);
-        }
     }
 }
 
@@ -165,31 +112,4 @@ fn draw_flight(canvas: &mut Canvas, flight: &Flight, from: &SideLayout, to: &Sid
     let [start, end] = [from.board, to.queue].map(|area| i64::from(area.x + area.width / 2) - i64::from(width / 2));
     let x = (start + (end - start) * flown as i64 / i64::from(FLIGHT)).max(0) as u16;
     canvas.text(Rect::new(x, from.board.bottom() - 1, width, 1), &label, canvas.theme.bad.reversed());
-}
-
-fn cover(canvas: &mut Canvas, board: Rect, overlay: &Overlay) {
-    let theme = canvas.theme;
-    let big_rows = (board.height / 4).clamp(5, 8);
-    match overlay {
-        Overlay::Countdown(seconds) => {
-            let inside = canvas.panel(centred(board, 2 * big_rows + 4, big_rows + 2), "");
-            headline(canvas, inside, &seconds.to_string(), theme.accent);
-        }
-        Overlay::Blow(word, why) => announce(canvas, board, big_rows, [word, why], theme.bad),
-        Overlay::Finish(word, why) => announce(canvas, board, big_rows, [word, why], theme.good),
-        Overlay::Words(words) => {
-            let inside = canvas.panel(centred(board, words.len() as u16 + 4, 3), "");
-            canvas.centre(inside, words, theme.warning);
-        }
-    }
-}
-
-fn announce(canvas: &mut Canvas, board: Rect, big_rows: u16, [word, why]: [&str; 2], style: Style) {
-    let width = board.width.saturating_sub(2);
-    let lines = wrap(why, width.saturating_sub(4)).len() as u16;
-    let area = centred(board, width, big_rows + lines + 3);
-    let inside = canvas.panel(area, "");
-    canvas.outline(area, style);
-    headline(canvas, Rect { height: big_rows, ..area.inner(Margin::new(1, 1)) }, word, style);
-    canvas.centred_paragraph(below(inside, big_rows + 1), why, canvas.theme.text.bold());
 }

@@ -21,7 +21,7 @@ pub(super) fn marks_of(gem: Special) -> [&'static str; 2] {
     }
 }
 
-fn glyph_of(piece: Piece) -> &'static str {
+pub(super) fn glyph_of(piece: Piece) -> &'static str {
     match piece.colour() {
         Some(colour) => SHAPES[usize::from(colour - 1)],
         None if piece == Piece::STONE => "░",

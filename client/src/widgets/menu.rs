@@ -23,6 +23,10 @@ impl<T> Item<T> {
         Item { adjustable: true, ..Item::new(id, label).detail(value.to_string()) }
     }
 
+    pub fn map<U>(self, wrap: impl FnOnce(T) -> U) -> Item<U> {
+        Item { id: wrap(self.id), label: self.label, detail: self.detail, adjustable: self.adjustable }
+    }
+
     /// Shown at the right end of the row.
     pub fn detail(self, detail: impl Into<String>) -> Item<T> {
         Item { detail: detail.into(), ..self }
@@ -99,5 +103,39 @@ impl Menu {
             };
             canvas.text(rest, &item.label, style);
         }
+    }
+}
+
+/// A menu whose items come and go. The selection stays with its item, so that Enter does what the player saw.
+pub(crate) struct LiveMenu<T> {
+    pub menu: Menu,
+    anchor: Option<T>,
+}
+
+impl<T> Default for LiveMenu<T> {
+    fn default() -> Self {
+        LiveMenu { menu: Menu::default(), anchor: None }
+    }
+}
+
+impl<T: Clone + PartialEq> LiveMenu<T> {
+    /// Call it whenever the items may have changed.
+    pub fn follow(&mut self, items: &[Item<T>]) {
+        let is_anchor = |item: &Item<T>| Some(&item.id) == self.anchor.as_ref();
+        let unmoved = items.get(self.menu.selected).is_some_and(is_anchor).then_some(self.menu.selected);
+        let place = unmoved.or_else(|| items.iter().position(is_anchor));
+        self.select(place.unwrap_or(self.menu.selected), items);
+    }
+
+    pub fn select(&mut self, place: usize, items: &[Item<T>]) {
+        self.menu.selected = place.min(items.len().saturating_sub(1));
+        self.anchor = items.get(self.menu.selected).map(|item| item.id.clone());
+    }
+
+    pub fn act(&mut self, action: Action, items: &[Item<T>]) -> Option<Outcome<T>> {
+        self.follow(items);
+        let outcome = self.menu.act(action, items);
+        self.select(self.menu.selected, items);
+        outcome
     }
 }

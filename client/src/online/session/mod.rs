@@ -19,8 +19,8 @@ use super::lobby::LobbyCopy;
 use super::login::Login;
 use super::tracker::{ActivityTracker, FollowUp};
 use super::{
-    Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, MatchView, NewerLists, Query, Request, Royale, SessionEvent, Social, Target, Timeline, TokenAnswer,
-    Waiting,
+    Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, MatchView, NewerLists, Query, Request, Royale,
+    SessionEvent, Social, Target, Timeline, TokenAnswer, Waiting,
 };
 use crate::Error;
 
@@ -73,8 +73,9 @@ impl Session {
     }
 
     pub fn can_pause(&self) -> bool {
-        let allows =
-            |view: &MatchView| view.is_at_stake() && view.opponent_level().is_some() && !view.timeline().is_pause_refused;
+        let allows = |view: &MatchView| {
+            view.is_at_stake() && view.opponent_level().is_some() && !view.timeline().is_pause_refused
+        };
         self.has_version_2() && self.view().is_some_and(allows)
     }
 
@@ -169,7 +170,8 @@ impl Session {
     pub fn want_pause(&mut self, is_wanted: bool) {
         if self.can_pause()
             && self.is_up()
-            && let Some(message) = self.tracker.view_mut().and_then(|view| view.timeline_mut().ask_about_pause(is_wanted))
+            && let Some(message) =
+                self.tracker.view_mut().and_then(|view| view.timeline_mut().ask_about_pause(is_wanted))
         {
             self.connection.send(message);
         }
@@ -189,7 +191,9 @@ impl Session {
             None => {
                 self.connection.send(ClientMessage::Chat { text });
             }
-            Some(Ok(message @ (ClientMessage::Follow { .. } | ClientMessage::Accept { .. }))) => self.request(message.into()),
+            Some(Ok(message @ (ClientMessage::Follow { .. } | ClientMessage::Accept { .. }))) => {
+                self.request(message.into())
+            }
             Some(Ok(message)) => self.tell(message),
             Some(Err(mistake)) => self.events.push_back(SessionEvent::Notice(Text::new(mistake.to_string()))),
         }

@@ -100,6 +100,10 @@ impl Screen for DailyTable {
         Role::DailyTable
     }
 
+    fn names(&self, _: &Context) -> Vec<Name> {
+        self.items().into_iter().skip(self.menu.selected).take(1).map(|item| item.id).collect()
+    }
+
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         let theme = canvas.theme;
         let inside = canvas.panel(centred(areas.body, 56, 34), &format!("{}: daily puzzle {}", self.game, self.day));
@@ -135,7 +139,7 @@ impl Screen for DailyTable {
             vec![(Action::Select, "watch"), (Action::Go(Direction::Left), "game"), (Action::Rewind, "day before")];
         hints.extend((!is_today).then_some((Action::Forward, "day after")));
         hints.extend(self.is_in_lobby.then_some((Action::Next, "bots")));
-        hints.push((Action::Back, "back"));
+        hints.extend([(Action::Back, "back"), (Action::Players, "player")]);
         hints
     }
 

@@ -7,10 +7,14 @@ use tileduel_shared::tiles::Merging;
 use tileduel_shared::{Family, Side, Sides};
 
 use super::drawing::DuelView;
-use super::{Ending, next_steps, verdict, wins};
+use super::{Ending, verdict, wins};
+use crate::context::Context;
+use crate::input::Action;
 use crate::online::Duel;
+use crate::screens::in_match::next_steps;
 use crate::story::{SideStory, Story};
 use crate::widgets::{Canvas, Goal, below, centred, draw_big, row};
+use crate::words::series_standing;
 
 const MENU_ROWS: u16 = 4;
 const LABEL_WIDTH: u16 = 20;
@@ -66,7 +70,7 @@ fn figures(story: &Story, goal: Goal, end: &End) -> Vec<Figure> {
 pub(super) fn draw(canvas: &mut Canvas, body: Rect, view: &DuelView, end: &End, ending: &Ending) {
     let theme = canvas.theme;
     let duel = view.duel;
-    let story = ending.whole_story.as_ref().unwrap_or(&view.pair.story);
+    let story = ending.whole_story.as_ref().unwrap_or(&view.screen.pair.story);
     let figures = figures(story, Goal::of(duel.start.game, duel.start.mode), end);
     // A tall window has a larger banner, and a blank row between the figures.
     let is_tall = body.height >= 40;
@@ -79,7 +83,7 @@ pub(super) fn draw(canvas: &mut Canvas, body: Rect, view: &DuelView, end: &End, 
     let (banner, style) = verdict::banner(duel, end, theme);
     draw_big(canvas, Rect { height: banner_rows, ..area }, &banner, Alignment::Center, style);
     let rest = below(area, banner_rows + gap);
-    canvas.spans(rest, &[(&format!(" {banner} "), style.reversed()), (&stakes(duel, end), theme.accent)]);
+    canvas.spans(rest, &[(&format!(" {banner} "), style.reversed()), (&stakes(duel, end, view.context), theme.accent)]);
     let words = Rect { height: 3, ..below(rest, 1) };
     canvas.centred_paragraph(words, &verdict::sentence(duel, end, story), theme.text.bold());
 
@@ -90,17 +94,22 @@ pub(super) fn draw(canvas: &mut Canvas, body: Rect, view: &DuelView, end: &End, 
     let [own, other] = halves(table);
     canvas.right(own, &duel.start.sides[left].player().label(), theme.accent);
     canvas.text(other, &duel.start.sides[left.other()].player().label(), theme.accent);
+    canvas.hotspot(row(own, 0), Action::PickName(left as usize));
+    canvas.hotspot(row(other, 0), Action::PickName(left.other() as usize));
     for (place, figure) in (1..).zip(&figures) {
         let line = row(table, place * pitch);
         canvas.centre(line, figure.label, if place == 1 { theme.text.bold() } else { theme.dim });
         draw_figure(canvas, halves(line), figure, left);
     }
     let menu = centred(Rect { height: MENU_ROWS, ..below(table, table_rows + gap) }, 40, MENU_ROWS);
-    ending.menu.draw(canvas, menu, &next_steps::items(duel, view.context));
+    ending.menu.draw(canvas, menu, &next_steps::items(view.view, view.context));
 }
 
-/// The change of rating, and the wins in a run of rematches.
-fn stakes(duel: &Duel, end: &End) -> String {
+/// The change of rating, and the wins in a run of rematches or in a party's series.
+fn stakes(duel: &Duel, end: &End, context: &Context) -> String {
+    if let Some(series) = context.party().and_then(series_standing) {
+        return format!("  {series}");
+    }
     let rating = end.ratings.zip(duel.start.you).map(|(ratings, you)| {
         let gain = i64::from(ratings[you].after) - i64::from(ratings[you].before);
         format!("  Rating {} ({gain:+})", ratings[you].after)

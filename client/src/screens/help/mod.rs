@@ -9,7 +9,7 @@ use tileduel_shared::{Direction, Family, Game};
 use super::{Areas, Hints, Next, Role, Screen};
 use crate::context::Context;
 use crate::input::Action;
-use crate::online::{Duel, Session};
+use crate::online::Session;
 use crate::widgets::{Canvas, centred, cycle, row};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -17,12 +17,13 @@ enum Page {
     Tiles,
     Gems,
     Blast,
+    Friends,
     Rest,
     Keys,
 }
 
-const PAGES: [Page; 5] = [Page::Tiles, Page::Gems, Page::Blast, Page::Rest, Page::Keys];
-const KEY_ROWS: u16 = 15;
+const PAGES: [Page; 6] = [Page::Tiles, Page::Gems, Page::Blast, Page::Friends, Page::Rest, Page::Keys];
+const KEY_ROWS: u16 = 16;
 
 impl Page {
     fn name(self) -> &'static str {
@@ -30,6 +31,7 @@ impl Page {
             Page::Tiles => "2048 and Chain",
             Page::Gems => "match-3",
             Page::Blast => "Blast",
+            Page::Friends => "parties and Royale",
             Page::Rest => "other words",
             Page::Keys => "keys",
         }
@@ -84,13 +86,14 @@ impl Screen for Help {
         let area = centred(areas.body, 78, 21);
         if context.session.as_ref().is_some_and(Session::can_pause) {
             canvas.centre(areas.status, "Your match is paused while you read.", canvas.theme.good);
-        } else if context.duel().is_some_and(Duel::is_at_stake) {
+        } else if context.is_at_stake() {
             canvas.centre(areas.status, "Your match goes on while you read.", canvas.theme.bad);
         }
         match self.page {
             Page::Tiles => draw_terms(canvas, area, terms::TILES),
             Page::Gems => draw_terms(canvas, area, terms::GEMS),
             Page::Blast => draw_terms(canvas, area, terms::BLAST),
+            Page::Friends => draw_terms(canvas, area, terms::FRIENDS),
             Page::Rest => draw_terms(canvas, area, terms::REST),
             Page::Keys => draw_keys(context, canvas, area),
         }

@@ -100,6 +100,33 @@ pub(super) const BLAST: Terms = &[
     ),
 ];
 
+pub(super) const FRIENDS: Terms = &[
+    (
+        "Party",
+        "One code brings friends to one place. A match starts when all who play are ready, or when the host says so. It is unrated.",
+    ),
+    ("Series", "Two in a party play duels, until one has the wins needed."),
+    ("Points", "In a party's table, one for each player that you finished ahead of."),
+    (
+        "Royale",
+        "3 to 16 players, each with a duel's board. In a Battle the last board standing wins. A Race closes 30 s after its first finisher.",
+    ),
+    ("Target ▸", "The rival who gets your attacks. It changes every 10 s, and nobody has more than one attacker."),
+    (
+        "Pressure",
+        "It rises from 1:00. The clock then sends stones that many times as often, or with gems more and more damage.",
+    ),
+    (
+        "Rivals",
+        "Each small board shows lives or health ♥, and a red bar of what is about to land. ! means danger. .2 is 256, and 1k is 1024.",
+    ),
+    ("K.O.s", "A knock-out goes to the last rival whose attack arrived."),
+    ("Names", "Select one to challenge, follow, star or block that player. A challenge is rated, and lapses in 30 s."),
+    ("Star ★", "They are listed first, and you hear when they arrive."),
+    ("Block", "No chat, challenge or pairing between you. They are not told."),
+    ("/", "A chat line that starts with it is a command, such as /challenge bo. /help lists them."),
+];
+
 pub(super) const REST: Terms = &[
     ("Abort", "A match that counts for nobody, since a player left before their first move, or had not moved by 0:15."),
     ("Forfeit", "A loss for making no valid move in 30 s."),

@@ -12,7 +12,7 @@ use tileduel_shared::{Game, Mode, Move, Name, Side, Sides, Update};
 
 pub(super) use offer::{Learn, decline, draw_offer, is_new_here, is_worth_offering};
 
-use super::{Areas, DuelScreen, Hints, Next, Screen, move_hints};
+use super::{Areas, Hints, Next, Screen, against_bots, move_hints};
 use crate::context::{Choice, Context};
 use crate::input::Action;
 use crate::story::{Origin, Story};
@@ -114,7 +114,7 @@ impl Lesson {
             return Next::Back;
         }
         context.choice = Choice { game: self.game, ..Choice::default() };
-        Next::replace(DuelScreen::against_bot(context))
+        Next::Replace(against_bots(context.choice.challenge(), context))
     }
 
     fn side_info(&self, side: Side, context: &Context) -> SideInfo {

@@ -2,7 +2,9 @@
 
 mod advice;
 mod chart;
+mod pace;
 mod playback;
+mod royale;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -54,23 +56,25 @@ struct Viewer {
 
 /// Opens a replay, or says why it does not play through.
 pub(crate) fn viewer(replay: Replay, context: &mut Context) -> Next {
+    if let Replay::Royale(royale) = replay {
+        return royale::open(royale, context);
+    }
     Viewer::open(replay, context).map_or(Next::Stay, Next::push)
 }
 
-/// The same, at its first turning point.
+/// The same, at its first turning point. A Royale has none.
 pub(crate) fn review(replay: Replay, context: &mut Context) -> Next {
+    if matches!(replay, Replay::Royale(_)) {
+        return viewer(replay, context);
+    }
     Viewer::open(replay, context).map_or(Next::Stay, |viewer| Next::push(Viewer { awaits_points: true, ..viewer }))
 }
 
 /// The same as [`viewer`], for a solo game that may be someone else's.
 pub(super) fn named_viewer(replay: Replay, name: &str, context: &mut Context) -> Next {
     let Some(viewer) = Viewer::open(replay, context) else { return Next::Stay };
-    let you = viewer.you.filter(|_| own_name(context) == name);
+    let you = viewer.you.filter(|_| &**context.own_name() == name);
     Next::push(Viewer { you, solo_name: Some(name.into()), ..viewer })
-}
-
-fn own_name(context: &Context) -> &str {
-    context.session.as_ref().and_then(|session| session.name()).unwrap_or(&context.credentials.name)
 }
 
 impl Viewer {
@@ -80,7 +84,7 @@ impl Viewer {
         let timeline = Timeline::new(&replay, updates);
         let (you, loser) = match &replay {
             Replay::Versus(versus) => (
-                Side::BOTH.into_iter().find(|&side| &*versus.names[side] == own_name(context)),
+                Side::BOTH.into_iter().find(|&side| &*versus.names[side] == &**context.own_name()),
                 versus.outcome.winner.map(Side::other),
             ),
             _ => (Some(Side::First), None),
@@ -109,7 +113,7 @@ impl Viewer {
 
     fn go_to_point(&mut self, number: usize) {
         let Some(point) = self.points.found.get(number) else { return };
-        self.playback.pause();
+        self.playback.pace.pause();
         self.playback.jump(point.count);
         let mut trial = Trial { number, ..Trial::default() };
         if let Some(Move::Swap(first, _)) = point.played {
@@ -257,8 +261,7 @@ impl Screen for Viewer {
                 let outcome = versus.outcome.describe(Sides::from_fn(|side| self.name(side)));
                 return format!("Replay · {position} · {outcome}");
             }
-            _ if !playback.is_playing() => "paused".into(),
-            _ => format!("{}×", playback.speed()),
+            _ => playback.pace.in_words(),
         };
         format!("Replay · {} · {position} · {state}", self.replay.game())
     }
@@ -299,7 +302,7 @@ impl Screen for Viewer {
         }
         let mut hints = vec![
             (Action::Next, "turning point"),
-            (Action::Select, if self.playback.is_playing() { "pause" } else { "play" }),
+            (Action::Select, if self.playback.pace.is_playing() { "pause" } else { "play" }),
             (Action::Go(Direction::Left), "step"),
             (Action::Go(Direction::Down), "speed"),
             (Action::Back, "back"),
@@ -316,16 +319,16 @@ impl Screen for Viewer {
         }
         let playback = &mut self.playback;
         match action {
-            Action::Select | Action::Pause if playback.is_playing() => playback.pause(),
+            Action::Select | Action::Pause if playback.pace.is_playing() => playback.pace.pause(),
             Action::Select | Action::Pause => playback.play(context.now),
-            Action::Go(Direction::Up) => playback.change_speed(1),
-            Action::Go(Direction::Down) => playback.change_speed(-1),
+            Action::Go(Direction::Up) => playback.pace.change_speed(1),
+            Action::Go(Direction::Down) => playback.pace.change_speed(-1),
             Action::Go(Direction::Right) => {
-                playback.pause();
+                playback.pace.pause();
                 playback.show_up_to(playback.shown + 1, context);
             }
             Action::Go(Direction::Left) => {
-                playback.pause();
+                playback.pace.pause();
                 playback.jump(playback.shown - 1);
             }
             Action::Forward => playback.seek(playback.time.saturating_add(SEEK_MS)),
@@ -353,7 +356,7 @@ impl Screen for Viewer {
 
     fn wake_at(&self, context: &Context) -> Option<u64> {
         let review = (!self.points.is_done(&self.playback.timeline)).then_some(context.now + 4);
-        let playback = self.playback.is_playing().then_some(context.now + 40);
+        let playback = self.playback.pace.wake_at(context.now);
         [review, playback, self.playback.pair.wake_at(context.now)].into_iter().flatten().min()
     }
 }

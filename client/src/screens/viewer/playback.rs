@@ -2,13 +2,11 @@
 
 use tileduel_shared::{Mode, Sides};
 
+use super::pace::Pace;
 use super::timeline::Timeline;
 use crate::context::Context;
 use crate::story::Story;
 use crate::widgets::{BoardPair, Goal};
-
-/// In quarters of real time.
-const SPEEDS: [u32; 7] = [1, 2, 4, 8, 16, 32, 64];
 
 pub(super) struct Playback {
     pub timeline: Timeline,
@@ -16,9 +14,7 @@ pub(super) struct Playback {
     /// How many updates are showing.
     pub shown: usize,
     pub time: u32,
-    /// While it plays: the app's time when the replay's was last moved on.
-    playing: Option<u64>,
-    speed: usize,
+    pub pace: Pace,
 }
 
 /// Only a Battle's stones need the story from its start.
@@ -32,34 +28,18 @@ fn pair_at(timeline: &Timeline, count: usize) -> BoardPair {
 impl Playback {
     pub fn new(timeline: Timeline, now: u64) -> Playback {
         let shown = timeline.openings;
-        Playback { pair: pair_at(&timeline, shown), timeline, shown, time: 0, playing: Some(now), speed: 2 }
-    }
-
-    pub fn is_playing(&self) -> bool {
-        self.playing.is_some()
+        Playback { pair: pair_at(&timeline, shown), timeline, shown, time: 0, pace: Pace::playing(now) }
     }
 
     pub fn is_at_end(&self) -> bool {
         self.shown == self.timeline.updates.len()
     }
 
-    pub fn speed(&self) -> f64 {
-        f64::from(SPEEDS[self.speed]) / 4.0
-    }
-
-    pub fn change_speed(&mut self, steps: isize) {
-        self.speed = self.speed.saturating_add_signed(steps).min(SPEEDS.len() - 1);
-    }
-
-    pub fn pause(&mut self) {
-        self.playing = None;
-    }
-
     pub fn play(&mut self, now: u64) {
         if self.is_at_end() {
             self.jump(0);
         }
-        self.playing = Some(now);
+        self.pace.play(now);
     }
 
     pub fn jump(&mut self, count: usize) {
@@ -82,11 +62,11 @@ impl Playback {
     }
 
     pub fn tick(&mut self, context: &Context) {
-        let Some(since) = self.playing else { return };
-        // Time under another screen does not count.
-        let elapsed = (context.now - since).min(200) as u32;
-        self.time = self.time.saturating_add(elapsed * SPEEDS[self.speed] / 4).min(self.timeline.length());
+        let Some(step) = self.pace.step(context.now) else { return };
+        self.time = self.time.saturating_add(step).min(self.timeline.length());
         self.show_up_to(self.timeline.count_at(self.time), context);
-        self.playing = (!self.is_at_end()).then_some(context.now);
+        if self.is_at_end() {
+            self.pace.pause();
+        }
     }
 }

@@ -1,75 +1,50 @@
 //! The lobby: ways into a match, who is waiting and online, live matches, and chat.
 
-use ratatui::layout::Rect;
-use tileduel_shared::protocol::{LiveMatch, Player};
-use tileduel_shared::{Game, InviteCode, MatchId, Mode, Side};
+mod entries;
 
-use super::choosing::ChoiceRow;
+use ratatui::layout::Rect;
+use tileduel_shared::{InviteCode, Name};
+
 use super::leaderboard::Leaderboards;
-use super::profile::ProfileScreen;
-use super::{Areas, Hints, Next, Role, Screen};
+use super::{Areas, Hints, Next, Role, Screen, people};
+use crate::Address;
 use crate::calendar::clock;
 use crate::context::{Choice, Context};
 use crate::input::Action;
-use crate::online::{Request, Session, SessionEvent, Target, Waiting};
-use crate::widgets::{Canvas, Item, Menu, Outcome, centred, draw_chat, row};
+use crate::online::{Request, SessionEvent, Target, Waiting};
+use crate::widgets::{Canvas, LiveMenu, Outcome, below, centred, draw_chat, row};
+use entries::{Entries, Entry};
 
 const OFFER_BOT_AFTER_MS: u64 = 10_000;
-/// The items of the player's own menu, which come before the seeks and the live matches.
-const OWN_ITEMS: usize = 10;
-
-#[derive(Clone, Copy, PartialEq)]
-enum Entry {
-    Seek,
-    Choice(ChoiceRow),
-    Bot,
-    Invite,
-    Join,
-    Tv,
-    Leaderboards,
-    Profile,
-    Accept(Game, Mode),
-    Watch(MatchId),
-}
 
 #[derive(Default)]
 pub(crate) struct Lobby {
-    menu: Menu,
+    menu: LiveMenu<Entry>,
     /// When the wait began in which the offer of a bot was declined.
     declined: Option<u64>,
 }
 
-fn items(context: &Context) -> Vec<Item<Entry>> {
-    let choice = |row: ChoiceRow| row.item(context.choice, Entry::Choice);
-    let mut items = vec![
-        Item::new(Entry::Seek, "Find an opponent"),
-        choice(ChoiceRow::Game),
-        choice(ChoiceRow::Mode),
-        Item::new(Entry::Bot, "Play a bot"),
-        choice(ChoiceRow::Level),
-        Item::new(Entry::Invite, "Invite a friend"),
-        Item::new(Entry::Join, "Join with a code"),
-        Item::new(Entry::Tv, "Watch TV"),
-        Item::new(Entry::Leaderboards, "Leaderboards"),
-        Item::new(Entry::Profile, "My profile"),
-    ];
-    let Some(session) = &context.session else { return items };
-    for seek in session.lobby().waiting.iter().filter(|seek| Some(&seek.player.name) != session.name()) {
-        let rating = seek.player.rating.map(|rating| format!(" {rating}")).unwrap_or_default();
-        let wants = format!("waits for {} {}", seek.game, seek.mode);
-        items.push(Item::new(Entry::Accept(seek.game, seek.mode), seek.player.label() + &rating).detail(wants));
-    }
-    items.extend(session.lobby().live.iter().map(|LiveMatch { id, game, mode, players, .. }| {
-        let [first, second] = Side::BOTH.map(|side| players[side].label());
-        Item::new(Entry::Watch(*id), format!("{first} v {second}")).detail(format!("{game} {mode}"))
-    }));
-    items
+fn followed(context: &Context) -> Option<&Name> {
+    context.session.as_ref()?.activity().followed()
+}
+
+/// Whether the player's own menu is covered by what they wait for.
+fn is_waiting(context: &Context) -> bool {
+    context.waiting().is_some() || followed(context).is_some()
 }
 
 impl Lobby {
     pub fn enter(target: Target, context: &mut Context) -> Next {
         context.connect(target, false);
         Next::push(Lobby::default())
+    }
+
+    /// Opens a party at once. It is listed, so that a friend who has only the address finds it.
+    pub fn enter_as_host(address: Address, context: &mut Context) -> Next {
+        let Choice { game, mode, .. } = context.choice;
+        let lobby = Lobby::enter(Target::Remote(address), context);
+        context.request(Request::OpenParty { game, mode, public: true });
+        lobby
     }
 
     /// Takes up an invite, by its code or by the whole command that holds it.
@@ -87,14 +62,12 @@ impl Lobby {
         let theme = canvas.theme;
         let waited = clock(context.now.saturating_sub(waiting.since));
         let inside = canvas.panel(area, &format!("{} {}", waiting.game, waiting.mode));
-        let below = |offset| Rect { y: inside.y + offset, height: inside.height.saturating_sub(offset), ..inside };
         if let Some(code) = &waiting.invite {
             canvas.centre(row(inside, 1), "Give a friend this code:", theme.text);
             canvas.centre(row(inside, 3), &format!(" {code} "), theme.bright);
-            let has_command =
-                context.session.as_ref().is_some_and(|session| friend_command(context, session).is_some());
+            let has_command = friend_command(Some(code), context).is_some();
             let ending = if has_command { ", or run the command below." } else { " in this server's lobby." };
-            canvas.paragraph(below(5), &format!("They enter it under \"Join with a code\"{ending}"), theme.dim);
+            canvas.paragraph(below(inside, 5), &format!("They enter it under \"Join with a code\"{ending}"), theme.dim);
             return;
         }
         canvas.centre(row(inside, 1), "Waiting for an opponent", theme.text);
@@ -113,17 +86,13 @@ impl Lobby {
     }
 
     fn act_in_menu(&mut self, action: Action, context: &mut Context) -> Next {
-        let items = items(context);
-        let top_of_list = if items.len() > OWN_ITEMS { OWN_ITEMS } else { 0 };
-        if matches!(action, Action::Next | Action::Previous) {
-            self.menu.selected = if self.menu.selected < OWN_ITEMS { top_of_list } else { 0 };
-            return Next::Stay;
-        }
-        let outcome = self.menu.act(action, &items);
-        // While waiting, the player's own menu is covered, and only the list can be used.
-        if context.waiting().is_some() && self.menu.selected < OWN_ITEMS {
-            self.menu.selected = top_of_list;
-            return Next::Stay;
+        let entries = Entries::of(context);
+        let is_covered = |menu: &LiveMenu<Entry>| is_waiting(context) && entries.own.contains(&menu.menu.selected);
+        let mut outcome = self.menu.act(action, &entries.items);
+        if matches!(action, Action::Next | Action::Previous) || is_covered(&self.menu) {
+            let part = entries.next_part(self.menu.menu.selected, action != Action::Previous, !is_waiting(context));
+            self.menu.select(part.unwrap_or(self.menu.menu.selected), &entries.items);
+            outcome = None;
         }
         match outcome {
             Some(Outcome::Chosen(entry)) => return choose(entry, context),
@@ -135,19 +104,18 @@ impl Lobby {
 }
 
 fn choose(entry: Entry, context: &mut Context) -> Next {
-    let Choice { game, mode, .. } = context.choice;
+    let Choice { game, mode, level, .. } = context.choice;
     let request = match entry {
         Entry::Seek | Entry::Choice(_) => Request::Seek { game, mode },
         Entry::Accept(game, mode) => Request::Seek { game, mode },
-        Entry::Bot => context.choice.challenge(),
-        Entry::Invite => Request::Invite { game, mode },
+        Entry::Bot => Request::Challenge { game, mode, level },
+        Entry::Invite => Request::OpenParty { game, mode, public: false },
+        Entry::Party(code) => Request::Join { code },
         Entry::Tv => Request::Tv { step: 0 },
         Entry::Watch(id) => Request::Watch { id },
         Entry::Leaderboards => return Next::push(Leaderboards::open(context)),
-        Entry::Profile => {
-            let name = context.session.as_ref().and_then(|session| session.name().cloned());
-            return name.map_or(Next::Stay, |name| Next::push(ProfileScreen::open(name, context)));
-        }
+        Entry::Profile => return people::open_player(context.own_name().clone(), context),
+        Entry::Player(name) | Entry::Challenger(name) => return people::open_player(name, context),
         Entry::Join => {
             context.ask("Invite code");
             return Next::Stay;
@@ -157,11 +125,11 @@ fn choose(entry: Entry, context: &mut Context) -> Next {
     Next::Stay
 }
 
-/// What a friend types to get here, where we know it.
-fn friend_command(context: &Context, session: &Session) -> Option<String> {
-    let Target::Remote(address) = session.target() else { return None };
+/// What a friend types to get here, or to this code, where we know it.
+pub(super) fn friend_command(code: Option<&InviteCode>, context: &Context) -> Option<String> {
+    let Target::Remote(address) = context.session.as_ref()?.target() else { return None };
     let hosted = context.hosted.as_ref().filter(|_| context.is_on_own_server()).map(|hosted| hosted.command.clone());
-    match session.activity().invite_code() {
+    match code {
         Some(code) => Some(format!("{} --join {code}", hosted.unwrap_or_else(|| format!("tileduel play {address}")))),
         None => hosted,
     }
@@ -187,40 +155,45 @@ impl Screen for Lobby {
             return;
         };
         let area = centred(areas.body, 110, 34);
-        let items = items(context);
-        let top = OWN_ITEMS as u16 + 2 + (area.height - 21) / 2;
-        let own = Rect { width: 30, height: top, ..area };
-        let others = Rect { x: own.right(), width: area.width - own.width, ..own };
-        let seeks = items.iter().filter(|item| matches!(item.id, Entry::Accept(..))).count();
-        let inside = canvas
-            .panel(others, &format!("Waiting and live matches ({})", seeks + session.lobby().live_count as usize));
-        self.menu.draw_part(canvas, inside, &items, OWN_ITEMS..items.len());
-        if items.len() == OWN_ITEMS {
+        let Entries { items, own, open, online } = Entries::of(context);
+        let menu = &self.menu.menu;
+        let top = own.len() as u16 + 2 + (area.height - 21) / 2;
+        let split =
+            |rows: Rect, width| (Rect { width, ..rows }, Rect { x: rows.x + width, width: rows.width - width, ..rows });
+        let (left, right) = split(Rect { height: top, ..area }, 30);
+        let unlisted = (session.lobby().live_count as usize)
+            .saturating_sub(session.lobby().live.len() + session.newer_lists().royales.len());
+        let inside = canvas.panel(right, &format!("Waiting and live matches ({})", open.len() + unlisted));
+        if open.is_empty() {
             canvas.centre(row(inside, inside.height / 2), "Nobody else is waiting or playing.", theme.dim);
         }
-        match context.waiting() {
-            Some(waiting) => self.draw_waiting(context, canvas, own, waiting),
-            None => {
-                let inside = canvas.panel(own, "Play");
-                self.menu.draw_part(canvas, inside, &items, 0..OWN_ITEMS);
+        menu.draw_part(canvas, inside, &items, open);
+        match (context.waiting(), followed(context)) {
+            (Some(waiting), _) => self.draw_waiting(context, canvas, left, waiting),
+            (_, Some(name)) => {
+                let inside = canvas.panel(left, "Following");
+                canvas.paragraph(below(inside, 1), &format!("{name}'s next public match will open here."), theme.text);
+            }
+            _ => {
+                let inside = canvas.panel(left, "Play");
+                menu.draw_part(canvas, inside, &items, own);
             }
         }
-        let lower = |column: Rect| Rect { y: column.bottom(), height: area.height - top, ..column };
-        let inside = canvas.panel(lower(own), &format!("Online ({})", session.lobby().online_count));
-        let names: Vec<String> = session.lobby().online.iter().map(Player::label).collect();
-        canvas.paragraph(inside, &names.join(", "), theme.text);
-        let inside = canvas.panel(lower(others), if context.muted { "Chat (muted)" } else { "Chat" });
+        let (left, right) = split(below(area, top), 36 + (area.width - 80) / 3);
+        let inside = canvas.panel(left, &format!("Online ({})", session.lobby().online_count));
+        menu.draw_part(canvas, inside, &items, online);
+        let inside = canvas.panel(right, if context.muted { "Chat (muted)" } else { "Chat" });
         draw_chat(canvas, inside, context.chat(true));
         if session.is_restarting() {
             canvas.text(areas.status, "The server is restarting; reconnecting…", theme.warning);
-        } else if let Some(command) = friend_command(context, session) {
+        } else if let Some(command) = friend_command(session.activity().invite_code(), context) {
             let rest = canvas.text(areas.status, "Friends type: ", theme.dim);
             canvas.text(rest, &command, theme.good);
         }
     }
 
     fn hints(&self, context: &Context) -> Hints {
-        if context.waiting().is_some() {
+        if is_waiting(context) {
             return vec![
                 (Action::Back, "stop waiting"),
                 (Action::Bot, "play a bot"),
@@ -231,7 +204,8 @@ impl Screen for Lobby {
         }
         vec![
             (Action::Select, "select"),
-            (Action::Next, "matches"),
+            (Action::Next, "lists"),
+            (Action::Players, "players"),
             (Action::Chat, "chat"),
             (Action::Mute, "mute"),
             (Action::Back, "back"),
@@ -242,8 +216,8 @@ impl Screen for Lobby {
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
         match (action, context.waiting().map(|waiting| waiting.since)) {
-            (Action::Back, Some(_)) => context.leave(),
-            (Action::Back, None) => return Next::Back,
+            (Action::Back, _) if is_waiting(context) => context.leave(),
+            (Action::Back, _) => return Next::Back,
             (Action::New, Some(since)) => self.declined = Some(since),
             (Action::Bot, _) => return choose(Entry::Bot, context),
             (Action::Yes, _) if self.offers_bot(context) => return choose(Entry::Bot, context),
@@ -258,9 +232,14 @@ impl Screen for Lobby {
     }
 
     fn on_session_event(&mut self, event: &SessionEvent, _: &Context) {
-        if matches!(event, SessionEvent::Left) {
-            self.menu.selected = 0;
+        if matches!(event, SessionEvent::Left | SessionEvent::PartyLeft) {
+            self.menu = LiveMenu::default();
         }
+    }
+
+    fn tick(&mut self, context: &mut Context) -> Next {
+        self.menu.follow(&Entries::of(context).items);
+        Next::Stay
     }
 
     /// The time waited shows whole seconds.

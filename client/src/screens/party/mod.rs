@@ -1,0 +1,220 @@
+//! A party between its matches: what comes next, who is here with the evening's results, and the chat.
+
+mod outlook;
+mod settings;
+mod table;
+
+use ratatui::layout::Rect;
+use tileduel_shared::protocol::{ClientMessage, Member, Party, PartySettings};
+use tileduel_shared::{Game, Name};
+
+use super::lobby::friend_command;
+use super::{Areas, Hints, Next, Role, Screen, match_screen, people};
+use crate::context::{Command, Context};
+use crate::input::Action;
+use crate::online::{Session, SessionEvent};
+use crate::widgets::{Canvas, Item, LiveMenu, Outcome, below, centred, draw_chat};
+use settings::Setting;
+
+const MENU_WIDTH: u16 = 30;
+const LEAST_CHAT_ROWS: u16 = 7;
+/// How long a changed setting is shown on trust, so that the next change builds on it.
+const TRUSTED_MS: u64 = 2_000;
+
+#[derive(Clone, PartialEq)]
+enum Entry {
+    Ready,
+    Start,
+    Setting(Setting),
+    Part,
+    Match,
+    Player(Name),
+}
+
+#[derive(Default)]
+pub(crate) struct PartyScreen {
+    menu: LiveMenu<Entry>,
+    asks_to_leave: bool,
+    /// What the host has just asked for, and until when.
+    wanted: Option<(PartySettings, u64)>,
+    is_alone: bool,
+}
+
+fn own_member<'a>(party: &'a Party, context: &Context) -> Option<&'a Member> {
+    party.members.iter().find(|member| member.name == *context.own_name())
+}
+
+impl PartyScreen {
+    fn settings(&self, party: &Party, now: u64) -> PartySettings {
+        self.wanted.filter(|&(_, until)| now < until).map_or(party.settings, |(wanted, _)| wanted)
+    }
+
+    /// The player's own menu and then the table, and where the table begins.
+    fn items(&self, party: &Party, context: &Context) -> (Vec<Item<Entry>>, usize) {
+        let mut items = Vec::new();
+        let own = own_member(party, context);
+        if let Some(own) = own.filter(|own| own.plays) {
+            items.push(Item::new(Entry::Ready, if own.ready { "Not ready after all" } else { "Ready" }));
+        }
+        if party.host == *context.own_name() && party.live.is_none() {
+            items.push(Item::new(Entry::Start, "Start now"));
+            items.extend(
+                settings::items(self.settings(party, context.now)).into_iter().map(|item| item.map(Entry::Setting)),
+            );
+        }
+        if let Some(view) = context.view() {
+            items.push(Item::new(Entry::Match, if view.is_over() { "The last match" } else { "Watch the match" }));
+        }
+        items.push(Item::value(
+            Entry::Part,
+            "I will",
+            if own.is_some_and(|own| own.watches) { "watch" } else { "play" },
+        ));
+        let own_items = items.len();
+        items.extend(table::items(party).into_iter().map(|item| item.map(Entry::Player)));
+        (items, own_items)
+    }
+
+    fn choose(&mut self, outcome: Outcome<Entry>, party: &Party, context: &mut Context) -> Next {
+        let own = own_member(party, context);
+        let message = match outcome {
+            Outcome::Chosen(Entry::Ready) if own.is_some_and(|own| own.ready) => ClientMessage::Unready,
+            Outcome::Chosen(Entry::Ready) => ClientMessage::Ready,
+            Outcome::Chosen(Entry::Start) => ClientMessage::StartParty,
+            Outcome::Chosen(Entry::Match) => return match_screen(context).map_or(Next::Stay, Next::Push),
+            Outcome::Chosen(Entry::Player(name)) => return people::open_player(name, context),
+            Outcome::Adjusted(Entry::Setting(setting), forward) => {
+                let settings = setting.step(self.settings(party, context.now), forward);
+                self.wanted = Some((settings, context.now + TRUSTED_MS));
+                ClientMessage::SetParty(settings)
+            }
+            _ => ClientMessage::SitOut { watch: !own.is_some_and(|own| own.watches) },
+        };
+        context.tell(message);
+        Next::Stay
+    }
+
+    fn draw_status(&self, party: &Party, context: &Context, canvas: &mut Canvas, line: Rect) {
+        let theme = canvas.theme;
+        if self.asks_to_leave {
+            let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
+            canvas.centre(line, &format!(" Leave this party? ({yes}/{no}) "), theme.bad.reversed());
+        } else if context.session.as_ref().is_some_and(Session::is_restarting) {
+            canvas.text(line, "The server is restarting. The party is saved; reconnecting…", theme.warning);
+        } else {
+            let (lead, invitation) = invitation(party, context);
+            let rest = canvas.text(line, lead, theme.dim);
+            canvas.text(rest, &invitation, theme.good);
+            canvas.hotspot(line, Action::Copy);
+        }
+    }
+}
+
+/// What to give a friend, with the words that lead up to it.
+fn invitation(party: &Party, context: &Context) -> (&'static str, String) {
+    match friend_command(Some(&party.code), context) {
+        Some(command) => ("Friends type: ", command),
+        None => ("Friends choose \"Join with a code\" in the lobby, and type: ", party.code.to_string()),
+    }
+}
+
+impl Screen for PartyScreen {
+    fn title(&self, context: &Context) -> String {
+        context.party().map_or("Party".into(), |party| format!("Party {} · {}", party.code, context.own_name()))
+    }
+
+    fn role(&self) -> Role {
+        Role::Party
+    }
+
+    fn game(&self, context: &Context) -> Game {
+        context.party().map_or(context.choice.game, |party| party.settings.game)
+    }
+
+    fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
+        let Some(party) = context.party() else { return };
+        let area = centred(areas.body, 110, 34);
+        let (items, own_items) = self.items(party, context);
+        let left = Rect { width: MENU_WIDTH, ..area };
+        let right = Rect { x: left.right(), width: area.width - MENU_WIDTH, ..area };
+
+        let inside = canvas.panel(Rect { height: own_items as u16 + 2, ..left }, "Play");
+        self.menu.menu.draw_part(canvas, inside, &items, 0..own_items);
+        let inside = canvas.panel(below(left, own_items as u16 + 2), if party.live.is_some() { "Now" } else { "Next" });
+        outlook::draw(canvas, inside, party, context.own_name());
+
+        let table_rows = ((items.len() - own_items) as u16 + 3).clamp(7, area.height - LEAST_CHAT_ROWS);
+        let inside =
+            canvas.panel(Rect { height: table_rows, ..right }, &format!("Tonight ({} here)", party.members.len()));
+        canvas.right(inside, &table::heading(), canvas.theme.dim);
+        self.menu.menu.draw_part(canvas, below(inside, 1), &items, own_items..items.len());
+        let inside = canvas.panel(below(right, table_rows), if context.muted { "Chat (muted)" } else { "Chat" });
+        draw_chat(canvas, inside, context.chat(false));
+        self.draw_status(party, context, canvas, areas.status);
+    }
+
+    fn hints(&self, _: &Context) -> Hints {
+        if self.asks_to_leave {
+            return vec![(Action::Yes, "yes"), (Action::New, "no, stay")];
+        }
+        vec![
+            (Action::Select, "select"),
+            (Action::Chat, "chat"),
+            (Action::Copy, "copy invite"),
+            (Action::Next, "names"),
+            (Action::Back, "leave"),
+            (Action::Help, "help"),
+            (Action::Quit, "quit"),
+        ]
+    }
+
+    fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        let Some(party) = context.party().cloned() else { return Next::unless_back(action) };
+        if std::mem::take(&mut self.asks_to_leave) {
+            if action == Action::Yes {
+                context.leave();
+            }
+            return Next::Stay;
+        }
+        let (items, own_items) = self.items(&party, context);
+        match action {
+            Action::Back => self.asks_to_leave = true,
+            Action::Rematch => context.tell(ClientMessage::Ready),
+            Action::Copy => {
+                context.commands.push(Command::Copy(invitation(&party, context).1));
+                context.toast("Copied, if your terminal allows that.");
+            }
+            Action::Next | Action::Previous => {
+                self.menu.select(if self.menu.menu.selected < own_items { own_items } else { 0 }, &items);
+            }
+            _ => {
+                return self
+                    .menu
+                    .act(action, &items)
+                    .map_or(Next::Stay, |outcome| self.choose(outcome, &party, context));
+            }
+        }
+        Next::Stay
+    }
+
+    /// After a match, Enter means "ready" again.
+    fn on_session_event(&mut self, event: &SessionEvent, _: &Context) {
+        if matches!(event, SessionEvent::Started { is_new: true }) {
+            *self = PartyScreen::default();
+        }
+    }
+
+    fn tick(&mut self, context: &mut Context) -> Next {
+        let Some(party) = context.party() else { return Next::Stay };
+        self.menu.follow(&self.items(party, context).0);
+        // Whoever waits for the first friend may be looking at another window.
+        if std::mem::replace(&mut self.is_alone, party.members.len() == 1) && !self.is_alone {
+            context.ring_bell();
+        }
+        Next::Stay
+    }
+
+    fn wake_at(&self, context: &Context) -> Option<u64> {
+        self.wanted.map(|(_, until)| until).filter(|&until| until > context.now)
+    }
+}

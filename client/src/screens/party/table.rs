@@ -1,0 +1,39 @@
+//! One table of who is in a party, and of how the evening has gone for everyone who has played.
+
+use tileduel_shared::Name;
+use tileduel_shared::protocol::{Party, TableRow};
+
+use crate::online::built_in_level;
+use crate::widgets::Item;
+
+fn columns(state: &str, won: &str, points: &str) -> String {
+    format!("{state:<8}{won:>6}{points:>7}")
+}
+
+pub(super) fn heading() -> String {
+    columns("", "Won", "Points") + " "
+}
+
+/// The best first, and then the members who have not played yet.
+pub(super) fn items(party: &Party) -> Vec<Item<Name>> {
+    let is_new = |name: &&Name| party.table.iter().all(|row| row.name != **name);
+    let newcomers = party.members.iter().map(|member| &member.name).filter(is_new);
+    let played = party.table.iter().map(|row| item(party, &row.name, Some(row)));
+    played.chain(newcomers.map(|name| item(party, name, None))).collect()
+}
+
+fn item(party: &Party, name: &Name, row: Option<&TableRow>) -> Item<Name> {
+    let state = match party.members.iter().find(|member| member.name == *name) {
+        None if built_in_level(name).is_some() => "",
+        None => "gone",
+        Some(member) if member.away => "away",
+        Some(member) if member.watches => "watches",
+        Some(member) if !member.plays => "no seat",
+        Some(member) if member.ready => "ready",
+        Some(_) => "",
+    };
+    let (won, points) =
+        row.map(|row| (format!("{}/{}", row.wins, row.played), row.points.to_string())).unwrap_or_default();
+    let host = if party.host == *name { " (host)" } else { "" };
+    Item::new(name.clone(), format!("{name}{host}")).detail(columns(state, &won, &points))
+}
