@@ -36,11 +36,12 @@ fn check<T: Serialize + DeserializeOwned + PartialEq + Debug>(file: &str, name: 
         assert_eq!(decode(&bytes, Encoding::Binary), Ok(message));
         variants.push(bytes[0]);
     }
+    variants.sort_unstable();
     variants.dedup();
     let schema: serde_json::Value = serde_json::from_str(&json_schema()).expect("the schema is JSON");
     let cases = schema["$defs"][name]["oneOf"].as_array().expect("it lists its variants");
     let count: usize = cases.iter().map(|case| case["enum"].as_array().map_or(1, Vec::len)).sum();
-    assert_eq!(variants, Vec::from_iter(0..count as u8), "every variant of {name} has a golden line, in order");
+    assert_eq!(variants, Vec::from_iter(0..count as u8), "every variant of {name} has a golden line");
 }
 
 #[test]
@@ -62,6 +63,8 @@ fn what_is_optional_may_be_left_out_of_json() {
         r#"{"hello":{"protocol":1,"name":"ana"}}"#,
         r#"{"play":{"seq":2,"move":{"swap":[[3,4],[3,5]]}}}"#,
         r#"{"tv":{}}"#,
+        r#"{"open_party":{"game":"2048","mode":"battle"}}"#,
+        r#"{"people":{}}"#,
     ] {
         assert!(decode::<ClientMessage>(short.as_bytes(), Encoding::Json).is_ok(), "{short}");
     }

@@ -1,0 +1,30 @@
+//! A Royale's replay, pinned by golden bytes. That pins its rules too, as it must still play through.
+
+use tileduel_shared::protocol::{Encoding, encode};
+use tileduel_shared::replay::Replay;
+use tileduel_shared::versus::Reason::{Goal, KnockedOut};
+use tileduel_shared::versus::rules::pressure;
+use tileduel_shared::{Game, Mode};
+
+/// Each line is a replay in JSON, a tab, and its file in hexadecimal.
+const GOLDEN: &str = include_str!("golden/royale.tsv");
+
+#[test]
+fn a_stored_royale_is_written_back_the_same_and_plays_through_to_its_places() {
+    let mut played = Vec::new();
+    for line in GOLDEN.lines() {
+        let (json, hex) = line.split_once('\t').unwrap();
+        let file =
+            Vec::from_iter((0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()));
+        let replay = Replay::from_bytes(&file).unwrap();
+        assert_eq!(file[4..8], [2, 0, 1, 0], "it has format 2, which the first release takes for newer");
+        assert_eq!((replay.to_bytes(), encode(&replay, Encoding::Json)), (file, json.into()));
+
+        let Replay::Royale(royale) = replay else { panic!("{json} is no Royale") };
+        let (game, _) = royale.play().unwrap();
+        assert!(game.lanes().iter().any(|lane| pressure(lane.clock()) > 1), "it lasts until the clock presses");
+        played.push((royale.setup.game, royale.setup.mode, royale.reason));
+    }
+    let battles = [Game::Classic, Game::Match3, Game::Blast].map(|game| (game, Mode::Battle, KnockedOut));
+    assert_eq!(played, [&battles[..], &[(Game::Match3, Mode::Race, Goal)]].concat());
+}
