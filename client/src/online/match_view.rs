@@ -151,7 +151,7 @@ impl MatchView {
     pub(super) fn hear(&mut self, message: ServerMessage, awaits_replay: bool) -> Heard {
         match self {
             MatchView::Duel(duel) => duel.hear(message, awaits_replay),
-            MatchView::Royale(royale) => royale.hear(message),
+            MatchView::Royale(royale) => royale.hear(message, awaits_replay),
         }
     }
 

@@ -19,6 +19,8 @@ pub struct Royale {
     /// The server's latest word on each side.
     pub confirmed: Vec<Update>,
     pub end: Option<RoyaleEnd>,
+    /// A result that came on a new link, and waits for the replay to give the last boards.
+    late_end: Option<RoyaleEnd>,
     pub replay: Option<Replay>,
     /// What to show next, besides the player's own board.
     reports: Vec<Report>,
@@ -39,6 +41,7 @@ impl Royale {
             timeline: Timeline::new(game, timing, own, offset, now),
             confirmed: start.sides.iter().map(|seat| first_view(seat, Side::First, game, mode)).collect(),
             end: None,
+            late_end: None,
             replay: None,
             reports: Vec::new(),
             start,
@@ -83,7 +86,7 @@ impl Royale {
         reports
     }
 
-    pub(super) fn hear(&mut self, message: ServerMessage) -> Heard {
+    pub(super) fn hear(&mut self, message: ServerMessage, awaits_replay: bool) -> Heard {
         let sides = self.confirmed.len();
         match message {
             ServerMessage::RoyaleUpdate(update) if usize::from(update.side) < sides => {
@@ -94,10 +97,11 @@ impl Royale {
                 self.timeline.learn(|lane| lane.expect_attack(attack.amount, attack.arrives_at));
             }
             ServerMessage::RoyaleExit { side, exit } if usize::from(side) < sides => self.note_exit(side.into(), exit),
+            ServerMessage::RoyaleEnd(end) if end.id == self.start.id && awaits_replay => self.late_end = Some(*end),
             ServerMessage::RoyaleEnd(end) if end.id == self.start.id => return self.finish(*end),
             ServerMessage::RoyaleLeft if self.you().is_some() => return Heard::Unseated,
             ServerMessage::Saved { id, .. } if id == self.start.id => {
-                if let Some(end) = &mut self.end {
+                if let Some(end) = self.end.as_mut().or(self.late_end.as_mut()) {
                     end.unsaved = false;
                 }
             }
@@ -140,10 +144,14 @@ impl Royale {
     /// Learns the result and the last boards from the replay, if there is one, after missing the end.
     pub(super) fn finish_unseen(&mut self) {
         self.timeline.is_over = true;
+        if let Some(end) = self.late_end.take() {
+            self.finish(end);
+        }
         let Some(Replay::Royale(replay)) = &self.replay else { return };
         let Ok((game, _)) = replay.play() else { return };
         let (places, scores, exits) = (replay.places.clone(), replay.scores.clone(), game.exits().clone());
         let end = RoyaleEnd { id: replay.id, places, reason: replay.reason, scores, exits, unsaved: false };
+        let end = self.end.take().unwrap_or(end);
         if self.finish(end) == Heard::End {
             for (side, lane) in game.lanes().iter().enumerate() {
                 self.update(side, lane.view());
