@@ -8,7 +8,7 @@ mod tests;
 
 use std::collections::VecDeque;
 
-use tileduel_shared::protocol::{ClientMessage, ErrorCode, Lobby, Party, ServerMessage, Welcome, parse_command};
+use tileduel_shared::protocol::{ClientMessage, Contacts, ErrorCode, Lobby, Party, ServerMessage, Welcome, parse_command};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, MatchId, Mode, Move, Name, Secret, Sides, Text};
 
@@ -383,7 +383,11 @@ impl Session {
             ServerMessage::Welcome(welcome) => self.on_welcome(welcome, now),
             ServerMessage::Error { code, message, about } => self.on_error(code, message, about.as_deref(), now),
             ServerMessage::Restarting => self.restarting = true,
-            ServerMessage::Renamed { name } => self.name = Some(name),
+            ServerMessage::Renamed { name } => {
+                self.name = Some(name);
+                // Those were a guest's. The name's own follow, if it has any.
+                self.social.contacts = Contacts::default();
+            }
             ServerMessage::Pong { sent, server_ms } => self.on_pong(sent, server_ms, now),
             ServerMessage::Matches(lobby) => self.lobby.lobby = lobby,
             ServerMessage::LobbyChanged(changes) => self.lobby.apply(changes),
