@@ -112,10 +112,14 @@ impl ActivityTracker {
             if self.party.is_none() {
                 self.take_granted(|request| !request.is_to_watch());
             }
+            self.on_server = OnServer::Known;
             self.activity = Activity::Playing(view);
             return true;
         }
-        let channel = match (self.take_granted(Request::is_to_watch), &self.activity) {
+        // Its match to watch comes unasked too, and may cross a request to watch something else.
+        let is_partys = self.party.as_ref().is_some_and(|party| party.live == Some(view.id()));
+        let granted = if is_partys { None } else { self.take_granted(Request::is_to_watch) };
+        let channel = match (granted, &self.activity) {
             (Some(Request::Tv { .. }), _) => Channel::Tv,
             (Some(Request::Follow { name }), _) if follows_players => Channel::Player(name),
             (Some(_), _) => Channel::Rematches,
@@ -124,6 +128,9 @@ impl ActivityTracker {
             (None, Activity::Following(name)) => Channel::Player(name.clone()),
             (None, _) => return false,
         };
+        if is_partys {
+            self.on_server = OnServer::Known;
+        }
         self.activity = Activity::Watching(view, channel);
         true
     }
@@ -185,7 +192,14 @@ impl ActivityTracker {
             _ if self.awaits_answer() => None,
             OnServer::Known => None,
             OnServer::Forgotten => self.resume(),
-            OnServer::AskedAgain => self.give_up(),
+            OnServer::AskedAgain => match &mut self.activity {
+                // The player who was followed is gone, but their match may not be.
+                Activity::Watching(view, channel @ Channel::Player(_)) if !view.is_over() => {
+                    *channel = Channel::Rematches;
+                    self.resume()
+                }
+                _ => self.give_up(),
+            },
         }
     }
 
@@ -204,6 +218,8 @@ impl ActivityTracker {
         let Some(request) = newest.filter(|request| Some(request) != self.request_to_rejoin().as_ref()) else {
             return self.resume();
         };
+        // The request leads out of the party. A server that has kept the player's place names the party again.
+        self.on_party_left();
         if matches!(self.activity, Activity::Playing(_)) {
             self.activity.lose();
         }

@@ -478,7 +478,7 @@ impl Session {
         self.name = Some(welcome.name);
         let follow_up = self.change_activity(|tracker| tracker.on_new_link(welcome.in_match));
         self.follow_up(follow_up);
-        if let Some(request) = self.tracker.request_to_rejoin().filter(|_| !welcome.in_match && !self.awaits_answer()) {
+        if let Some(request) = self.tracker.request_to_rejoin() {
             self.request(request);
         }
     }
@@ -541,10 +541,12 @@ impl Session {
     }
 
     fn on_refusal(&mut self, request: &Request, cause: Error) {
-        if self.tracker.request_to_rejoin().as_ref() == Some(request) {
+        let is_rejoining = self.tracker.request_to_rejoin().as_ref() == Some(request);
+        if is_rejoining {
             self.change_activity(ActivityTracker::on_party_left);
         }
-        if !self.tracker.is_resumed_watch(request) {
+        let has_moved_on = is_rejoining && self.is_at_stake();
+        if !has_moved_on && !self.tracker.is_resumed_watch(request) {
             self.events.push_back(SessionEvent::Refused(cause));
         }
         let follow_up = self.tracker.after_refusal();
