@@ -2,103 +2,62 @@
 
 use std::collections::BTreeMap;
 
-use tileduel_shared::protocol::End;
-use tileduel_shared::replay::Replay;
-use tileduel_shared::{Board, MatchId, Side};
+use tileduel_shared::MatchId;
+use tileduel_shared::versus::Reason;
 
+use crate::ending::{Ending, Verdict};
 use crate::server::Server;
-use crate::visitor::Visitor;
-
-/// How much of each kind of thing happened, which shows that the checks had something to check.
-#[derive(Debug, Default)]
-pub struct Tally {
-    pub matches: u64,
-    pub by_invite: u64,
-    pub across_versions: u64,
-    pub resumed: u64,
-    pub stalls: u64,
-    /// Results that were sent to a player who came back after them.
-    pub late_ends: u64,
-    /// Guests who got their name back.
-    pub renamed: u64,
-    pub moves: u64,
-    pub corrections: u64,
-    pub chat_lines: u64,
-    pub lobby_changes: u64,
-    /// Envelopes between the server's parts.
-    pub delayed: u64,
-}
-
-impl Tally {
-    pub fn add(&mut self, other: Tally) {
-        self.matches += other.matches;
-        self.by_invite += other.by_invite;
-        self.across_versions += other.across_versions;
-        self.resumed += other.resumed;
-        self.stalls += other.stalls;
-        self.late_ends += other.late_ends;
-        self.renamed += other.renamed;
-        self.moves += other.moves;
-        self.corrections += other.corrections;
-        self.chat_lines += other.chat_lines;
-        self.lobby_changes += other.lobby_changes;
-        self.delayed += other.delayed;
-    }
-}
-
-type LastBoards = BTreeMap<MatchId, [Option<Board>; 2]>;
+use crate::tally::{Count, Tally};
+use crate::visitor::{Told, Visitor};
 
 pub fn check(server: &Server, visitors: &[Visitor]) -> Result<Tally, String> {
-    let mut last_boards = LastBoards::new();
-    for (&id, replay) in &server.database.results {
-        let updates =
-            Replay::Versus(replay.clone()).play().map_err(|cause| format!("the replay of {id} fails: {cause}"))?;
-        let last_board = |side| updates.iter().rfind(|update| update.side == side).map(|update| update.board);
-        last_boards.insert(id, Side::BOTH.map(last_board));
+    let mut tally = server.traffic.tally();
+    let mut stored = BTreeMap::new();
+    for (&id, file) in &server.database.results {
+        let ending = Ending::of_file(file).map_err(|cause| format!("the replay of {id} fails: {cause}"))?;
+        check_verdict(&ending.verdict, &mut tally)?;
+        stored.insert(id, ending);
     }
     for visitor in visitors {
-        check_visitor(visitor, server, &last_boards)?;
+        check_visitor(visitor, server, &stored)?;
+        tally.add(&visitor.tally);
     }
-    Ok(Tally {
-        matches: server.database.results.len() as u64,
-        by_invite: server.traffic.by_invite.len() as u64,
-        across_versions: server.traffic.across_versions(),
-        resumed: visitors.iter().map(|visitor| visitor.resumed).sum(),
-        stalls: server.traffic.stalls.len() as u64,
-        late_ends: server.traffic.late_ends,
-        renamed: server.traffic.renamed,
-        moves: visitors.iter().map(|visitor| visitor.moves).sum(),
-        corrections: visitors.iter().map(|visitor| visitor.corrections).sum(),
-        chat_lines: server.traffic.chat_lines,
-        lobby_changes: server.traffic.lobby_changes,
-        delayed: server.delayed,
-    })
+    tally.note(Count::Delayed, server.delayed);
+    Ok(tally)
 }
 
-fn check_visitor(visitor: &Visitor, server: &Server, last_boards: &LastBoards) -> Result<(), String> {
-    let results = &server.database.results;
+fn check_verdict(verdict: &Verdict, tally: &mut Tally) -> Result<(), String> {
+    let Verdict::Royale { reason, exits, .. } = verdict else {
+        tally.note(Count::Duels, true);
+        return Ok(());
+    };
+    let sleepers = exits.0.iter().flatten().filter(|exit| exit.reason == Reason::Aborted).count();
+    if *reason == Reason::Fault || (*reason == Reason::Aborted && sleepers + exits.still_in() < exits.0.len()) {
+        return Err(format!("a Royale failed, or was aborted for players who had moved: {verdict:?}"));
+    }
+    tally.note(Count::Royales, true);
+    tally.note(Count::RoyalesWithSleeper, sleepers > 0 && !reason.is_abort());
+    Ok(())
+}
+
+fn check_visitor(visitor: &Visitor, server: &Server, stored: &BTreeMap<MatchId, Ending>) -> Result<(), String> {
+    let Server { traffic, .. } = server;
     for (id, &is_exhibition) in &visitor.seen {
-        // A kill may take the last 2 s in which all was well with it, and so a match that had only just begun.
-        let begun = server.traffic.begun[id];
-        let too_young = server
-            .kills
-            .iter()
-            .any(|&kill| kill >= begun && kill - begun < 2_000 + server.traffic.troubled_ms(begun..kill));
-        if !is_exhibition && !too_young && !results.contains_key(id) {
+        if !is_exhibition && !traffic.faults.may_have_lost(traffic.begun[id]) && !stored.contains_key(id) {
             return Err(format!("{id} has no result"));
         }
     }
-    if let Some(id) = visitor.missed.iter().find(|id| results.contains_key(id)) {
+    if let Some(id) = visitor.missed.iter().find(|id| stored.contains_key(id)) {
         return Err(format!("a client was told that {id} was gone, and yet it went on to a result"));
     }
-    let may_be_lost = |end: &End| {
-        let may_be_unsaved = end.unsaved || server.traffic.replayed_in_outage.contains(&end.id);
-        may_be_unsaved && !server.kills.is_empty()
-    };
-    for (end, boards) in visitor.told.iter().filter(|(end, _)| !visitor.seen[&end.id] && !may_be_lost(end)) {
-        let stored = results.get(&end.id).map(|replay| (replay.outcome, replay.scores, last_boards[&end.id]));
-        if stored != Some((end.outcome(), end.scores, boards.0.map(Some))) {
-            return Err(format!("a client was told {end:?} {boards:?}, and the database has {stored:?}"));
+    for Told { id, ending, unsaved } in &visitor.told {
+        let may_be_lost = (*unsaved || traffic.replayed_in_outage.contains(id)) && !traffic.faults.kills.is_empty();
+        if !visitor.seen[id] && !may_be_lost && stored.get(id) != Some(ending) {
+            return Err(format!(
+                "{} was told {ending:?} of {id}, and the database has {:?}",
+                visitor.name(),
+                stored.get(id)
+            ));
         }
     }
     Ok(())

@@ -3,22 +3,26 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tileduel_server::internals::{
-    Account, Answer, Identity, Job, Journal, Login, Query, QueryOutcome, Remembered, Saved, TokenHash,
+    Account, Answer, Identity, Job, Journal, Keep, Login, PartyRecord, Query, QueryOutcome, Remembered, Saved,
+    TokenHash,
 };
-use tileduel_shared::MatchId;
-use tileduel_shared::replay::{Replay, VersusReplay};
+use tileduel_shared::protocol::Contacts;
+use tileduel_shared::{InviteCode, MatchId, Name};
 
 #[derive(Default)]
 pub struct Database {
     players: HashMap<TokenHash, Identity>,
     journal: Journal,
-    pub results: BTreeMap<MatchId, VersusReplay>,
+    parties: BTreeMap<InviteCode, PartyRecord>,
+    pub contacts: BTreeMap<Name, Contacts>,
+    /// Each one's replay file.
+    pub results: BTreeMap<MatchId, Vec<u8>>,
 }
 
 /// The answer to a result.
 pub fn receipt(job: &Job) -> Option<Answer> {
     let Job::Record(result) = job else { return None };
-    let (id, game) = (result.replay.id, result.replay.setup.game);
+    let (id, game) = (result.id, result.replay.game());
     let saved = Saved { id, game, accounts: result.accounts, ratings: None, last_rated_today: false };
     Some(Answer::Saved(result.room, saved))
 }
@@ -33,8 +37,8 @@ impl Database {
                     self.players.entry(token).or_insert(Identity { name, account, bot, ratings: Vec::new() });
                 Some(Answer::Login(peer, Login::Known(identity.clone())))
             }
-            Job::Record(result) => match self.results.insert(result.replay.id, result.replay) {
-                Some(first) => return Err(format!("{} has two results", first.id)),
+            Job::Record(result) => match self.results.insert(result.id, result.replay.to_bytes()) {
+                Some(_) => return Err(format!("{} has two results", result.id)),
                 None => receipt,
             },
             Job::Journal { entries, replace } => {
@@ -47,19 +51,40 @@ impl Database {
                 None
             }
             Job::Query { peer, query } => {
-                let found = if let Query::Replay(id) = query { self.results.get(&id) } else { None };
-                let outcome = match found {
-                    Some(replay) => QueryOutcome::Replay(replay.id, Replay::Versus(replay.clone()).to_bytes()),
-                    None => QueryOutcome::NotFound,
+                let outcome = match query {
+                    Query::Replay(id) if self.results.contains_key(&id) => {
+                        QueryOutcome::Replay(id, self.results[&id].clone())
+                    }
+                    _ => QueryOutcome::NotFound,
                 };
                 Some(Answer::Query(peer, query, outcome))
             }
+            Job::Keep(keep) => {
+                self.keep(keep);
+                None
+            }
         })
+    }
+
+    fn keep(&mut self, keep: Keep) {
+        match keep {
+            Keep::Party(code, Some(party)) => {
+                self.parties.insert(code, *party);
+            }
+            Keep::Party(code, None) => {
+                self.parties.remove(&code);
+            }
+            Keep::Contacts(_, owner, contacts) => {
+                self.contacts.insert(owner, *contacts);
+            }
+        }
     }
 
     pub fn remembered(&self) -> Remembered {
         let mut remembered = Remembered::default();
         remembered.journal = self.journal.clone();
+        remembered.parties = self.parties.values().cloned().collect();
+        remembered.contacts = self.contacts.clone().into_iter().collect();
         for &id in self.results.keys() {
             remembered.journal.remove(id);
         }

@@ -1,55 +1,115 @@
 //! The real gateway, lobby and rooms with the real client sessions, run from a seed on a network that fails in every way.
 //!
 //! `TILEDUEL_SEEDS=50000 cargo test --release --test simulation` runs more than the usual few hundred seeds.
+//! `TILEDUEL_TRACE=16` runs that seed alone, and prints all that crosses its links.
 
 mod agenda;
+mod agreement;
+mod blocks;
 mod checks;
 mod database;
+mod ending;
+mod faults;
+mod friend;
 mod network;
+mod parties;
 mod server;
+mod tally;
 mod traffic;
 mod visitor;
 mod world;
 
-use checks::Tally;
+use tally::{Count, Tally};
 use tileduel_shared::Game;
-use world::{Conditions, World};
+use world::Company::{Friends, Strangers};
+use world::{Company, Conditions, World};
+
+fn seeds() -> u64 {
+    std::env::var("TILEDUEL_SEEDS").map_or(300, |seeds| seeds.parse().expect("TILEDUEL_SEEDS is a number"))
+}
+
+/// Runs hostile worlds, of which each hundred must hold more than so many of each thing.
+fn run_hostile(company: Company, seeds: u64, least_in_100: &[(Count, u64)]) {
+    if let Ok(seed) = std::env::var("TILEDUEL_TRACE") {
+        let world = World::new(seed.parse().expect("TILEDUEL_TRACE is a seed"), company, Conditions::Hostile);
+        return println!("{:#?}", world.traced().run().expect("the seed passes"));
+    }
+    let mut all = Tally::default();
+    let mut faults = Vec::new();
+    for seed in 0..seeds {
+        match World::new(seed, company, Conditions::Hostile).run() {
+            Ok(tally) => all.add(&tally),
+            Err(fault) => faults.push(format!("seed {seed}: {fault}")),
+        }
+    }
+    println!("{seeds} seeds: {all:#?}");
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    for &(count, least) in least_in_100 {
+        assert!(all.of(count) * 100 > least * seeds, "too few {count:?}");
+    }
+}
+
+fn first_fault(company: Company, conditions: Conditions) -> String {
+    (0..300).find_map(|seed| World::new(seed, company, conditions).run().err()).expect("the planted bug is found")
+}
 
 #[test]
 fn every_match_has_one_result_that_all_agree_on_and_nothing_is_left_behind() {
-    let seeds = std::env::var("TILEDUEL_SEEDS").map_or(300, |seeds| seeds.parse().unwrap());
-    let mut all = Tally::default();
-    for seed in 0..seeds {
-        all.add(World::new(seed, Conditions::Hostile).run().unwrap_or_else(|fault| panic!("seed {seed}: {fault}")));
-    }
-    println!("{seeds} seeds: {all:#?}");
-    assert!(all.matches > 2 * seeds && all.resumed > seeds / 4);
-    assert!(all.stalls > seeds / 4 && all.late_ends > seeds / 20 && all.renamed > seeds / 50);
-    assert!(all.by_invite > seeds / 10 && all.across_versions > seeds / 2);
-    assert!(all.chat_lines > 10 * seeds && all.lobby_changes > 10 * seeds && all.delayed > 100 * seeds);
+    use Count::*;
+    let matches = [(Duels, 200), (Resumed, 25), (Stalls, 25), (LateEnds, 5), (ByInvite, 10), (AcrossVersions, 50)];
+    let lobby = [(Renamed, 2), (ChatLines, 1_000), (LobbyChanges, 1_000), (Delayed, 10_000)];
+    run_hostile(Strangers, seeds(), &[&matches[..], &lobby].concat());
+}
+
+#[test]
+fn parties_royales_challenges_and_blocks_hold_through_every_fault() {
+    use Count::*;
+    let royales = [(Royales, 50), (RoyalesWithSleeper, 10), (RoyalesResumed, 50), (RoyalesOnTv, 5)];
+    let parties = [(PartyMatches, 50), (PartiesRestored, 50), (MembersCompared, 100)];
+    let people = [(ChallengesAccepted, 10), (Blocks, 10), (FollowedMatches, 20)];
+    run_hostile(Friends, seeds() / 3, &[&royales[..], &parties, &people].concat());
 }
 
 #[test]
 fn it_catches_a_database_that_confirms_before_it_has_written() {
-    let fault = (0..300).find_map(|seed| World::new(seed, Conditions::HastyDatabase).run().err()).unwrap();
+    let fault = first_fault(Strangers, Conditions::HastyDatabase);
     assert!(fault.contains("was told"), "{fault}");
 }
 
 #[test]
+fn it_catches_a_database_that_forgets_parties() {
+    let fault = first_fault(Friends, Conditions::ForgetfulDatabase);
+    assert!(fault.contains("a party's code"), "{fault}");
+}
+
+#[test]
 fn it_catches_parts_that_hear_each_other_out_of_order() {
-    assert!((0..300).any(|seed| World::new(seed, Conditions::Disordered).run().is_err()));
+    assert!((0..300).any(|seed| World::new(seed, Strangers, Conditions::Disordered).run().is_err()));
+}
+
+/// Plays so many worlds of each game of slides, and of each game of swaps.
+fn assert_few_corrections(company: Company, of_slides: usize, of_swaps: usize) {
+    for &game in Game::ALL {
+        let mut all = Tally::default();
+        let worlds = if game.merging().is_some() { of_slides } else { of_swaps };
+        for seed in (0..).filter(|&seed| World::game_of(seed) == game).take(worlds) {
+            all.add(&World::new(seed, company, Conditions::Distant).run().expect("there is no fault"));
+        }
+        let [moves, corrections] = [Count::Moves, Count::Corrections].map(|count| all.of(count));
+        println!("{game}: {corrections} corrections in {moves} moves");
+        assert!(moves > 2_000 && corrections * 200 < moves);
+        assert_eq!(all.of(Count::Royales) > 0, company == Friends);
+    }
 }
 
 #[test]
 fn at_300_ms_with_jitter_fewer_than_one_move_in_200_is_corrected() {
-    for &game in Game::ALL {
-        let mut all = Tally::default();
-        let matches = if game.merging().is_some() { 8 } else { 20 };
-        for seed in (0..).filter(|&seed| World::game_of(seed) == game).take(matches) {
-            all.add(World::new(seed, Conditions::Distant).run().unwrap());
-        }
-        assert!(all.moves > 2_000 && all.corrections * 200 < all.moves, "{game}: {} of {}", all.corrections, all.moves);
-    }
-    let is_counted = (0..50).any(|seed| World::new(seed, Conditions::Hostile).run().unwrap().corrections > 0);
-    assert!(is_counted, "stalls must cause corrections, or the count proves nothing");
+    assert_few_corrections(Strangers, 8, 20);
+    let corrections = |seed| World::new(seed, Strangers, Conditions::Hostile).run().unwrap().of(Count::Corrections);
+    assert!((0..50).any(|seed| corrections(seed) > 0), "stalls must cause corrections, or the count proves nothing");
+}
+
+#[test]
+fn a_royale_is_predicted_as_well_as_a_duel() {
+    assert_few_corrections(Friends, 3, 8);
 }

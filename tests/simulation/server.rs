@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::mem::Discriminant;
 
 use tileduel_client::internals::LinkEvent;
-use tileduel_server::internals::{Effect, Envelope, Job, PeerId, Recipients, RoomId, Router, SocketEvent};
+use tileduel_server::internals::{Effect, Envelope, Job, Keep, PeerId, Recipients, RoomId, Router, SocketEvent};
 use tileduel_server::{Settings, Stop};
 use tileduel_shared::protocol::{Encoding, Lobby, decode, encode};
 
@@ -32,7 +32,6 @@ pub struct Server {
     stored_at: u64,
     pub database: Database,
     pub traffic: Traffic,
-    pub kills: Vec<u64>,
     pub delayed: u64,
 }
 
@@ -46,7 +45,6 @@ impl Server {
             stored_at: 0,
             database: Database::default(),
             traffic: Traffic::default(),
-            kills: Vec::new(),
             delayed: 0,
         }
     }
@@ -74,6 +72,7 @@ impl Server {
         if self.delay_ms > 0 {
             router.let_caller_carry();
         }
+        self.traffic.faults.starts.push(agenda.now);
         self.running = Some(Running { router, started: agenda.now });
     }
 
@@ -102,7 +101,7 @@ impl Server {
         }
     }
 
-    pub fn take(&mut self, step: ServerStep) -> Result<(), String> {
+    pub fn take(&mut self, step: ServerStep, now: u64) -> Result<(), String> {
         let Some(Running { router, .. }) = &mut self.running else { return Ok(()) };
         match step {
             ServerStep::Carry(envelope) => {
@@ -111,6 +110,9 @@ impl Server {
                 router.on_carried(copy.map_err(|cause| format!("{envelope:?} cannot be read back: {cause}"))?);
             }
             ServerStep::Store(job) => {
+                if let Job::Keep(Keep::Contacts(_, owner, contacts)) = &job {
+                    self.traffic.blocks.note_stored(owner, &contacts.blocked, now);
+                }
                 let is_confirmed = self.conditions == Conditions::HastyDatabase && matches!(job, Job::Record(_));
                 if let Some(answer) = self.database.run(job)?
                     && !is_confirmed
@@ -160,6 +162,9 @@ impl Server {
                 {
                     agenda.plan(agenda.now, Step::InServer(ServerStep::Answer(answer)));
                 }
+                if self.conditions == Conditions::ForgetfulDatabase && matches!(job, Job::Keep(Keep::Party(..))) {
+                    return Ok(());
+                }
                 self.stored_at = self.stored_at.max(agenda.within(400));
                 agenda.plan(self.stored_at, Step::InServer(ServerStep::Store(job)));
             }
@@ -180,14 +185,14 @@ impl Server {
 
     /// As on SIGSTOP, or when its machine sleeps.
     pub fn stall(&mut self, ms: u64, agenda: &mut Agenda) {
-        self.traffic.stalls.push(agenda.now..agenda.now + ms);
+        self.traffic.faults.stalls.push(agenda.now..agenda.now + ms);
         agenda.stall_server(agenda.now + ms);
     }
 
     /// The database answers nothing for a while.
     pub fn freeze_database(&mut self, agenda: &mut Agenda) {
         self.stored_at = self.stored_at.max(agenda.within(9_000));
-        self.traffic.outages.push(agenda.now..self.stored_at);
+        self.traffic.faults.outages.push(agenda.now..self.stored_at);
     }
 
     /// As on SIGTERM: the parts hear each other out, and the database takes all that it was given.
@@ -198,7 +203,7 @@ impl Server {
                 break;
             }
             for step in on_their_way {
-                self.take(step)?;
+                self.take(step, agenda.now)?;
             }
             self.carry_out(network, agenda)?;
         }
@@ -217,7 +222,7 @@ impl Server {
 
     pub fn kill(&mut self, network: &mut Network, agenda: &mut Agenda) {
         self.running = None;
-        self.kills.push(agenda.now);
+        self.traffic.faults.kills.push(agenda.now);
         agenda.take_server_steps(|_| true);
         for link in 0..network.links.len() {
             if network.links[link].accepted {

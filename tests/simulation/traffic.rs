@@ -1,25 +1,34 @@
 //! What must hold of every message that the server sends, given what that link has said and been sent before.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ops::Range;
 
 use tileduel_server::internals::SocketEvent;
-use tileduel_shared::protocol::{Audience, ClientMessage, Encoding, LiveMatch, ServerMessage, Start, encode};
-use tileduel_shared::versus::rules;
-use tileduel_shared::{MatchId, Text};
+use tileduel_shared::protocol::{
+    Audience, ClientMessage, Encoding, ErrorCode, LiveMatch, OfferEnding, Party, ServerMessage, Start, encode,
+};
+use tileduel_shared::versus::rules::COUNTDOWN;
+use tileduel_shared::{MatchId, Name, Text};
+
+use crate::blocks::Blocks;
+use crate::faults::Faults;
+use crate::parties::Parties;
+use crate::tally::{Count, Tally};
 
 /// A binary frame starts with the number of its kind, and version 1 has this many.
 const KINDS_IN_VERSION_1: u8 = 19;
 
 #[derive(Default)]
-struct LinkRecord {
+pub struct LinkRecord {
     version: u32,
-    welcomed: bool,
-    in_view: Option<MatchId>,
+    /// Once it is welcomed.
+    name: Option<Name>,
+    pub in_view: Option<MatchId>,
     /// It has a seat, and has not been told the result.
-    playing: bool,
+    pub playing: bool,
+    pub party: Option<Party>,
+    has_had_party: bool,
     chat: BTreeSet<String>,
-    lists_asked: u32,
+    pub lists_asked: u32,
 }
 
 #[derive(Default)]
@@ -29,17 +38,14 @@ pub struct Traffic {
     pub begun: BTreeMap<MatchId, u64>,
     /// How long it had run by then, with its countdown. Its players may have been slow to arrive.
     age_when_begun: BTreeMap<MatchId, u32>,
-    pub by_invite: BTreeSet<MatchId>,
-    listed: BTreeSet<MatchId>,
+    by_invite: BTreeSet<MatchId>,
+    pub listed: BTreeSet<MatchId>,
     /// The versions that each match's players spoke.
     versions: BTreeMap<MatchId, BTreeSet<u32>>,
-    pub chat_lines: u64,
-    pub lobby_changes: u64,
-    pub late_ends: u64,
-    pub renamed: u64,
-    /// When the server stood still, and when its database did.
-    pub stalls: Vec<Range<u64>>,
-    pub outages: Vec<Range<u64>>,
+    tally: Tally,
+    parties: Parties,
+    pub blocks: Blocks,
+    pub faults: Faults,
     /// A replay does not say that its result is unsaved, as an `end` does.
     pub replayed_in_outage: BTreeSet<MatchId>,
 }
@@ -50,26 +56,33 @@ impl Traffic {
         match event {
             SocketEvent::Message(ClientMessage::Hello(hello)) => record.version = hello.protocol,
             SocketEvent::Message(ClientMessage::List) => record.lists_asked += 1,
+            SocketEvent::Message(ClientMessage::Block { name }) => {
+                self.blocks.involved.extend(record.name.iter().chain([name]).cloned());
+            }
             _ => {}
         }
     }
 
-    pub fn lists_asked(&self, link: usize) -> u32 {
-        self.links.get(&link).map_or(0, |record| record.lists_asked)
+    pub fn link(&self, link: usize) -> Option<&LinkRecord> {
+        self.links.get(&link)
     }
 
-    pub fn troubled_ms(&self, time: Range<u64>) -> u64 {
-        overlap(&self.stalls, &time) + overlap(&self.outages, &time)
-    }
-
-    pub fn across_versions(&self) -> u64 {
-        self.versions.values().filter(|versions| versions.len() > 1).count() as u64
+    pub fn tally(&self) -> Tally {
+        let mut tally = Tally::default();
+        tally.add(&self.tally);
+        tally.note(Count::ByInvite, self.by_invite.len() as u64);
+        tally.note(Count::AcrossVersions, self.versions.values().filter(|versions| versions.len() > 1).count() as u64);
+        tally.note(Count::Stalls, self.faults.stalls.len() as u64);
+        tally.note(Count::PartyMatches, self.parties.matches.len() as u64);
+        tally.note(Count::PartiesRestored, self.parties.restored.len() as u64);
+        tally.note(Count::Blocks, self.blocks.count());
+        tally
     }
 
     pub fn check_down(&mut self, link: usize, message: &ServerMessage, now: u64) -> Result<(), String> {
         self.check(link, message, now).map_err(|fault| format!("link {link} was sent {fault}: {message:?}"))?;
-        match self.by_invite.intersection(&self.listed).next() {
-            Some(id) => Err(format!("{id} began by invite, and was listed")),
+        match self.by_invite.union(&self.parties.private_matches).find(|id| self.listed.contains(id)) {
+            Some(id) => Err(format!("{id} is private, and was listed")),
             None => Ok(()),
         }
     }
@@ -79,57 +92,111 @@ impl Traffic {
         if record.version < 2 && encode(message, Encoding::Binary)[0] >= KINDS_IN_VERSION_1 {
             return Err("what its version does not know");
         }
+        if let Some(name) = &record.name {
+            self.blocks.check(name, message, &self.faults, now)?;
+        }
         match message {
+            // A block makes a party's code look wrong.
+            ServerMessage::Error { code: ErrorCode::NotFound, message, .. }
+                if self.parties.is_lasting_code_in(message, &self.faults)
+                    && record.name.as_ref().is_some_and(|name| !self.blocks.involved.contains(name)) =>
+            {
+                return Err("a refusal of a party's code");
+            }
             ServerMessage::Error { .. } => {}
             ServerMessage::Welcome(welcome) if welcome.protocol != record.version => return Err("another version"),
-            ServerMessage::Welcome(_) => record.welcomed = true,
-            _ if !record.welcomed => return Err("this before its welcome"),
-            ServerMessage::Start(start) => return self.check_start(link, start, now),
-
-            ServerMessage::Update(update) => {
-                let Some(id) = record.in_view else { return Err("an update before any start") };
-                let time = self.begun[&id]..now;
-                let run_ms = u64::from(self.age_when_begun[&id]) + now - time.start - overlap(&self.stalls, &time);
-                if u64::from(update.at) > run_ms {
-                    return Err("a match time that ran on while the server stood still");
-                }
+            ServerMessage::Welcome(welcome) => record.name = Some(welcome.name.clone()),
+            _ if record.name.is_none() => return Err("this before its welcome"),
+            ServerMessage::Renamed { name } => {
+                record.name = Some(name.clone());
+                self.tally.note(Count::Renamed, true);
             }
-            ServerMessage::End(_) if record.in_view.is_none() => self.late_ends += 1,
-            ServerMessage::Replay { id, .. } if self.outages.iter().any(|outage| outage.contains(&now)) => {
-                self.replayed_in_outage.insert(*id);
+            ServerMessage::Party(party) => {
+                record.party = Some(Party::clone(party));
+                record.has_had_party = true;
+                return self.parties.check(party, &self.faults, now);
             }
-            ServerMessage::Renamed { .. } => self.renamed += 1,
-            ServerMessage::End(end) if record.in_view != Some(end.id) => return Err("the end of another match"),
-            ServerMessage::End(_) | ServerMessage::Left { .. } => record.playing = false,
+            ServerMessage::PartyLeft { .. } => record.party = None,
+            ServerMessage::OfferEnded { from, ending: OfferEnding::Accepted, .. } => {
+                self.tally.note(Count::ChallengesAccepted, record.name.as_ref() == Some(from));
+            }
             ServerMessage::Chat { from, text, audience } => {
-                self.chat_lines += 1;
+                self.tally.note(Count::ChatLines, true);
                 return check_chat(record, from, text, *audience);
             }
             ServerMessage::Matches(lobby) => self.note_listed(&lobby.live),
             ServerMessage::LobbyChanged(changes) => {
-                self.lobby_changes += 1;
+                self.tally.note(Count::LobbyChanges, true);
                 self.note_listed(changes.live.as_deref().unwrap_or_default());
+                self.listed.extend(changes.royales.iter().flatten().map(|royale| royale.id));
+            }
+            _ => return self.check_match_message(link, message, now),
+        }
+        Ok(())
+    }
+
+    fn check_match_message(&mut self, link: usize, message: &ServerMessage, now: u64) -> Result<(), &'static str> {
+        let record = self.links.entry(link).or_default();
+        match message {
+            ServerMessage::Start(start) => return self.check_duel(link, start, now),
+            ServerMessage::Royale(start) => {
+                let age = start.clock_ms + COUNTDOWN - start.starts_in_ms;
+                return self.check_start(link, start.id, start.you.is_some(), age, now);
+            }
+            ServerMessage::Update(update) => return self.check_time(link, update.at, now),
+            ServerMessage::RoyaleUpdate(update) => return self.check_time(link, update.at, now),
+            ServerMessage::End(end) => return self.check_end(link, end.id),
+            ServerMessage::RoyaleEnd(end) => return self.check_end(link, end.id),
+            ServerMessage::Left { .. } | ServerMessage::RoyaleLeft => record.playing = false,
+            ServerMessage::Replay { id, .. } if self.faults.outages.iter().any(|outage| outage.contains(&now)) => {
+                self.replayed_in_outage.insert(*id);
             }
             _ => {}
         }
         Ok(())
     }
 
-    fn check_start(&mut self, link: usize, start: &Start, now: u64) -> Result<(), &'static str> {
-        let record = self.links.entry(link).or_default();
-        record.in_view = Some(start.id);
-        record.playing = start.you.is_some();
-        self.begun.entry(start.id).or_insert(now);
-        self.age_when_begun.entry(start.id).or_insert(start.clock_ms + rules::COUNTDOWN - start.starts_in_ms);
-        if record.playing {
-            self.versions.entry(start.id).or_default().insert(record.version);
+    fn check_duel(&mut self, link: usize, start: &Start, now: u64) -> Result<(), &'static str> {
+        if start.you.is_some() {
+            self.versions.entry(start.id).or_default().insert(self.links[&link].version);
         }
-        // Only an invite leaves a match between two players with accounts unrated.
-        if !start.rated && start.sides.iter().all(|seat| !seat.bot && !seat.name.starts_with("guest-")) {
+        // Outside a party, only an invite leaves a match between two players with accounts unrated.
+        let has_accounts = start.sides.iter().all(|seat| !seat.bot && !seat.name.starts_with("guest-"));
+        if !start.rated && has_accounts && !self.parties.matches.contains(&start.id) {
             self.by_invite.insert(start.id);
-            if !record.playing {
-                return Err("a private match to watch");
-            }
+        }
+        self.check_start(link, start.id, start.you.is_some(), start.clock_ms + COUNTDOWN - start.starts_in_ms, now)
+    }
+
+    fn check_start(&mut self, link: usize, id: MatchId, plays: bool, age: u32, now: u64) -> Result<(), &'static str> {
+        let record = self.links.entry(link).or_default();
+        record.in_view = Some(id);
+        record.playing = plays;
+        self.begun.entry(id).or_insert(now);
+        self.age_when_begun.entry(id).or_insert(age);
+        let is_closed_party = self.parties.private_matches.contains(&id) && !record.has_had_party;
+        if !plays && (is_closed_party || self.by_invite.contains(&id)) {
+            return Err("a private match to watch");
+        }
+        Ok(())
+    }
+
+    fn check_time(&self, link: usize, at: u32, now: u64) -> Result<(), &'static str> {
+        let id = self.links[&link].in_view.ok_or("an update before any start")?;
+        let begun = self.begun[&id];
+        let run_ms = u64::from(self.age_when_begun[&id]) + now - begun - self.faults.stalled_ms(begun..now);
+        if u64::from(at) > run_ms {
+            return Err("a match time that ran on while the server stood still");
+        }
+        Ok(())
+    }
+
+    fn check_end(&mut self, link: usize, id: MatchId) -> Result<(), &'static str> {
+        let record = self.links.entry(link).or_default();
+        match record.in_view {
+            None => self.tally.note(Count::LateEnds, true),
+            Some(in_view) if in_view != id => return Err("the end of another match"),
+            Some(_) => record.playing = false,
         }
         Ok(())
     }
@@ -139,16 +206,12 @@ impl Traffic {
     }
 }
 
-fn overlap(spans: &[Range<u64>], time: &Range<u64>) -> u64 {
-    spans.iter().map(|span| span.end.min(time.end).saturating_sub(span.start.max(time.start))).sum()
-}
-
 /// Each line that a visitor says is unlike any other, and starts with the name that they asked for.
 fn check_chat(record: &mut LinkRecord, from: &str, text: &Text, audience: Audience) -> Result<(), &'static str> {
     if !text.starts_with(from) && !from.starts_with("guest-") {
         return Err("words under another's name");
     }
-    if record.playing && audience != Audience::Match {
+    if record.playing && !matches!(audience, Audience::Match | Audience::Party) {
         return Err("outside chat in the middle of its match");
     }
     // A spectator's line is kept for the players until the end, and so is heard twice by one who has become a player.

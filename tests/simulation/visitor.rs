@@ -2,11 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tileduel_client::internals::{Credentials, Keyring, Request, Session, SessionEvent, Target};
+use tileduel_client::internals::{Credentials, Keyring, MatchView, Request, Session, SessionEvent, Target};
 use tileduel_client::{Address, Store};
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::End;
-use tileduel_shared::{Board, Cell, Direction, Game, InviteCode, MatchId, Mode, Move, Name, Rng, Sides, Text};
+use tileduel_shared::{Board, Cell, Direction, Game, InviteCode, MatchId, Mode, Move, Name, Rng, Text};
+
+use crate::ending::Ending;
+use crate::friend::Friend;
+use crate::tally::{Count, Tally};
 
 #[derive(Clone, Copy)]
 pub struct Habits {
@@ -23,9 +26,29 @@ pub enum Role {
     Spectator,
     /// Sits in the lobby, and only talks.
     Idler,
+    /// Goes to parties, and challenges, stars, blocks and follows the other friends.
+    Friend,
+    /// A friend who never makes a move.
+    Sleeper,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mood {
+    Eager,
+    /// Plays on, and stays where they are.
+    Still,
+    /// Plays on, and leaves all else.
+    Leaving,
+}
+
+pub struct Told {
+    pub id: MatchId,
+    pub ending: Ending,
+    pub unsaved: bool,
 }
 
 pub struct Visitor {
+    number: usize,
     pub role: Role,
     pub session: Session,
     /// The link that they listen to.
@@ -37,14 +60,17 @@ pub struct Visitor {
     credentials: Credentials,
     /// Each match that came into view, and whether it is between built-in bots, which is not recorded.
     pub seen: BTreeMap<MatchId, bool>,
-    pub told: Vec<(End, Sides<Board>)>,
+    pub told: Vec<Told>,
     /// The matches that the server knew nothing of when the link came back.
     pub missed: BTreeSet<MatchId>,
-    pub moves: u64,
-    pub corrections: u64,
-    pub resumed: u64,
+    pub tally: Tally,
+    pub last_party: Option<InviteCode>,
     asked_at: Option<u64>,
     dozes_until: u64,
+}
+
+pub fn name_of(number: usize) -> Name {
+    Name::fitting(&format!("p{number}"))
 }
 
 fn session(credentials: &Credentials, version: u32) -> Session {
@@ -53,9 +79,9 @@ fn session(credentials: &Credentials, version: u32) -> Session {
 
 impl Visitor {
     pub fn new(number: usize, role: Role, version: u32) -> Visitor {
-        let name = Name::fitting(&format!("p{number}"));
-        let credentials = Credentials { guest: role == Role::Spectator, ..Credentials::new(name) };
+        let credentials = Credentials { guest: role == Role::Spectator, ..Credentials::new(name_of(number)) };
         Visitor {
+            number,
             role,
             session: session(&credentials, version),
             link: None,
@@ -66,12 +92,16 @@ impl Visitor {
             seen: BTreeMap::new(),
             told: Vec::new(),
             missed: BTreeSet::new(),
-            moves: 0,
-            corrections: 0,
-            resumed: 0,
+            tally: Tally::default(),
+            last_party: None,
             asked_at: None,
             dozes_until: 0,
         }
+    }
+
+    /// The one that they ask for.
+    pub fn name(&self) -> &Name {
+        &self.credentials.name
     }
 
     /// The program is started again, with the files that it had.
@@ -81,47 +111,71 @@ impl Visitor {
     }
 
     pub fn observe(&mut self) {
-        if let Some(duel) = self.session.duel().filter(|duel| duel.missed) {
-            self.missed.insert(duel.start.id);
+        if let Some(view) = self.session.view().filter(|view| view.is_over() && view.ending().is_none()) {
+            self.missed.insert(view.id());
+        }
+        if let Some(party) = self.session.party() {
+            self.last_party = Some(party.code.clone());
         }
         while let Some(event) = self.session.next_event() {
             self.keyring.serve(&event, &mut self.session, &mut self.store);
-            match (event, self.session.duel()) {
-                (SessionEvent::Started { is_new }, Some(duel)) => {
-                    self.seen.entry(duel.start.id).or_insert(duel.start.sides.iter().all(|seat| seat.bot));
-                    self.resumed += u64::from(!is_new && duel.start.starts_in_ms == 3_000);
-                }
-                (SessionEvent::Ended, Some(duel)) => {
-                    self.corrections += u64::from(duel.timeline.corrections);
-                    if let Some(end) = &duel.end {
-                        self.told.push((end.clone(), Sides::from_fn(|side| duel.view(side).board)));
-                    }
-                }
-                (SessionEvent::Failed(_), _) => self.restart(),
+            match event {
+                SessionEvent::Started { is_new } => self.note_start(is_new),
+                SessionEvent::Ended => self.note_end(),
+                SessionEvent::Failed(_) => self.restart(),
                 _ => {}
             }
         }
     }
 
-    /// Does one thing. Unless `eager`, the visitor starts nothing new. `codes` are the others' open invites.
-    pub fn act(&mut self, habits: Habits, eager: bool, codes: &[InviteCode], now: u64, rng: &mut Rng) {
-        if self.session.name().is_some() && eager && rng.chance(4) {
-            self.session.chat(Text::new(format!("{} says {now}", self.credentials.name)));
+    fn note_start(&mut self, is_new: bool) {
+        let activity = self.session.activity();
+        self.tally.note(Count::FollowedMatches, is_new && activity.followed().is_some());
+        match activity.view() {
+            Some(MatchView::Duel(duel)) => {
+                self.seen.entry(duel.start.id).or_insert(duel.start.sides.iter().all(|seat| seat.bot));
+                self.tally.note(Count::Resumed, !is_new && duel.start.starts_in_ms == 3_000);
+            }
+            Some(MatchView::Royale(royale)) => {
+                self.seen.insert(royale.start.id, false);
+                self.tally.note(Count::RoyalesResumed, !is_new && royale.start.starts_in_ms == 3_000);
+                self.tally.note(Count::RoyalesOnTv, is_new && activity.is_tv());
+            }
+            None => {}
         }
-        if self.role == Role::Idler {
+    }
+
+    fn note_end(&mut self) {
+        let Some(view) = self.session.view() else { return };
+        self.tally.note(Count::Corrections, view.timeline().corrections);
+        self.tally.note(Count::RoyalesEndedUnseen, view.royale().is_some_and(|royale| royale.replay.is_some()));
+        if let Some((ending, state)) = Ending::of_view(view).zip(view.ending()) {
+            self.told.push(Told { id: view.id(), ending, unsaved: state.unsaved });
+        }
+    }
+
+    /// Does one thing. `codes` are those of the invites and parties that the visitor knows of.
+    pub fn act(&mut self, habits: Habits, mood: Mood, codes: &[InviteCode], now: u64, rng: &mut Rng) {
+        let eager = mood == Mood::Eager;
+        if self.session.name().is_some() && eager && rng.chance(4) {
+            self.session.chat(Text::new(format!("{} says {now}", self.name())), habits.game, habits.mode);
+        }
+        if self.role == Role::Idler || now < self.dozes_until {
             return;
         }
         let whim = habits.whims > 0 && rng.below(habits.whims) == 0;
-        match self.session.duel().map(|duel| (duel.is_over(), duel.start.you.map(|you| duel.view(you).board))) {
-            _ if now < self.dozes_until => {}
-            Some((false, Some(_))) if whim && rng.chance(40) => self.dozes_until = now + u64::from(rng.below(35_000)),
-            Some((false, Some(_))) if whim && rng.chance(30) => self.session.leave(),
-            Some((false, Some(_))) if whim => {
-                self.session.resign();
+        let is_friend = matches!(self.role, Role::Friend | Role::Sleeper);
+        if let Some(board) = self.session.view().filter(|view| view.is_at_stake()).and_then(own_board) {
+            return self.play(&board, whim, now, rng);
+        }
+        match self.session.view().map(|view| (view.is_over(), view.is_own())) {
+            _ if mood == Mood::Still => {}
+            _ if is_friend && eager => {
+                Friend { number: self.number, session: &mut self.session, habits, codes, rng }.act()
             }
-            Some((false, Some(board))) => self.moves += u64::from(self.session.play(some_move(&board, rng), now)),
-            Some((false, None)) if !whim && eager => {}
-            Some((true, Some(_))) if eager && rng.chance(60) => {
+            Some((false, true)) if !whim => {}
+            Some((false, false)) if !whim && eager => {}
+            Some((true, true)) if eager && rng.chance(60) => {
                 self.session.offer_rematch();
             }
             Some((true, _)) if rng.chance(70) => {}
@@ -138,9 +192,24 @@ impl Visitor {
         }
     }
 
+    fn play(&mut self, board: &Board, whim: bool, now: u64, rng: &mut Rng) {
+        if self.role == Role::Sleeper {
+            return;
+        }
+        if !whim {
+            self.tally.note(Count::Moves, self.session.play(some_move(board, rng), now));
+        } else if rng.chance(40) {
+            self.dozes_until = now + u64::from(rng.below(35_000));
+        } else if rng.chance(30) {
+            self.session.leave();
+        } else {
+            self.session.resign();
+        }
+    }
+
     fn request(&self, habits: Habits, codes: &[InviteCode], rng: &mut Rng) -> Request {
         let Habits { game, mode, whims, .. } = habits;
-        let follow = Request::Follow { name: Name::fitting(&format!("p{}", rng.below(3))) };
+        let follow = Request::Follow { name: name_of(rng.below(3) as usize) };
         match (self.role, codes.first()) {
             (Role::Spectator, _) if rng.chance(30) => Request::Tv { step: 1 },
             (Role::Spectator, _) => follow,
@@ -151,6 +220,13 @@ impl Visitor {
             _ if rng.chance(5) => follow,
             _ => Request::Seek { game, mode },
         }
+    }
+}
+
+fn own_board(view: &MatchView) -> Option<Board> {
+    match view {
+        MatchView::Duel(duel) => Some(duel.view(duel.start.you?).board),
+        MatchView::Royale(royale) => Some(royale.view(royale.you()?).board),
     }
 }
 

@@ -7,15 +7,26 @@ use tileduel_shared::protocol::{self, ClientMessage};
 use tileduel_shared::{Game, InviteCode, Mode, Rng};
 
 use crate::agenda::{Agenda, Step};
-use crate::checks::{self, Tally};
+use crate::friend::FRIENDS;
 use crate::network::Network;
 use crate::server::Server;
-use crate::visitor::{Habits, Role, Visitor};
+use crate::tally::{Count, Tally};
+use crate::visitor::{Habits, Mood, Role, Visitor};
+use crate::{agreement, checks};
 
 /// How long after the last fault everything must have ended: a stall, a whole match, and the wait for its players.
-const DRAIN_MS: u64 = 480_000;
+const DRAIN_MS: u64 = 540_000;
 /// How long the lobby's last change may take to reach someone, over a link that a fault has stalled.
 const NEWS_WITHIN_MS: u64 = 12_000;
+/// After the last fault, a silent link has been given up by then, and every challenge has lapsed.
+const SETTLED_AFTER_MS: u64 = 45_000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Company {
+    /// They seek, invite and watch, in any protocol version.
+    Strangers,
+    Friends,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Conditions {
@@ -24,6 +35,8 @@ pub enum Conditions {
     HastyDatabase,
     /// Hostile, with a bug planted: envelopes overtake each other.
     Disordered,
+    /// Hostile, with a bug planted: no party is written.
+    ForgetfulDatabase,
     /// Whole Battles at 300 ms round trip with 30 ms of jitter, and no fault.
     Distant,
 }
@@ -36,6 +49,10 @@ pub struct World {
     habits: Habits,
     /// From here on there is no fault, and nobody starts anything.
     calm_at: u64,
+    /// Friends stay where they are until they and the server have been seen to agree.
+    awaits_agreement: bool,
+    tally: Tally,
+    is_traced: bool,
     /// Since when the idler has had the server to themselves.
     alone_since: Option<u64>,
 }
@@ -45,24 +62,23 @@ impl World {
         Game::ALL[seed as usize % Game::ALL.len()]
     }
 
-    pub fn new(seed: u64, conditions: Conditions) -> World {
+    pub fn new(seed: u64, company: Company, conditions: Conditions) -> World {
         let mut rng = Rng::new(seed);
         let game = World::game_of(seed);
         let pace_ms = if game.merging().is_none() { 1_200 } else { 150 + rng.below(400) };
-        let calm_at = 15_000 + u64::from(rng.below(25_000));
-        let (habits, network, delay_ms, roles) = if conditions == Conditions::Distant {
-            (Habits { game, mode: Mode::Battle, whims: 0, pace_ms }, Network::new(135, 31), 0, vec![Role::Player; 2])
+        let calm_at = (15_000 + u64::from(rng.below(25_000))) * if company == Company::Friends { 2 } else { 1 };
+        let (habits, network, delay_ms) = if conditions == Conditions::Distant {
+            (Habits { game, mode: Mode::Battle, whims: 0, pace_ms }, Network::new(135, 31), 0)
         } else {
             let habits = Habits { game, mode: Mode::ALL[rng.below(2) as usize], whims: 30 << rng.below(4), pace_ms };
             let network = Network::new(rng.below(300).into(), 1 + rng.below(150));
-            let roles = [vec![Role::Player; 4], vec![Role::Spectator, Role::Idler]].concat();
-            (habits, network, [0, 3, 40, 150][rng.below(4) as usize], roles)
+            (habits, network, [0, 3, 40, 150][rng.below(4) as usize])
         };
         let mut visitors = Vec::new();
-        for (number, role) in roles.into_iter().enumerate() {
+        for (number, role) in roles(company, conditions).into_iter().enumerate() {
             let version = 1 + rng.below(protocol::VERSION);
             let version = match role {
-                Role::Idler => protocol::VERSION,
+                Role::Idler | Role::Friend | Role::Sleeper => protocol::VERSION,
                 Role::Player => version.max(game.first_protocol()),
                 Role::Spectator => version,
             };
@@ -77,7 +93,23 @@ impl World {
             agenda.plan(2_000, Step::Fault);
         }
         let server = Server::new(conditions, delay_ms);
-        World { agenda, network, server, visitors, habits, calm_at, alone_since: None }
+        let awaits_agreement = company == Company::Friends;
+        World {
+            agenda,
+            network,
+            server,
+            visitors,
+            habits,
+            calm_at,
+            awaits_agreement,
+            tally: Tally::default(),
+            is_traced: false,
+            alone_since: None,
+        }
+    }
+
+    pub fn traced(self) -> World {
+        World { is_traced: true, ..self }
     }
 
     pub fn run(mut self) -> Result<Tally, String> {
@@ -94,17 +126,34 @@ impl World {
                 self.server.carry_out(&mut self.network, &mut self.agenda)?;
             }
         }
-        checks::check(&self.server, &self.visitors)
+        self.tally.add(&checks::check(&self.server, &self.visitors)?);
+        Ok(self.tally)
+    }
+
+    fn trace(&self, step: &Step) {
+        let now = self.agenda.now;
+        let visitor = |link: usize| self.network.links[link].visitor;
+        match step {
+            Step::ToServer(link, event) => println!("{now} p{} link {link} up {event:?}", visitor(*link)),
+            Step::ToClient(link, Some(event)) => println!("{now} p{} link {link} down {event:?}", visitor(*link)),
+            Step::StartServer => {
+                println!("{now} the server starts, after kills at {:?}", self.server.traffic.faults.kills)
+            }
+            _ => {}
+        }
     }
 
     fn take(&mut self, step: Step) -> Result<(), String> {
+        if self.is_traced {
+            self.trace(&step);
+        }
         match step {
             Step::ToServer(_, SocketEvent::Message(ClientMessage::Resync)) => {
                 return Err("a client's copy of its side came apart".into());
             }
             Step::ToServer(link, event) => self.server.on_link(link, event, &mut self.network, &mut self.agenda),
             Step::ToClient(link, event) => self.reach_client(link, event),
-            Step::InServer(step) => self.server.take(step)?,
+            Step::InServer(step) => self.server.take(step, self.agenda.now)?,
             Step::Act(number) => self.act(number)?,
             Step::Fault => self.cause_fault()?,
             Step::StartServer => self.server.start(&mut self.agenda),
@@ -125,27 +174,52 @@ impl World {
     }
 
     fn act(&mut self, number: usize) -> Result<(), String> {
-        let eager = self.agenda.now < self.calm_at;
-        if !eager && self.may_go_home(number)? {
+        let mood = self.mood()?;
+        if mood == Mood::Leaving && self.may_go_home(number)? {
             self.close_link(number);
             return Ok(());
         }
-        let others = self.visitors.iter().enumerate().filter(|&(other, _)| other != number);
-        let codes: Vec<InviteCode> =
-            others.filter_map(|(_, other)| other.session.activity().invite_code().cloned()).collect();
+        let mut codes = Vec::<InviteCode>::new();
+        for (_, other) in self.visitors.iter().enumerate().filter(|&(other, _)| other != number) {
+            codes.extend(other.session.activity().invite_code().cloned());
+            codes.extend(other.session.party().map(|party| party.code.clone()));
+        }
+        codes.extend(self.visitors[number].last_party.clone());
         let visitor = &mut self.visitors[number];
         visitor.session.tick(self.agenda.now);
-        visitor.act(self.habits, eager, &codes, self.agenda.now, &mut self.agenda.rng);
+        visitor.act(self.habits, mood, &codes, self.agenda.now, &mut self.agenda.rng);
         self.attend(number);
         let next = self.agenda.within(self.habits.pace_ms) + u64::from(self.habits.pace_ms / 2);
         self.agenda.plan(next, Step::Act(number));
         Ok(())
     }
 
+    fn mood(&mut self) -> Result<Mood, String> {
+        let now = self.agenda.now;
+        let settled_at = self.calm_at.max(self.agenda.stalled_until) + SETTLED_AFTER_MS;
+        if self.awaits_agreement && now >= settled_at {
+            match agreement::check(&self.server, &self.visitors) {
+                Ok(()) => {
+                    let members = self.visitors.iter().filter(|visitor| visitor.session.party().is_some());
+                    self.tally.note(Count::MembersCompared, members.count() as u64);
+                    self.awaits_agreement = false;
+                }
+                // A match may have ended just now.
+                Err(_) if now < settled_at + NEWS_WITHIN_MS => {}
+                Err(fault) => return Err(fault),
+            }
+        }
+        Ok(match self.awaits_agreement {
+            _ if now < self.calm_at => Mood::Eager,
+            true => Mood::Still,
+            false => Mood::Leaving,
+        })
+    }
+
     /// The idler goes last, and by then must know how the lobby stands without having asked again.
     fn may_go_home(&mut self, number: usize) -> Result<bool, String> {
         let visitor = &self.visitors[number];
-        let Some(link) = visitor.link.filter(|_| visitor.session.is_up() && visitor.session.duel().is_none()) else {
+        let Some(link) = visitor.link.filter(|_| visitor.session.is_up() && visitor.session.view().is_none()) else {
             return Ok(false);
         };
         if visitor.role != Role::Idler {
@@ -159,7 +233,8 @@ impl World {
         if self.agenda.now < *self.alone_since.get_or_insert(self.agenda.now) + NEWS_WITHIN_MS {
             return Ok(false);
         }
-        if *visitor.session.lobby() != lists || self.server.traffic.lists_asked(link) > 1 {
+        let has_polled = self.server.traffic.link(link).is_some_and(|record| record.lists_asked > 1);
+        if *visitor.session.lobby() != lists || has_polled {
             return Err(format!("the idler polled, or sees {:?} where there is {lists:?}", visitor.session.lobby()));
         }
         Ok(true)
@@ -230,5 +305,15 @@ impl World {
             self.agenda.plan(next, Step::Fault);
         }
         Ok(())
+    }
+}
+
+fn roles(company: Company, conditions: Conditions) -> Vec<Role> {
+    use Role::*;
+    match (company, conditions) {
+        (Company::Strangers, Conditions::Distant) => vec![Player; 2],
+        (Company::Strangers, _) => vec![Player, Player, Player, Player, Spectator, Idler],
+        (Company::Friends, Conditions::Distant) => vec![Friend; FRIENDS],
+        (Company::Friends, _) => [vec![Friend; FRIENDS - 1], vec![Sleeper, Player, Spectator, Idler]].concat(),
     }
 }

@@ -1,0 +1,58 @@
+//! What each client must believe once the faults are over, and the news has had time to reach it.
+
+use crate::server::Server;
+use crate::visitor::Visitor;
+
+/// Fails with the first thing that a client and the server, or two clients, see differently.
+pub fn check(server: &Server, visitors: &[Visitor]) -> Result<(), String> {
+    for visitor in visitors {
+        check_visitor(visitor, server, visitors).map_err(|fault| format!("{} {fault}", visitor.name()))?;
+    }
+    Ok(())
+}
+
+fn check_visitor(visitor: &Visitor, server: &Server, visitors: &[Visitor]) -> Result<(), String> {
+    let session = &visitor.session;
+    let link = visitor.link.filter(|_| session.is_up()).and_then(|link| server.traffic.link(link));
+    let Some(link) = link else { return Err("has no link".into()) };
+    let session_of = |name| visitors.iter().map(|other| &other.session).find(|other| other.name() == Some(name));
+    let in_view = session.view().map(|view| view.id());
+
+    if session.party() != link.party.as_ref() {
+        return Err(format!("is in {:?}, and for the server in {:?}", session.party(), link.party));
+    }
+    if let Some(party) = session.party() {
+        for member in &party.members {
+            if member.away || session_of(&member.name).and_then(|other| other.party()) != Some(party) {
+                return Err(format!("and {} differ over {party:?}", member.name));
+            }
+        }
+        if party.live.is_some() && in_view != party.live {
+            return Err(format!("sees {in_view:?} in {party:?}"));
+        }
+    }
+    if link.playing && in_view != link.in_view {
+        return Err(format!("sees {in_view:?}, and has a seat in {:?}", link.in_view));
+    }
+    if let Some(id) = in_view.filter(|_| session.view().is_some_and(|view| !view.is_over()))
+        && (link.in_view != in_view || server.database.results.contains_key(&id))
+    {
+        return Err(format!("waits for {id} to go on"));
+    }
+    if let Some(name) = session.activity().followed()
+        && let Some(theirs) = session_of(name).filter(|other| other.is_at_stake()).and_then(|other| other.view())
+        && server.traffic.listed.contains(&theirs.id())
+        && in_view != Some(theirs.id())
+    {
+        return Err(format!("follows {name}, and does not see {}", theirs.id()));
+    }
+    let social = session.social();
+    let stored = server.database.contacts.get(visitor.name()).cloned().unwrap_or_default();
+    if social.contacts != stored || social.sent.is_some() || !social.received.is_empty() {
+        return Err(format!("has {social:?}, where every challenge has lapsed and the database has {stored:?}"));
+    }
+    if session.awaits_answer() {
+        return Err("still waits for an answer".into());
+    }
+    Ok(())
+}

@@ -1,0 +1,31 @@
+//! When the server failed and how, and what that excuses.
+
+use std::ops::Range;
+
+/// A kill may take what happened in this much time before it, not counting stalls and outages.
+const UNSAVED_MS: u64 = 2_000;
+
+#[derive(Default)]
+pub struct Faults {
+    pub starts: Vec<u64>,
+    pub kills: Vec<u64>,
+    /// When the server stood still, and when its database did.
+    pub stalls: Vec<Range<u64>>,
+    pub outages: Vec<Range<u64>>,
+}
+
+impl Faults {
+    pub fn stalled_ms(&self, time: Range<u64>) -> u64 {
+        overlap(&self.stalls, &time)
+    }
+
+    /// Whether a kill came before the database had to have what happened at this time.
+    pub fn may_have_lost(&self, at: u64) -> bool {
+        let troubled_ms = |kill| self.stalled_ms(at..kill) + overlap(&self.outages, &(at..kill));
+        self.kills.iter().any(|&kill| kill >= at && kill - at < UNSAVED_MS + troubled_ms(kill))
+    }
+}
+
+fn overlap(spans: &[Range<u64>], time: &Range<u64>) -> u64 {
+    spans.iter().map(|span| span.end.min(time.end).saturating_sub(span.start.max(time.start))).sum()
+}
