@@ -17,6 +17,8 @@ mod matches;
 mod operating;
 #[cfg(target_os = "linux")]
 mod outage;
+mod parties;
+mod people;
 mod playing;
 mod privacy;
 mod records;

@@ -9,7 +9,7 @@ use tileduel_shared::replay::Replay;
 use tileduel_shared::{Board, MatchId, Side, Sides};
 
 use crate::records::{dial, profile};
-use crate::rig::{BINARY, FirstRelease, Home, Host, Peer, Seated, awaited, databases, eventually};
+use crate::rig::{BINARY, FirstRelease, Home, Host, Peer, Seated, awaited, databases};
 
 /// Loopback is never banned, so the banned address has to come through a proxy.
 const BEHIND_A_PROXY: [&str; 2] = ["--trusted-proxies", "127.0.0.1"];
@@ -68,7 +68,7 @@ async fn fill(host: &Host, database: &Option<String>) -> (Shown, [Seated; 2]) {
     let records = read_records(host).await;
     assert!(records.bans.contains(BANNED_ADDRESS));
     // The release writes in order, so a journal row that comes after the reader's new name comes after the moves.
-    wait_for_a_journal_row(host, database).await;
+    host.until_next_journal_row(database).await;
     let views = Sides(players.each_ref().map(|player| &player.view));
     let shown = Shown {
         records,
@@ -77,15 +77,6 @@ async fn fill(host: &Host, database: &Option<String>) -> (Shown, [Seated; 2]) {
         scores: views.map(|view| view.score),
     };
     (shown, players)
-}
-
-async fn wait_for_a_journal_row(host: &Host, database: &Option<String>) {
-    let mut db = host.connect_to_database(database).await;
-    let mut rows = async || -> Vec<Vec<u8>> {
-        sqlx::query_scalar("SELECT body FROM journal ORDER BY number").fetch_all(&mut db).await.expect("a table")
-    };
-    let before = rows().await;
-    eventually("the journal was written", async || (rows().await != before).then_some(())).await;
 }
 
 async fn assert_opens_whole(host: &Host, shown: &Shown) {

@@ -6,7 +6,9 @@ use std::process::{Child, ExitStatus, Stdio};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use rustix::process::{Pid, Signal, kill_process};
+use serde_json::{Value, json};
 use sqlx::{AnyConnection, AssertSqlSafe, Connection};
+use tileduel_shared::protocol::VERSION;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::{Home, Peer, eventually};
@@ -85,8 +87,22 @@ impl Host {
         self.home.run(&[&["admin", "--data", "data"], args].concat(), "")
     }
 
+    /// In protocol version 1.
     pub async fn join(&self, name: &str) -> Peer {
-        Peer::dial(&self.address, &[]).await.expect("it is let in").named(name).await
+        self.join_with(json!({ "name": name })).await
+    }
+
+    pub async fn join_newest(&self, name: &str) -> Peer {
+        self.join_with(json!({ "name": name, "protocol": VERSION })).await
+    }
+
+    /// Connects again with a peer's token, in the newest protocol version.
+    pub async fn return_as(&self, peer: &Peer) -> Peer {
+        self.join_with(json!({ "name": "x", "token": peer.token, "protocol": VERSION })).await
+    }
+
+    async fn join_with(&self, hello: Value) -> Peer {
+        Peer::dial(&self.address, &[]).await.expect("it is let in").with_hello(hello).await
     }
 
     /// The whole answer to a GET.
@@ -115,6 +131,15 @@ impl Host {
 
     pub async fn refusals(&self, limit: &str) -> u64 {
         self.metric(&format!("refusals_total{{limit=\"{limit}\"}}")).await
+    }
+
+    pub async fn until_next_journal_row(&self, database: &Option<String>) {
+        let mut db = self.connect_to_database(database).await;
+        let mut rows = async || -> Vec<Vec<u8>> {
+            sqlx::query_scalar("SELECT body FROM journal ORDER BY number").fetch_all(&mut db).await.expect("a table")
+        };
+        let before = rows().await;
+        eventually("the journal was written", async || (rows().await != before).then_some(())).await;
     }
 
     pub async fn connect_to_database(&self, database: &Option<String>) -> AnyConnection {

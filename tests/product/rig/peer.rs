@@ -110,6 +110,11 @@ impl Peer {
         }
     }
 
+    /// The next message of this name, as JSON.
+    pub async fn json(&mut self, name: &str) -> Value {
+        self.until(|message| json!(message).get(name).cloned()).await
+    }
+
     /// Everything that the server has sent so far.
     pub async fn drain(&mut self) -> Vec<ServerMessage> {
         self.send(json!({"ping": {"sent": 7}}));
