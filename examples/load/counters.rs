@@ -19,6 +19,11 @@ pub struct Counters {
     /// Messages of any kind, and their bytes without WebSocket framing.
     pub messages: u64,
     pub bytes: u64,
+    /// What players read, with WebSocket framing: in all, and the most that one did in a second of a match.
+    pub framed_bytes: u64,
+    pub busiest_second: u64,
+    /// What the hosts of parties would have read in JSON.
+    pub hosts_json_bytes: u64,
 }
 
 impl Counters {

@@ -52,6 +52,11 @@ impl Figure {
         Figure { name: name.into(), value, unit, against: None, target: None }
     }
 
+    /// Says what it is a figure of, in a table that has several alike.
+    pub fn of(self, subject: impl std::fmt::Display) -> Figure {
+        Figure { name: format!("{subject}: {}", self.name), ..self }
+    }
+
     pub fn against(self, name: impl Into<String>, value: f64) -> Figure {
         // Nothing against nothing is no change.
         let ratio = if self.value == value { 1.0 } else { self.value / value };

@@ -18,6 +18,7 @@ mod player;
 mod rounds;
 mod schedule;
 mod script;
+mod seat;
 mod server;
 mod timestamped;
 mod workloads;

@@ -1,11 +1,11 @@
-//! A tileduel player who makes valid moves in 2048 Battles, one match after another.
+//! A tileduel player who makes valid moves in Battles, one match after another.
 
-use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage, Start};
-use tileduel_shared::tiles::Merging;
-use tileduel_shared::{Board, Direction, Game, Mode, Move, Secret, Side, Update};
+use tileduel_shared::protocol::{self, ClientMessage, Encoding, Hello, ServerMessage};
+use tileduel_shared::versus::royale::MOST_PLAYERS;
+use tileduel_shared::{Game, InviteCode, Mode, Secret, Update};
+use tokio::sync::OnceCell;
 
 use crate::Result;
 use crate::connection::{decode, encode, unless_refused};
@@ -13,6 +13,7 @@ use crate::counters::Counters;
 use crate::endpoint::Endpoint;
 use crate::schedule::Schedule;
 use crate::script::{Client, Script};
+use crate::seat::Seat;
 
 pub const SEEK: ClientMessage = ClientMessage::Seek { game: Game::Classic, mode: Mode::Battle };
 
@@ -26,17 +27,9 @@ pub struct Player {
     /// What it sends when a match ends.
     again: ClientMessage,
     seat: Option<Seat>,
-}
-
-struct Seat {
-    side: Side,
-    /// When match time is zero.
-    origin: Instant,
-    latest: Update,
-    /// The match time from which moves count.
-    unlocked_at: u32,
-    seq: u32,
-    unanswered: VecDeque<(u32, Instant)>,
+    /// Its party is not full yet.
+    is_gathering: bool,
+    is_host: bool,
 }
 
 impl Player {
@@ -51,23 +44,69 @@ impl Player {
         if !in_match {
             connection.send(encode(&first)).await?;
         }
-        Ok(Client::acting(connection, Player { again, seat: None }, schedule))
+        Ok(Client::acting(connection, Player { again, seat: None, is_gathering: false, is_host: false }, schedule))
+    }
+
+    /// Logs in, and joins the party of this code. The first to come opens it.
+    pub async fn join_party(
+        endpoint: Endpoint,
+        hello: Hello,
+        game: Game,
+        code: &OnceCell<InviteCode>,
+        schedule: Schedule,
+    ) -> Result<Client> {
+        let (mut connection, _) = endpoint.log_in(hello).await?;
+        let mut is_host = false;
+        let opening = code.get_or_try_init(|| async {
+            is_host = true;
+            match connection.ask(&ClientMessage::OpenParty { game, mode: Mode::Battle, public: false }).await? {
+                ServerMessage::Party(party) => Result::Ok(party.code),
+                other => Err(format!("{other:?} is no party").into()),
+            }
+        });
+        let code = opening.await?.clone();
+        if !is_host {
+            connection.send(encode(&ClientMessage::Join { code })).await?;
+        }
+        let player = Player { again: ClientMessage::Ready, seat: None, is_gathering: true, is_host };
+        Ok(Client::acting(connection, player, schedule))
+    }
+
+    fn on_update(&mut self, side: usize, update: Update, bytes: usize, arrived: Instant, counters: &mut Counters) {
+        let Some(seat) = &mut self.seat else { return };
+        counters.note_update(bytes);
+        if side == seat.side {
+            seat.on_own_update(update, arrived, counters);
+        }
     }
 }
 
 impl Script for Player {
     fn on_frame(&mut self, frame: &[u8], arrived: Instant, counters: &mut Counters) -> Result<Option<Vec<u8>>> {
-        match unless_refused(decode(frame)?)? {
-            ServerMessage::Start(start) => self.seat = Seat::new(&start),
+        let message = unless_refused(decode(frame)?)?;
+        counters.framed_bytes += framed(frame);
+        if self.is_host {
+            counters.hosts_json_bytes += framed(&protocol::encode(&message, Encoding::Json));
+        }
+        if let Some(seat) = &mut self.seat {
+            seat.note_traffic(framed(frame), arrived, counters);
+        }
+        match message {
+            ServerMessage::Start(start) => self.seat = Seat::in_duel(&start),
+            ServerMessage::Royale(start) => self.seat = Seat::in_royale(&start),
             ServerMessage::Update(update) => {
-                if let Some(seat) = &mut self.seat {
-                    counters.note_update(frame.len());
-                    seat.on_update(update, arrived, counters);
-                }
+                self.on_update(update.side as usize, update, frame.len(), arrived, counters)
             }
-            ServerMessage::End(_) => {
+            ServerMessage::RoyaleUpdate(update) => {
+                self.on_update(update.side.into(), update.into_update(), frame.len(), arrived, counters);
+            }
+            ServerMessage::End(_) | ServerMessage::RoyaleEnd(_) => {
                 self.seat = None;
                 return Ok(Some(encode(&self.again)));
+            }
+            ServerMessage::Party(party) if self.is_gathering && party.members.len() == MOST_PLAYERS => {
+                self.is_gathering = false;
+                return Ok(Some(encode(&ClientMessage::Ready)));
             }
             _ => {}
         }
@@ -81,48 +120,7 @@ impl Script for Player {
     }
 }
 
-impl Seat {
-    fn new(start: &Start) -> Option<Seat> {
-        let side = start.you?;
-        let latest = start.sides[side].view(side);
-        let resumes = Instant::now() + Duration::from_millis(start.starts_in_ms.into());
-        let origin = resumes.checked_sub(Duration::from_millis(start.clock_ms.into()))?;
-        Some(Seat { side, origin, unlocked_at: start.clock_ms, seq: latest.seq, latest, unanswered: VecDeque::new() })
-    }
-
-    fn on_update(&mut self, update: Update, arrived: Instant, counters: &mut Counters) {
-        if update.side != self.side {
-            return;
-        }
-        if let Some((_, sent)) = self.unanswered.pop_front_if(|(seq, _)| *seq == update.seq) {
-            counters.note_answer(sent, arrived);
-            counters.effective += u64::from(update.played.is_some());
-        }
-        self.unlocked_at = update.at + update.locked_ms;
-        self.latest = update;
-    }
-
-    /// Like a person, it sits out the countdown and the pause after a jam.
-    fn play(&mut self) -> Option<ClientMessage> {
-        let now = Instant::now();
-        let at = now.checked_duration_since(self.origin)?.as_millis() as u32;
-        if at < self.unlocked_at || self.latest.status.done {
-            return None;
-        }
-        let played = greedy_move(self.latest.board)?;
-        self.seq += 1;
-        self.unanswered.push_back((self.seq, now));
-        Some(ClientMessage::Play { seq: self.seq, played, at: Some(at) })
-    }
-}
-
-/// The slide that scores most. It is cheap, and still builds the tiles that send stones.
-fn greedy_move(board: Board) -> Option<Move> {
-    let Board::Tiles(grid) = board else { return None };
-    let slides = Direction::ALL.into_iter().filter_map(|direction| {
-        let (_, points) = grid.slide(Merging::Once, direction)?;
-        Some((direction, points))
-    });
-    let (best, _) = slides.max_by_key(|&(_, points)| points)?;
-    Some(Move::Slide(best))
+/// The size of a message with the header of its WebSocket frame.
+fn framed(message: &[u8]) -> u64 {
+    message.len() as u64 + if message.len() < 126 { 2 } else { 4 }
 }
