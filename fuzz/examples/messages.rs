@@ -2,7 +2,9 @@
 #![no_main]
 
 use tileduel_client::internals::{Credentials, LinkEvent, Session, Target};
-use tileduel_shared::protocol::{ClientMessage, Encoding, ServerMessage, Welcome, decode, encode, hello_version};
+use tileduel_shared::protocol::{
+    ClientMessage, Encoding, ServerMessage, VERSION, Welcome, decode, encode, hello_version,
+};
 use tileduel_shared::{Cell, Direction, Move, Name, Secret, Text};
 
 libfuzzer_sys::fuzz_target!(|frame: &[u8]| {
@@ -21,7 +23,8 @@ libfuzzer_sys::fuzz_target!(|frame: &[u8]| {
 fn give_to_session(message: ServerMessage) {
     let name = Name::fitting("ana");
     let mut session = Session::new(Target::InProcess, Credentials::new(name.clone()));
-    let welcome = Welcome { protocol: 1, name, token: Secret::new(""), motd: Some(Text::default()), in_match: true };
+    let welcome =
+        Welcome { protocol: VERSION, name, token: Secret::new(""), motd: Some(Text::default()), in_match: true };
     for message in [ServerMessage::Welcome(welcome), message] {
         session.on_link(LinkEvent::Message(Box::new(message)), 0);
     }
