@@ -18,13 +18,11 @@ fn can_open(file: &[u8], known: &Vocabulary) -> bool {
 /// Whether a message came with version 2.
 fn is_of_version_2(message: &ServerMessage) -> bool {
     use ServerMessage::*;
-    match message {
-        LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. } => true,
-        Party(_) | PartyLeft { .. } | Chat { audience: Audience::Party, .. } => true,
-        Royale(_) | RoyaleUpdate(_) | RoyaleAttack(_) | RoyaleExit { .. } | RoyaleEnd(_) | RoyaleLeft => true,
-        Offering(_) | Offered(_) | OfferEnded { .. } | Contacts(_) | People(_) | Following { .. } => true,
-        _ => false,
-    }
+    matches!(message, LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. })
+        || matches!(message, Party(_) | PartyLeft { .. } | Chat { audience: Audience::Party, .. })
+        || matches!(message, Royale(_) | RoyaleUpdate(_) | RoyaleAttack(_) | RoyaleExit { .. })
+        || matches!(message, RoyaleEnd(_) | RoyaleLeft)
+        || matches!(message, Offering(_) | Offered(_) | OfferEnded { .. } | Contacts(_) | People(_) | Following { .. })
 }
 
 /// A message as a client with this vocabulary can take it, or `None` if it has no use for it.
