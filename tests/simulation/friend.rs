@@ -39,7 +39,7 @@ impl Friend<'_> {
             (Some(_), _) => {}
             _ if self.session.awaits_answer() => {}
             (None, Some(code)) => self.session.request(Request::Join { code: code.clone() }),
-            (None, None) if self.number == 0 => self.session.request(Request::OpenParty { game, mode }),
+            (None, None) if self.number == 0 => self.session.request(Request::OpenParty { game, mode, public: false }),
             (None, None) => {}
         }
     }
@@ -79,7 +79,9 @@ impl Friend<'_> {
             (0..40, Some(from), _) => format!("/accept {from}"),
             (40..50, Some(from), _) => format!("/decline {from}"),
             (0..60, _, Some(code)) => return self.session.request(Request::Join { code }),
-            (0..20 | 60..62, ..) => return self.session.request(Request::OpenParty { game, mode }),
+            (0..20 | 60..62, ..) => {
+                return self.session.request(Request::OpenParty { game, mode, public: self.rng.chance(50) });
+            }
             (62..65, ..) => {
                 let players = 3 + self.rng.below(3) as u8;
                 return self.session.request(Request::ChallengeBots { game, mode, level: Level::ALL[0], players });
