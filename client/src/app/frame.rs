@@ -63,7 +63,8 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
 
 /// The challenge that has waited longest. It takes no key until the player turns to it.
 fn draw_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, header: Rect) {
-    let Some(standing) = context.session.as_ref().and_then(|session| session.social().received.first()) else { return };
+    let session = context.session.as_ref().filter(|session| session.is_up());
+    let Some(standing) = session.and_then(|session| session.social().received.first()) else { return };
     let Offer { from, game, mode, .. } = &standing.offer;
     let key = context.keymap.label(Action::Answer);
     let (words, width) = match screen.is_game() {

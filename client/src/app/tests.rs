@@ -2,9 +2,13 @@
 
 mod behaviour;
 mod blast;
+mod company;
 mod explaining;
+mod parties;
+mod people;
 mod returning;
 mod rig;
+mod royale;
 mod settings;
 mod slips;
 
@@ -49,8 +53,9 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ("help", home().keys("?")),
         ("help_gems", home().keys("?\t")),
         ("help_blast", home().keys("?\t\t")),
-        ("help_words", home().keys("?\t\t\t")),
-        ("help_keys", home().keys("?\t\t\t\t")),
+        ("help_friends", home().keys("?\t\t\t")),
+        ("help_words", home().keys("?\t\t\t\t")),
+        ("help_keys", home().keys("?\t\t\t\t\t")),
         ("key_settings", home().keys("ssssss\nssssss\n")),
         ("hosting_settings", home().keys("ssssss\nsssssss\n")),
         ("records", home().keys("sssssss\n")),
@@ -99,6 +104,44 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
         ("viewer", Rig::new(Launch::Replay(Box::new(replay()))).keys("\n.")),
         ("sprint", Rig::new(Launch::Sprint(Game::Classic))),
     ]
+    .into_iter()
+    .chain(screens_with_company())
+    .collect()
+}
+
+fn screens_with_company() -> Vec<(&'static str, Rig)> {
+    use company::*;
+    let mut evening = party(4, "ana");
+    evening["members"][2]["away"] = json!(true);
+    evening["table"] = json!([
+        {"name": "bo", "played": 3, "wins": 2, "points": 7},
+        {"name": "Agate (bot 2)", "played": 1, "wins": 1, "points": 4},
+        {"name": "ana", "played": 3, "wins": 0, "points": 2},
+        {"name": "pat", "played": 1, "wins": 0, "points": 0},
+    ]);
+    let listed = json!({"lobby_changed": {
+        "parties": [{"code": CODE, "host": "cy", "game": "blast", "mode": "battle", "members": 5}],
+        "royales": [{"id": "k3x9q2", "game": "2048", "mode": "race", "first": "bo", "players": 8}],
+        "live_count": 1,
+        "online_count": 3,
+    }});
+    let found =
+        json!({"people": {"search": "", "found": [online("bo", "playing"), online("Зоя", "idle")], "count": 2}});
+    let contacts = json!({"contacts": {"starred": ["bo", "pat"], "blocked": ["gus"], "offers_from": "starred"}});
+    let tiles = royale(Game::Classic, Mode::Battle, 16, 40);
+    let over = finished(tiles.clone());
+    vec![
+        ("lobby_with_company", in_lobby().receive(listed).receive(offer_from("bo"))),
+        ("people", in_lobby().receive(contacts).keys("e").receive(found)),
+        ("player", in_lobby().receive(offer_from("bo")).keys("g")),
+        ("party", in_party(&evening).receive(json!({"chat": {"from": "bo", "text": "again?", "audience": "party"}}))),
+        ("party_of_16", in_party(&party(16, "bo"))),
+        ("royale_2048", in_royale(&tiles, Some(0))),
+        ("royale_blast", in_royale(&royale(Game::Blast, Mode::Battle, 4, 6), Some(0))),
+        ("royale_spectator", in_royale(&royale(Game::Chain, Mode::Race, 7, 30), None)),
+        ("royale_result", in_royale(&tiles, Some(0)).receive(royale_end(&over)).wait(2_000)),
+        ("royale_viewer", Rig::new(Launch::Replay(Box::new(royale_replay(&over)))).keys("\n.")),
+    ]
 }
 
 #[test]
@@ -106,7 +149,7 @@ fn each_screen_matches_its_snapshot() {
     // A sprint's board is random.
     for (name, mut rig) in every_screen().into_iter().filter(|&(name, _)| name != "sprint") {
         insta::assert_snapshot!(name, rig.text());
-        if ["battle_2048", "battle_match3", "battle_blast", "result"].contains(&name) {
+        if ["battle_2048", "battle_match3", "battle_blast", "result", "royale_2048"].contains(&name) {
             insta::assert_snapshot!(format!("{name}_large"), rig.resized(200, 55).text());
         }
     }
@@ -155,7 +198,7 @@ fn mono_has_no_colour_and_ascii_has_nothing_else() {
 #[test]
 fn no_run_of_keys_and_clicks_makes_a_screen_panic() {
     let mut rng = tileduel_shared::Rng::new(1);
-    let keys = Vec::from_iter("wasdwasd\n\n\t~?ynmrvbuiopfc[],.t".chars());
+    let keys = Vec::from_iter("wasdwasd\n\n\t~?ynmrvbuiopfceg/[],.t".chars());
     for (name, mut rig) in every_screen() {
         for _ in 0..60 {
             let at = Position::new(rng.below(80) as u16, rng.below(23) as u16);

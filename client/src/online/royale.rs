@@ -61,6 +61,12 @@ impl Royale {
         !self.is_over() && self.you().is_some_and(|you| self.start.exits.of(you).is_none())
     }
 
+    /// Whether it goes on with nobody in it but built-in bots.
+    pub fn is_left_to_bots(&self) -> bool {
+        let mut seats = self.start.sides.iter().zip(&self.start.exits.0);
+        !self.is_over() && seats.all(|(seat, exit)| exit.is_some() || built_in_level(&seat.name).is_some())
+    }
+
     /// The level of the built-in bots, if the player is up against nobody else.
     pub fn opponent_level(&self) -> Option<Level> {
         let you = self.you()?;

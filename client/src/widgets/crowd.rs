@@ -165,7 +165,7 @@ impl Crowd {
         let name = |side: usize| short_name(&self.players[side].name);
         let turns_in = TARGET_EVERY - time % TARGET_EVERY;
         let next = self.target(side, time.saturating_add(turns_in)).filter(|&next| next != target);
-        let then = next.map(|next| format!(", in {} s {}", turns_in.div_ceil(1000), name(next))).unwrap_or_default();
+        let then = next.map(|next| format!(" ({} in {} s)", name(next), turns_in.div_ceil(1000))).unwrap_or_default();
         let lead = if is_you { "You attack " } else { "Attacks " };
         canvas.spans(row(line, 0), &[(lead, theme.dim), (name(target), theme.accent), (&then, theme.dim)]);
     }

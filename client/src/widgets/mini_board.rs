@@ -66,7 +66,7 @@ impl MiniBoard<'_> {
         };
         canvas.fill(line, " ", style);
         let standing = if has_stopped { String::new() } else { self.standing(line.width >= 13) };
-        let own_style = if self.goal.is_battle() { theme.bad } else { theme.good };
+        let own_style = if self.goal == Goal::Lives || self.is_in_danger() { theme.bad } else { theme.good };
         let rest = canvas.right(line, &standing, if self.mark.is_some() { style } else { own_style });
         // A heart parts the name from the figure as well as a space would.
         let rest = Rect { width: (rest.width + u16::from(self.goal.is_battle())).min(line.width), ..rest };

@@ -62,7 +62,7 @@ fn a_bot_is_offered_after_ten_seconds_and_declining_keeps_the_place() {
 #[test]
 fn a_match_rings_the_bell_and_muting_hides_its_chat() {
     let mut rig = Rig::in_match(&played(Game::Classic, Mode::Race, 0), Some(Side::First), 0);
-    assert!(rig.app.take_commands().iter().any(|command| matches!(command, Command::Bell)));
+    assert!(rig.rang_the_bell());
     let mut rig = rig.receive(json!({"chat": {"from": "bo", "text": "too slow", "audience": "match"}}));
     assert!(rig.text().contains("bo: too slow"));
     assert!(!rig.keys("m").wait(3_000).wait(3_000).text().contains("too slow"));

@@ -51,7 +51,7 @@ impl Rig {
         self.welcomed_in(1)
     }
 
-    fn welcomed_in(self, protocol: u32) -> Rig {
+    pub fn welcomed_in(self, protocol: u32) -> Rig {
         self.event(Event::Link(LinkEvent::Opened)).receive(
             json!({"welcome": {"protocol": protocol, "name": "ana", "token": "t", "motd": "Be kind.", "in_match": false}}),
         )
@@ -154,6 +154,22 @@ impl Rig {
         self
     }
 
+    #[track_caller]
+    pub fn see_no(mut self, unwanted: &str) -> Rig {
+        assert!(!self.words().contains(unwanted), "{unwanted:?} in\n{}", self.text());
+        self
+    }
+
+    /// Forgets all that the app has asked for so far.
+    pub fn afresh(mut self) -> Rig {
+        self.app.take_commands();
+        self
+    }
+
+    pub fn rang_the_bell(&mut self) -> bool {
+        self.app.take_commands().iter().any(|command| matches!(command, Command::Bell))
+    }
+
     pub fn sent(&mut self) -> Vec<ClientMessage> {
         let sent = self.app.take_commands().into_iter().filter_map(|command| match command {
             Command::Link(LinkCommand::Send(message)) => Some(message),
@@ -163,7 +179,7 @@ impl Rig {
     }
 }
 
-fn start(game: &Match, you: Option<Side>, starts_in_ms: u32) -> Start {
+pub fn start(game: &Match, you: Option<Side>, starts_in_ms: u32) -> Start {
     let Setup { game: kind, mode, .. } = game.setup();
     let player = |side: Side| Player {
         name: Name::fitting(["ana", "十文字 👩‍👩‍👧 é"][side as usize]),

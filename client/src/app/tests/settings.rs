@@ -14,11 +14,11 @@ fn after(keys: &str) -> (Rig, tempfile::TempDir) {
 
 #[test]
 fn an_action_takes_the_key_that_is_pressed_until_the_usual_keys_are_back() {
-    let choose_e_for_up = "ssssss\n\ne";
-    let (rig, _files) = after(choose_e_for_up);
-    rig.keys("e\n").see("Battle with tiles");
-    let (rig, _files) = after(&format!("{choose_e_for_up}w\n"));
-    rig.keys("e\n").see("1 beginner");
+    let choose_z_for_up = "ssssss\n\nz";
+    let (rig, _files) = after(choose_z_for_up);
+    rig.keys("z\n").see("Battle with tiles");
+    let (rig, _files) = after(&format!("{choose_z_for_up}w\n"));
+    rig.keys("z\n").see("1 beginner");
 }
 
 #[test]

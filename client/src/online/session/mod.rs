@@ -8,7 +8,9 @@ mod tests;
 
 use std::collections::VecDeque;
 
-use tileduel_shared::protocol::{ClientMessage, Contacts, ErrorCode, Lobby, Party, ServerMessage, Welcome, parse_command};
+use tileduel_shared::protocol::{
+    ClientMessage, Contacts, ErrorCode, Lobby, Party, ServerMessage, Welcome, parse_command,
+};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, MatchId, Mode, Move, Name, Secret, Sides, Text};
 

@@ -12,7 +12,7 @@ use super::lobby::friend_command;
 use super::{Areas, Hints, Next, Role, Screen, match_screen, people};
 use crate::context::{Command, Context};
 use crate::input::Action;
-use crate::online::{Session, SessionEvent};
+use crate::online::{MatchView, Royale, Session, SessionEvent};
 use crate::widgets::{Canvas, Item, LiveMenu, Outcome, below, centred, draw_chat};
 use settings::Setting;
 
@@ -25,6 +25,7 @@ const TRUSTED_MS: u64 = 2_000;
 enum Entry {
     Ready,
     Start,
+    End,
     Setting(Setting),
     Part,
     Match,
@@ -56,11 +57,15 @@ impl PartyScreen {
         if let Some(own) = own.filter(|own| own.plays) {
             items.push(Item::new(Entry::Ready, if own.ready { "Not ready after all" } else { "Ready" }));
         }
-        if party.host == *context.own_name() && party.live.is_none() {
+        let is_host = party.host == *context.own_name();
+        if is_host && party.live.is_none() {
             items.push(Item::new(Entry::Start, "Start now"));
             items.extend(
                 settings::items(self.settings(party, context.now)).into_iter().map(|item| item.map(Entry::Setting)),
             );
+        }
+        if is_host && context.view().and_then(MatchView::royale).is_some_and(Royale::is_left_to_bots) {
+            items.push(Item::new(Entry::End, "End it: only bots play"));
         }
         if let Some(view) = context.view() {
             items.push(Item::new(Entry::Match, if view.is_over() { "The last match" } else { "Watch the match" }));
@@ -80,7 +85,7 @@ impl PartyScreen {
         let message = match outcome {
             Outcome::Chosen(Entry::Ready) if own.is_some_and(|own| own.ready) => ClientMessage::Unready,
             Outcome::Chosen(Entry::Ready) => ClientMessage::Ready,
-            Outcome::Chosen(Entry::Start) => ClientMessage::StartParty,
+            Outcome::Chosen(Entry::Start | Entry::End) => ClientMessage::StartParty,
             Outcome::Chosen(Entry::Match) => return match_screen(context).map_or(Next::Stay, Next::Push),
             Outcome::Chosen(Entry::Player(name)) => return people::open_player(name, context),
             Outcome::Adjusted(Entry::Setting(setting), forward) => {

@@ -29,7 +29,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, party: &Party, own: &Name) {
     if let Some(standing) = series_standing(party) {
         rest = canvas.paragraph(rest, &standing, theme.accent);
     }
-    if seats > 1 && party.live.is_none() {
+    if seats > 1 && (party.live.is_none() || players.iter().any(|member| member.ready)) {
         canvas.paragraph(rest, &awaited(&players, own), theme.dim);
     }
 }

@@ -12,6 +12,9 @@ use crate::screens::setup::draw_form;
 use crate::screens::{Areas, Hints, Next, Role, Screen, menu_hints};
 use crate::widgets::{Canvas, Item, LiveMenu, Outcome};
 
+/// For this long, Enter was meant for the item that was there before.
+const SURPRISE_MS: u64 = 1_000;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Entry {
     Accept,
@@ -33,6 +36,8 @@ pub(super) struct PlayerCard {
     menu: LiveMenu<Entry>,
     /// It was opened to answer their challenge.
     is_answering: bool,
+    /// When a challenge of theirs took the place of the first item.
+    surprised_at: Option<u64>,
 }
 
 fn social(context: &Context) -> Option<&Social> {
@@ -43,7 +48,7 @@ impl PlayerCard {
     pub fn open(name: Name, context: &mut Context) -> PlayerCard {
         context.query(Query::People { search: Text::new(&*name) });
         let is_answering = social(context).is_some_and(|social| social.offer_from(&name).is_some());
-        PlayerCard { name, found: None, menu: LiveMenu::default(), is_answering }
+        PlayerCard { name, found: None, menu: LiveMenu::default(), is_answering, surprised_at: None }
     }
 
     fn items(&self, context: &Context) -> Vec<Item<Entry>> {
@@ -93,6 +98,7 @@ impl PlayerCard {
         let Choice { game, mode, .. } = context.choice;
         let message = match entry {
             Entry::Profile => return Next::push(ProfileScreen::open(name, context)),
+            Entry::Accept if self.surprised_at.is_some_and(|at| context.now < at + SURPRISE_MS) => return Next::Stay,
             Entry::Accept => {
                 context.request(Request::Accept { from: name });
                 return Next::Stay;
@@ -158,11 +164,13 @@ impl Screen for PlayerCard {
         Next::unless_back(action)
     }
 
-    fn on_session_event(&mut self, event: &SessionEvent, _: &Context) {
-        if let SessionEvent::People(people) = event
-            && *people.search == *self.name
-        {
-            self.found = Some(people.found.iter().find(|player| player.name == self.name).cloned());
+    fn on_session_event(&mut self, event: &SessionEvent, context: &Context) {
+        match event {
+            SessionEvent::People(people) if *people.search == *self.name => {
+                self.found = Some(people.found.iter().find(|player| player.name == self.name).cloned());
+            }
+            SessionEvent::Offered(offer) if offer.from == self.name => self.surprised_at = Some(context.now),
+            _ => {}
         }
     }
 

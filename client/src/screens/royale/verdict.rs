@@ -27,7 +27,7 @@ pub(super) fn exit_in_words(crowd: &Crowd, side: usize, you: Option<usize>) -> S
         (Reason::Time, _) => format!("Time ran out for {}", who.who()),
         (Reason::Forfeited, _) => format!("{} made no valid move for 30 s", who.subject()),
         (Reason::Disconnected, _) => format!("{} {} disconnected for 30 s", who.subject(), who.was()),
-        (Reason::Aborted, _) => format!("{} never moved", who.subject()),
+        (Reason::Aborted, _) => format!("{} went out without a move", who.subject()),
         _ => format!("{} resigned at {time}", who.subject()),
     };
     match crowd.place(side) {

@@ -124,11 +124,13 @@ fn an_invite_is_opened_again_on_a_new_link_and_gives_its_new_code() {
 }
 
 #[test]
-fn a_spectator_returns_to_the_match_last_shown_or_to_tv() {
+fn a_spectator_returns_to_the_match_last_shown_to_their_player_or_to_tv() {
     let follow = Request::Follow { name: Name::fitting("bo") };
-    for (request, again) in
-        [(follow, Request::Watch { id: other_match_id() }), (Request::Tv { step: 1 }, Request::Tv { step: 0 })]
-    {
+    for (request, again) in [
+        (watch(), Request::Watch { id: other_match_id() }),
+        (follow.clone(), follow),
+        (Request::Tv { step: 1 }, Request::Tv { step: 0 }),
+    ] {
         let mut rig = Rig::watching(request);
         rig.start(other_match_id(), &new_match(Game::Chain), None);
         rig.reconnect();
