@@ -186,6 +186,8 @@ pub enum LobbyToRoom {
         is_player: bool,
         /// Those who must not hear it.
         spared: Vec<PeerId>,
+        /// The same of a duel's players, who get a spectator's line at the end, on whatever link they have by then.
+        spared_sides: Sides<bool>,
     },
     SendReplay(PeerId, MatchId),
     /// Nobody wants to see the rest. A Royale ends as soon as only built-in bots are still in it.

@@ -1,7 +1,7 @@
 //! Chat: its limits, and who hears it.
 
-use tileduel_shared::Text;
 use tileduel_shared::protocol::{Audience, ErrorCode, MAX_CHAT_CHARS, ServerMessage};
+use tileduel_shared::{Sides, Text};
 
 use super::parties::Parties;
 use super::placement::Placement;
@@ -52,13 +52,15 @@ impl Chat {
         }
         match person.place {
             Place::Seated(room, _) => {
-                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: true, spared })
+                let spared_sides = Sides::default();
+                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: true, spared, spared_sides });
             }
             Place::Watching(room) => {
-                if let Some(entry) = seating.rooms.get_mut(room) {
-                    spend(&mut entry.spectator_chat, CROWD_CHAT, out)?;
-                }
-                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: false, spared });
+                let Some(entry) = seating.rooms.get_mut(room) else { return Ok(()) };
+                spend(&mut entry.spectator_chat, CROWD_CHAT, out)?;
+                let is_apart = |player| contacts.are_apart(id, player, &seating.people);
+                let spared_sides = Sides::from_fn(|side| entry.seats[side as usize].is_some_and(is_apart));
+                out.lobby_to_room(room, LobbyToRoom::Chat { from, text, is_player: false, spared, spared_sides });
             }
             Place::Lobby | Place::Seeking | Place::Inviting(_) => {
                 spend(&mut self.lobby_rate, CROWD_CHAT, out)?;

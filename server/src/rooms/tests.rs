@@ -257,6 +257,7 @@ fn players_get_the_last_fifty_lines_of_the_spectators_at_the_end() {
             text: Text::new(number.to_string()),
             is_player: false,
             spared: Vec::new(),
+            spared_sides: Sides::default(),
         });
     }
     assert!(table.sent_to(ANA).is_empty());

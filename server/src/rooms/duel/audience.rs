@@ -22,8 +22,8 @@ pub(super) struct Audience {
     /// The updates that wait for the crowd, and when they are sent.
     newest: Sides<Option<Box<Update>>>,
     newest_at: Option<u64>,
-    /// Each with those who must not hear it.
-    held_chat: VecDeque<(ServerMessage, Vec<PeerId>)>,
+    /// Each with the sides that must not hear it.
+    held_chat: VecDeque<(ServerMessage, Sides<bool>)>,
     replay_requests: Vec<PeerId>,
 }
 
@@ -91,17 +91,24 @@ impl Audience {
     }
 
     /// Passes on what a spectator says, and keeps it from the players until [`Audience::release_chat`].
-    pub fn hold_chat(&mut self, message: ServerMessage, spared: Vec<PeerId>, out: &mut Outbox) {
-        self.tell_except(Sides::default(), true, spared.clone(), message.clone(), out);
+    pub fn hold_chat(
+        &mut self,
+        message: ServerMessage,
+        spared: Vec<PeerId>,
+        spared_sides: Sides<bool>,
+        out: &mut Outbox,
+    ) {
+        self.tell_except(Sides::default(), true, spared, message.clone(), out);
         if self.held_chat.len() == HELD_CHAT {
             self.held_chat.pop_front();
         }
-        self.held_chat.push_back((message, spared));
+        self.held_chat.push_back((message, spared_sides));
     }
 
     pub fn release_chat(&mut self, out: &mut Outbox) {
-        for (message, spared) in std::mem::take(&mut self.held_chat) {
-            self.tell_except(self.players, false, spared, message, out);
+        for (message, spared_sides) in std::mem::take(&mut self.held_chat) {
+            let hearers = Side::BOTH.map(|side| self.players[side].filter(|_| !spared_sides[side]));
+            self.tell(hearers, false, message, out);
         }
     }
 

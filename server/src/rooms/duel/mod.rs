@@ -111,7 +111,9 @@ impl Room for DuelRoom {
             LobbyToRoom::Rematch(opening) => self.rematch(*opening, context),
             LobbyToRoom::NoRematch => self.drop_rematch_offers(),
             LobbyToRoom::ReleaseSeat(seat) => self.release_seat(Side::BOTH[seat.index()], context),
-            LobbyToRoom::Chat { from, text, is_player, spared } => self.chat(from, text, is_player, spared, context),
+            LobbyToRoom::Chat { from, text, is_player, spared, spared_sides } => {
+                self.chat(from, text, is_player, spared, spared_sides, context)
+            }
             LobbyToRoom::SendReplay(peer, wanted) => self.ask_for_replay(peer, wanted, context.out),
             LobbyToRoom::Open(..) | LobbyToRoom::CallOff | LobbyToRoom::Close => {}
         }
@@ -382,13 +384,21 @@ impl DuelRoom {
     }
 
     /// Passes on what a player, or else a spectator, says. The players hear no spectator until the end.
-    fn chat(&mut self, from: Name, text: Text, is_player: bool, spared: Vec<PeerId>, context: &mut Context) {
+    fn chat(
+        &mut self,
+        from: Name,
+        text: Text,
+        is_player: bool,
+        spared: Vec<PeerId>,
+        spared_sides: Sides<bool>,
+        context: &mut Context,
+    ) {
         let audience = if is_player { protocol::Audience::Match } else { protocol::Audience::Spectators };
         let message = ServerMessage::Chat { from, text, audience };
         if is_player || matches!(self.phase, Phase::Over(_)) {
             self.audience.chat(message, spared, context.out);
         } else {
-            self.audience.hold_chat(message, spared, context.out);
+            self.audience.hold_chat(message, spared, spared_sides, context.out);
         }
     }
 

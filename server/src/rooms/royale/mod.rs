@@ -137,7 +137,7 @@ impl Room for RoyaleRoom {
                 self.left[seat.index()] = true;
                 self.give_up(seat.index(), context);
             }
-            LobbyToRoom::Chat { from, text, is_player: true, spared } => {
+            LobbyToRoom::Chat { from, text, is_player: true, spared, .. } => {
                 let message = ServerMessage::Chat { from, text, audience: protocol::Audience::Match };
                 self.audience.tell_all(message, spared, context.out);
             }
