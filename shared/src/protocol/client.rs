@@ -103,7 +103,8 @@ pub enum ClientMessage {
     SitOut { watch: bool },
     /// From version 2, for a party's host, between matches.
     SetParty(PartySettings),
-    /// From version 2, for a party's host. Start without waiting for `ready`.
+    /// From version 2, for a party's host. Start without waiting for `ready`. In a Royale with built-in bots, end that
+    /// once only they are left.
     StartParty,
     /// From version 2, for a party's host. Put a member out for good.
     RemoveMember { name: Name },

@@ -4,7 +4,7 @@ use tileduel_shared::protocol::{ErrorCode, PartySettings};
 use tileduel_shared::versus::royale::MOST_PLAYERS;
 
 use super::party::Party;
-use crate::events::{Contestant, LobbyToRoom, Outbox, PartyMember, Policy, Refusal};
+use crate::events::{Contestant, LobbyToRoom, Outbox, PartyMember, Policy, Refusal, RoomId};
 use crate::lobby::placement::Placement;
 use crate::lobby::presence::{PersonId, Presence};
 
@@ -52,6 +52,16 @@ pub(super) fn start_if_ready(party: &mut Party, placement: &mut Placement, out: 
             placement.seating.people.notify(id, format!("The match cannot start: {}.", refusal.cause()), out);
         }
     }
+}
+
+/// Has a Royale with bots in it end once only they are left. Says whether such a match is on.
+pub(super) fn call_off_bots(party: &Party, placement: &Placement, out: &mut Outbox) -> bool {
+    let rooms = &placement.seating.rooms;
+    let has_bots =
+        |room: &RoomId| rooms.get(*room).is_some_and(|entry| entry.opening().is_royale() && entry.opposing_bots() > 0);
+    let Some(room) = party.0.live.and_then(|id| rooms.by_match(id)).filter(has_bots) else { return false };
+    out.lobby_to_room(room, LobbyToRoom::CallOff);
+    true
 }
 
 /// A member who has no seat in the match that is on watches it.

@@ -278,6 +278,7 @@ impl Parties {
                 return Err(Refusal::new(ErrorCode::OutOfPlace, "only the party's host can do that"));
             }
             Wish::Remove(name) => return self.put_out(&name, &code, placement, out),
+            Wish::Start if matches::call_off_bots(party, placement, out) => {}
             _ if party.0.live.is_some() => {
                 return Err(Refusal::new(ErrorCode::OutOfPlace, "a match is on; do that once it has ended"));
             }

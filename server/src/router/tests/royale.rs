@@ -293,3 +293,15 @@ fn each_of_its_bots_counts_against_the_servers_limit_for_as_long_as_it_plays() {
     scene.send(2, Leave);
     scene.send(1, against_bots(4));
 }
+
+#[test]
+fn the_host_can_end_a_royale_but_only_once_nobody_but_bots_is_in_it() {
+    let (mut scene, _) = Scene::with_party(2);
+    scene.send(1, scene.settings(|settings| settings.bots = 2));
+    scene.send(1, StartParty);
+    scene.send(1, Resign);
+    scene.send(1, StartParty);
+    assert_eq!(end(&scene, 1), None);
+    scene.send(2, Resign);
+    assert_eq!(end(&scene, 1).map(|end| end.reason), Some(Reason::Resigned));
+}
