@@ -82,7 +82,10 @@ impl ActivityTracker {
 
     /// The server has taken the player out of their seat. What they have asked for since still stands.
     pub fn on_unseated(&mut self) {
-        self.activity = Activity::Idle;
+        // That was to seat them again at once, so they are never without a match.
+        if !self.unanswered.iter().any(|request| matches!(request, Request::ChallengeBots { .. })) {
+            self.activity = Activity::Idle;
+        }
     }
 
     /// Says whether it counts. It does not if it crossed the player's leaving, or the start that it led to.
