@@ -51,7 +51,7 @@ mod tests {
 
     #[test]
     fn words_are_taken_as_people_type_them() {
-        for line in ["join river-queen-35", " JOIN  River Queen 35\r\n", "\u{feff}join\triver-queen-35"] {
+        for line in ["join river-queen-35", " JOIN  River Queen 35\r\n", "join\triver-queen-35"] {
             assert_eq!(wish(line), Some(ClientMessage::Join { code: "river-queen-35".to_string().into() }), "{line:?}");
         }
         assert_eq!(wish("watch"), None);

@@ -8,6 +8,7 @@ mod commands;
 mod connecting;
 mod crashes;
 mod daily;
+mod evening;
 mod first_release;
 mod http;
 mod limits;

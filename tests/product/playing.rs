@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use rustix::process::Signal;
 
+use crate::evening::code_of;
 use crate::rig::{Home, Host, Tty};
 
 /// The left and the right board of a 2048 match.
@@ -115,16 +116,12 @@ fn an_invite_code_brings_a_friend_and_a_password_is_asked_for() {
     let host = Host::new(&["--password", "sesame"]);
     let mut inviter = host.home.tty(&["play", &host.address, "--invite", "--game", "match3"]);
     inviter.see("Password:").press("wrong\r").see("not this server's password").press("sesame\r").see("--join");
-    let code = inviter.until("the whole code", |screen| {
-        let code = screen.contents().split("--join ").nth(1)?.split_whitespace().next()?.to_uppercase();
-        screen.contents().contains("stop waiting").then_some(code)
-    });
+    let code = code_of(&inviter).to_uppercase();
     let join =
         |code: &str| host.home.tty(&["play", &host.address, "--name", "bo", "--password", "sesame", "--join", code]);
     assert_eq!(join("otter-otter-1").see("no invite has the code").finish(), 1);
-    join(&code).see("Match-3 Battle");
-    inviter.see("bo");
-    assert!(inviter.see("Disconnected").raw().contains('\x07'));
+    join(&code).see("A duel, first to 2 wins.").press("\r").see("ready");
+    assert!(inviter.see("bo").see("away").raw().contains('\x07'));
 }
 
 #[test]

@@ -125,11 +125,23 @@ fn an_rsa_key_is_an_identity_too_and_a_guest_without_a_key_plays_unrated() {
 }
 
 #[test]
+fn words_lead_straight_to_tv_and_a_wrong_code_is_named() {
+    let Some(server) = SshHost::new() else { return };
+    server.ssh(&["-t", "guest@127.0.0.1", "watch", "--tv"], "xterm").see("· TV");
+    assert_eq!(
+        server.ssh(&["-t", "guest@127.0.0.1", "join", "otter-otter-1"], "xterm").see("has the code").finish(),
+        1
+    );
+}
+
+#[test]
 fn it_offers_no_command_file_transfer_or_forwarding() {
     let Some(server) = SshHost::new() else { return };
     let own_port = &server.host.address;
     for (more, cause) in [
         (&["guest@127.0.0.1", "touch pwned"][..], "only the game"),
+        (&["-tt", "guest@127.0.0.1", "watch --tv; touch pwned"], "only the game"),
+        (&["guest@127.0.0.1", "watch --tv"], "needs a terminal"),
         (&["-T", "guest@127.0.0.1"], "needs a terminal"),
         (&["-s", "guest@127.0.0.1", "sftp"], "subsystem request failed"),
         (&["-W", own_port, "guest@127.0.0.1"], "open failed"),

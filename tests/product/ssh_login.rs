@@ -34,8 +34,8 @@ fn a_client_with_only_aes_and_a_nist_curve_gets_in_and_is_told_how_a_friend_join
     let Some(server) = SshHost::new() else { return };
     for cipher in ["aes128-ctr", "aes256-gcm@openssh.com"] {
         let mut guest = server.ssh(&["-c", cipher, "-oKexAlgorithms=ecdh-sha2-nistp256", "guest@127.0.0.1"], "xterm");
-        guest.see("Play online").press("s\r").see("Invite a friend").press("sssss\r").see("server's lobby.");
-        assert!(!guest.text().contains("command"));
+        guest.see("Play online").press("s\r").see("Invite a friend").press("sssss\r").see("in the lobby, and type");
+        assert!(!guest.text().contains("--join"));
     }
 }
 
