@@ -53,7 +53,7 @@ impl Figure {
     }
 
     /// Says what it is a figure of, in a table that has several alike.
-    pub fn of(self, subject: impl std::fmt::Display) -> Figure {
+    pub fn of(self, subject: &str) -> Figure {
         Figure { name: format!("{subject}: {}", self.name), ..self }
     }
 

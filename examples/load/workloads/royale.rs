@@ -23,9 +23,13 @@ use crate::server::Kind;
 
 const ROYALES: usize = 64;
 const ONE_A_SECOND: Duration = Duration::from_secs(1);
-/// Each game, and how often its players move.
-const GAMES: [(Game, Duration); 3] =
-    [(Game::Classic, FIVE_A_SECOND), (Game::Match3, ONE_A_SECOND), (Game::Blast, ONE_A_SECOND)];
+/// Each game, and how often its players move unless their board is locked.
+const GAMES: [(&str, Game, Duration); 4] = [
+    ("2048", Game::Classic, FIVE_A_SECOND),
+    ("Match-3", Game::Match3, ONE_A_SECOND),
+    ("Match-3, flat out", Game::Match3, Duration::from_millis(50)),
+    ("Blast", Game::Blast, ONE_A_SECOND),
+];
 /// Royales and duels take turns this many times.
 const TURNS: u64 = 2;
 const MOST_BYTES_A_SECOND: f64 = 4_000.0;
@@ -37,14 +41,14 @@ pub fn seconds(options: &Options) -> u64 {
 pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
     let players = harness.options.scaled(ROYALES) * MOST_PLAYERS;
     let mut figures = Vec::new();
-    for (game, period) in GAMES {
+    for (title, game, period) in GAMES {
         let [mut royales, mut duels] = [Rounds(Vec::new()), Rounds(Vec::new())];
         for _ in 0..TURNS {
             royales.0.extend(play(harness, game, period, players, MOST_PLAYERS).await?.0);
             duels.0.extend(play(harness, game, period, players, 2).await?.0);
         }
         let both = Comparison { ours: &royales, name: "duels", theirs: &duels };
-        figures.extend(compare(&both, players).into_iter().map(|figure| figure.of(game)));
+        figures.extend(compare(&both, players).into_iter().map(|figure| figure.of(title)));
     }
     Ok(figures)
 }
