@@ -15,6 +15,8 @@ const GEM_SIZES: &[(u16, u16)] = &[(32, 16), (24, 12), (16, 8), (8, 4)];
 /// A tile board with no more free cells than this is in danger.
 const FEW_CELLS: usize = 2;
 const GAUGE: [&str; 6] = ["▁", "▂", "▃", "▅", "▆", "▇"];
+/// The gems, where they have neither a colour nor the room for a shape.
+const LETTERS: [&str; 6] = ["o", "^", "x", "=", "*", "+"];
 
 /// What it may measure in all: a row above the board, and beside it the queue and a gap.
 pub(super) fn sizes(game: Game) -> impl Iterator<Item = Size> {
@@ -64,12 +66,12 @@ impl MiniBoard<'_> {
             None if self.is_in_danger() => ("!", theme.bad),
             None => ("", theme.text),
         };
-        canvas.fill(line, " ", style);
         let standing = if has_stopped { String::new() } else { self.standing(line.width >= 13) };
         let own_style = if self.goal == Goal::Lives || self.is_in_danger() { theme.bad } else { theme.good };
-        let rest = canvas.right(line, &standing, if self.mark.is_some() { style } else { own_style });
+        let rest = canvas.right(line, &standing, own_style);
         // A heart parts the name from the figure as well as a space would.
         let rest = Rect { width: (rest.width + u16::from(self.goal.is_battle())).min(line.width), ..rest };
+        canvas.fill(rest, " ", style);
         canvas.text(rest, &format!("{sign}{}", self.name), style);
     }
 
@@ -105,7 +107,9 @@ fn draw_tiles(canvas: &mut Canvas, board: Rect, grid: &tiles::Grid) {
         let cell = Rect::new(board.x + index % 4 * width, board.y + index / 4 * height, width, height);
         let (fill, label, style) = match value {
             0 => (" ", if theme.shaded { "" } else { "·" }.into(), theme.empty),
-            ..0 => ("░", String::new(), theme.stone.not_bold()),
+            ..0 => (if canvas.ascii { "%" } else { "░" }, String::new(), theme.stone.not_bold()),
+            // With no colour to part them, 16 beside 8 would read as 168.
+            10.. if !theme.coloured => (" ", number_within(value, width), theme.bright),
             _ => (" ", number_within(value, width), theme.tile(value)),
         };
         canvas.fill(cell, fill, style);
@@ -140,7 +144,8 @@ fn draw_gems(canvas: &mut Canvas, board: Rect, grid: &gems::Grid) {
         } else if let Some(ink) = style_of(upper).bg.filter(|_| theme.coloured) {
             ("▀", style_of(lower).not_bold().fg(ink))
         } else {
-            (if upper == Piece::STONE || lower == Piece::STONE { "░" } else { "·" }, theme.text)
+            let letter = upper.colour().map_or("_", |colour| LETTERS[usize::from(colour - 1)]);
+            (if upper == Piece::STONE || lower == Piece::STONE { "░" } else { letter }, theme.text)
         };
         canvas.fill(Rect::new(at.x, at.y, 1, 1), glyph, style);
     }

@@ -1,5 +1,7 @@
 //! Playing a Royale, watching it, and its result and replay.
 
+use std::collections::BTreeSet;
+
 use serde_json::json;
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::ClientMessage;
@@ -11,6 +13,7 @@ use crate::Launch;
 use crate::app::Event;
 use crate::input::{Action, Input};
 use crate::online::LinkEvent;
+use crate::theme::{Colours, Theme, ThemeName};
 
 #[test]
 fn the_home_screen_starts_a_royale_against_bots() {
@@ -39,6 +42,17 @@ fn the_players_board_is_as_large_as_in_a_duel_and_all_fifteen_others_fit_beside_
         }
         assert_eq!(others[0].width > 10, width == 200);
     }
+}
+
+#[test]
+fn the_smallest_board_shows_its_gems_with_no_colour() {
+    let mut rig = in_royale(&royale(Game::Match3, Mode::Battle, 16, 1), Some(0));
+    rig.app.context.theme = Theme::new(ThemeName::Mono, Colours::None);
+    let text = rig.text();
+    let spot = rig.place_of(Action::Pick(1));
+    let rows = text.lines().skip(usize::from(spot.y) + 1).take(4);
+    let faces = BTreeSet::from_iter(rows.flat_map(|row| row.chars().skip(spot.x.into()).take(8)));
+    assert_eq!(String::from_iter(faces), "*=^ox", "{text}");
 }
 
 #[test]
