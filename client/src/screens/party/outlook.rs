@@ -39,7 +39,7 @@ fn awaited(players: &[&Member], own: &Name) -> String {
     let names: Vec<&str> = unready.map(|member| if member.name == *own { "you" } else { &*member.name }).collect();
     match names.len() {
         0 => String::new(),
-        ..=NAMED => format!("Not ready: {}.", names.join(", ")),
+        1..=NAMED => format!("Not ready: {}.", names.join(", ")),
         count => format!("{count} are not ready."),
     }
 }

@@ -84,7 +84,7 @@ impl Viewer {
         let timeline = Timeline::new(&replay, updates);
         let (you, loser) = match &replay {
             Replay::Versus(versus) => (
-                Side::BOTH.into_iter().find(|&side| &*versus.names[side] == &**context.own_name()),
+                Side::BOTH.into_iter().find(|&side| *versus.names[side] == **context.own_name()),
                 versus.outcome.winner.map(Side::other),
             ),
             _ => (Some(Side::First), None),
