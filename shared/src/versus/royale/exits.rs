@@ -12,8 +12,8 @@ pub const TARGET_EVERY: u32 = 10_000;
 /// An exit bears on the others only after this long, by when every timeline has passed it and every screen shows it.
 const KNOWN_AFTER: u32 = 1_000;
 const _: () = assert!(KNOWN_AFTER > LAG_ALLOWANCE);
-/// How long a Race lasts if nobody finishes.
-const RACE_LIMIT: u32 = 180_000;
+/// How long a Race lasts if nobody finishes. With a late finisher it is still over within 200 s.
+const RACE_LIMIT: u32 = 170_000;
 const CLOSES_AFTER_FINISH: u32 = 30_000;
 
 /// How a side of a Royale stopped playing.

@@ -70,6 +70,15 @@ fn a_race_closes_30_seconds_after_its_first_finisher_and_places_go_by_finishing_
 }
 
 #[test]
+fn a_race_is_over_within_200_seconds_however_late_its_first_finisher() {
+    let limit = |finish: Option<u32>| {
+        let exit = finish.map(|at| Exit { at, reason: Reason::Goal, by: None });
+        Exits(vec![exit, None, None]).time_limit(Mode::Race)
+    };
+    assert_eq!([None, Some(169_000), Some(169_001)].map(limit), [170_000, 199_000, 170_000]);
+}
+
+#[test]
 fn one_who_never_moves_comes_last_and_the_rest_play_on() {
     let mut royale = Royale::new(setup(Game::Classic, Mode::Battle), 4);
     for side in 1..4 {
