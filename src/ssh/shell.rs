@@ -14,6 +14,7 @@ use super::memory::Memory;
 /// How long a guest gets to take the last words and hang up.
 pub const LINGER: Duration = Duration::from_secs(2);
 const FORGETFUL: &str = "The server's database is down, so your settings and games are missing for this visit.";
+const RESTARTING: &str = "The server is restarting; connect again in a moment.";
 
 /// A guest's request for a shell, which is answered with the game.
 pub struct Shell {
@@ -31,6 +32,10 @@ pub async fn play(
     stop: watch::Receiver<bool>,
 ) {
     let Shell { channel, mut options, size: (columns, rows) } = shell;
+    let way_back = match options.token {
+        Some(_) => "Play online leads back to a match.",
+        None => "With no SSH key, you come back as a new guest.",
+    };
     let mut visit = None;
     if let (Some(memory), Some(token)) = (memory, options.token.clone()) {
         visit = memory.visit(token, stop.clone()).await;
@@ -59,11 +64,7 @@ pub async fn play(
     let restarting = *stop.borrow();
     let goodbye = async {
         if restarting {
-            channel
-                .data_bytes(
-                    "The server is restarting; connect again in a moment. Play online leads back to a match.\r\n",
-                )
-                .await?;
+            channel.data_bytes(format!("{RESTARTING}\r\n{way_back}\r\n")).await?;
         }
         channel.exit_status(ending.is_err().into()).await?;
         channel.close().await

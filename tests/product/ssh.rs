@@ -80,8 +80,11 @@ async fn a_key_is_an_identity_that_plays_in_the_same_lobby_and_outlasts_a_restar
         .resize(80, 24);
     assert!(guest.see("leave").raw().contains(";48;5;"));
 
+    let mut keyless = server.ssh(&["guest@127.0.0.1"], "xterm");
+    keyless.see("Play online");
     server.host.stop(Signal::TERM);
-    guest.see("The server is restarting; connect again").finish();
+    guest.see("The server is restarting; connect again").see("Play online leads back to a match").finish();
+    keyless.see("you come back as a new guest").finish();
     server.host.start();
     let mut again = server.ssh(&["-i", "ed25519", "-oStrictHostKeyChecking=yes", "other@127.0.0.1"], "xterm");
     assert!(!again.see("Play online").press("s\r").see("Lobby · zoe").raw().contains(";48;"));
