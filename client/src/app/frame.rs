@@ -7,6 +7,7 @@ use tileduel_shared::protocol::Offer;
 
 use crate::context::{Context, Toast};
 use crate::input::Action;
+use crate::online::Session;
 use crate::screens::{Areas, Role, Screen};
 use crate::widgets::{Canvas, centred, draw_prompt, row};
 
@@ -38,6 +39,7 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     let rest = if shows_link { canvas.right(header, &link_summary(context), theme.dim) } else { header };
     canvas.text(rest, &screen.title(context), theme.accent);
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
+    draw_own_challenge(screen, context, canvas, header);
     draw_challenge(screen, context, canvas, header);
     if let Some(prompt) = &context.prompt {
         draw_prompt(canvas, status, prompt.label, &prompt.shown());
@@ -61,6 +63,21 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     }
 }
 
+/// A match may begin at any moment, so this stays in view wherever the player has gone since.
+fn draw_own_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, header: Rect) {
+    let social = context.session.as_ref().filter(|session| session.is_up()).map(Session::social);
+    let Some(standing) = social.filter(|social| social.received.is_empty()).and_then(|social| social.sent.as_ref())
+    else {
+        return;
+    };
+    let Offer { to, game, mode, .. } = &standing.offer;
+    let (words, width) = match screen.is_game() {
+        true => (format!(" You challenge {to} "), BESIDE_CLOCK),
+        false => (format!(" You challenge {to} to {game} {mode}. Waiting… "), header.width),
+    };
+    canvas.right(Rect { x: header.right() - width, width, ..header }, &words, canvas.theme.accent.reversed());
+}
+
 /// The challenge that has waited longest. It takes no key until the player turns to it.
 fn draw_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, header: Rect) {
     let session = context.session.as_ref().filter(|session| session.is_up());
@@ -79,7 +96,9 @@ fn draw_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, h
 
 pub(super) fn link_summary(context: &Context) -> String {
     let Some(session) = context.session.as_ref().filter(|_| !context.is_offline()) else { return String::new() };
-    let watching = session.view().map(|view| format!("{} watching · ", view.spectators())).unwrap_or_default();
+    // A party keeps its last match, which nobody is watching any more.
+    let watched = session.view().filter(|view| !view.is_over() || session.party().is_none());
+    let watching = watched.map(|view| format!("{} watching · ", view.spectators())).unwrap_or_default();
     match session.ping() {
         Some(_) if session.is_stalling(context.now) => "stalling…".into(),
         Some(ping) => format!("{watching}ping {ping} ms"),

@@ -37,6 +37,11 @@ impl ChatLog {
         self.push(ChatLine { from: None, text, audience: Audience::Lobby });
     }
 
+    /// The same in the party's.
+    pub fn announce_in_party(&mut self, text: Text) {
+        self.push(ChatLine { from: None, text, audience: Audience::Party });
+    }
+
     pub fn forget_match(&mut self) {
         self.lines.retain(|line| matches!(line.audience, Audience::Lobby | Audience::Party));
     }

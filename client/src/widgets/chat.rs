@@ -15,7 +15,9 @@ pub(crate) fn draw_chat<'a>(canvas: &mut Canvas, area: Rect, lines: impl DoubleE
         let role = if line.audience == Audience::Spectators { " (watching)" } else { "" };
         let speaker = line.from.as_ref().map_or("* ".into(), |name| format!("{name}{role}: "));
         let whole = format!("{speaker}{}", line.text);
-        let rows = if area.height == 1 { vec![whole] } else { wrap(&whole, area.width) };
+        let mut rows = if area.height == 1 { vec![whole] } else { wrap(&whole, area.width) };
+        // Of a line that is taller than the whole area, the start says more than the end.
+        rows.truncate(area.height.into());
         for (number, text) in rows.iter().enumerate().rev() {
             let Some(above) = free.checked_sub(1) else { return };
             free = above;

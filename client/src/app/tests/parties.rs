@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use tileduel_shared::protocol::{ClientMessage, PartySettings, ServerMessage};
 use tileduel_shared::{Game, Mode, Side};
 
-use super::company::{CODE, in_lobby, in_party, name, party, royale, royale_start};
+use super::company::{CODE, in_lobby, in_party, in_royale, name, party, royale, royale_start};
 use super::rig::{Rig, played, start};
 use crate::app::Event;
 use crate::{Hosted, Launch};
@@ -70,8 +70,19 @@ fn a_result_declares_the_series_and_leads_back_to_the_party() {
     for (keys, sent) in [("\n", vec![ClientMessage::Ready]), ("r", vec![ClientMessage::Ready]), ("~", vec![])] {
         let rig = in_party(&party(2, "bo")).receive(duel_start(Some(Side::First))).receive(json!({ "end": end }));
         let rig = rig.receive(json!({ "party": after })).see("ana wins the series 2-1!").see_no("Rematch").afresh();
+        let rig = rig.see_no("watching");
         assert_eq!(rig.keys(keys).see("The last match").sent(), sent, "{keys:?}");
     }
+}
+
+#[test]
+fn a_result_says_when_the_opponent_is_ready_for_the_next() {
+    let end =
+        json!({"id": "k3x9q2", "winner": 0, "reason": "resigned", "scores": [0, 0], "tally": [1, 0], "unsaved": false});
+    let mut start = duel_start(Some(Side::First));
+    start["start"]["sides"][1]["name"] = json!("bo");
+    let rig = in_party(&party(2, "bo")).receive(start).see_no("is ready");
+    rig.receive(json!({ "end": end })).wait(2_000).see("bo is ready for the next: press r.");
 }
 
 #[test]
@@ -108,4 +119,41 @@ fn the_host_can_end_a_royale_once_only_bots_are_in_it() {
     let rig = in_party(&live).receive(start).keys("~").see_no("only bots");
     let rig = rig.receive(json!({"royale_exit": {"side": 0, "exit": {"at": 900, "reason": "resigned"}}}));
     assert_eq!(rig.see("only bots").keys("s\n").sent(), [ClientMessage::StartParty]);
+}
+
+#[test]
+fn the_chat_says_who_comes_and_goes_and_who_is_the_host() {
+    let rig =
+        in_party(&party(2, "bo")).see_no("joined").receive(json!({"party": party(3, "bo")})).see("cy has joined.");
+    rig.receive(json!({"party": party(1, "ana")})).see("bo has left.").see("You are the host now.");
+}
+
+#[test]
+fn a_player_is_told_that_they_are_no_longer_ready_unless_a_match_has_begun() {
+    let (mut ready, mut begun) = (party(3, "bo"), party(3, "bo"));
+    ready["members"][0]["ready"] = json!(true);
+    begun["live"] = json!("k3x9q2");
+    in_party(&ready).receive(json!({"party": party(3, "bo")})).see("You are no longer ready.");
+    in_party(&ready).receive(json!({ "party": begun })).see_no("no longer ready");
+}
+
+#[test]
+fn the_table_marks_a_blocked_member_and_a_bot_that_has_been_taken_out() {
+    let mut party = party(2, "bo");
+    let row = |name| json!({"name": name, "played": 1, "wins": 0, "points": 1});
+    party["table"] = json!([row("Flint (bot 2)"), row("Agate (bot 2)")]);
+    party["settings"]["bots"] = json!(1);
+    let contacts = json!({"contacts": {"starred": [], "blocked": ["bo"], "offers_from": "everyone"}});
+    in_party(&party).receive(contacts).see("Flint (bot 2) 0/1").see("Agate (bot 2) gone").see("bo (host) (blocked)");
+}
+
+#[test]
+fn help_in_a_party_is_about_parties() {
+    in_party(&party(2, "bo")).keys("?").see("Help: parties and Royale");
+}
+
+#[test]
+fn a_line_too_long_for_the_rows_under_a_match_shows_who_said_it() {
+    let chat = json!({"chat": {"from": "bo", "text": "on and on ".repeat(20), "audience": "party"}});
+    in_royale(&royale(Game::Classic, Mode::Battle, 6, 4), Some(0)).receive(chat).see("bo: on and on");
 }

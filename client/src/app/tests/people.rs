@@ -6,6 +6,9 @@ use tileduel_shared::{Game, Mode, Side, Text};
 
 use super::company::{in_lobby, lobby_with, name, offer_from, online};
 use super::rig::{Rig, played, start};
+use crate::Error;
+use crate::app::Event;
+use crate::online::LinkEvent;
 
 fn in_duel() -> Rig {
     let start = start(&played(Game::Classic, Mode::Race, 0), Some(Side::First), 0);
@@ -110,4 +113,18 @@ fn a_line_that_starts_with_a_slash_is_never_chat() {
 fn a_follower_waits_in_the_lobby_until_they_stop() {
     let rig = in_lobby().keys("\ts\nsss\n").receive(json!({"following": {"name": "bo"}})).see("bo's next public match");
     assert_eq!(rig.afresh().wait(2_000).keys("~").see("Find an opponent").sent(), [ClientMessage::Leave]);
+}
+
+#[test]
+fn a_challenge_stays_in_view_of_its_sender_until_it_ends() {
+    let offer = json!({"from": "ana", "to": "bo", "game": "2048", "mode": "battle", "lapses_in_ms": 30_000});
+    let rig = in_lobby().keys("/challenge bo\n").receive(json!({ "offering": offer }));
+    let declined = json!({"offer_ended": {"from": "ana", "to": "bo", "ending": "declined"}});
+    rig.see("You challenge bo to 2048 Battle").receive(declined).see_no("You challenge");
+}
+
+#[test]
+fn a_line_that_is_entered_without_a_link_stays_in_the_prompt() {
+    let lost = Event::Link(LinkEvent::Closed(Error::new("the link is lost")));
+    in_lobby().keys("tback soon").event(lost).keys("\n").see("Not connected").see("Say: back soon");
 }

@@ -22,7 +22,7 @@ use super::login::Login;
 use super::tracker::{ActivityTracker, FollowUp};
 use super::{
     Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, MatchView, NewerLists, Query, Request, Royale,
-    SessionEvent, Social, Target, Timeline, TokenAnswer, Waiting,
+    SessionEvent, Social, Target, Timeline, TokenAnswer, Waiting, party_news,
 };
 use crate::Error;
 
@@ -402,12 +402,7 @@ impl Session {
                     self.events.push_back(SessionEvent::Waiting);
                 }
             }
-            ServerMessage::Party(party) => {
-                if self.change_activity(|tracker| tracker.on_party(*party)) {
-                    self.chat.forget_party();
-                    self.events.push_back(SessionEvent::PartyJoined);
-                }
-            }
+            ServerMessage::Party(party) => self.on_party(*party),
             ServerMessage::PartyLeft { cause } => {
                 self.change_activity(ActivityTracker::on_party_left);
                 self.events.extend(cause.map(SessionEvent::Notice));
@@ -571,6 +566,18 @@ impl Session {
             self.chat.announce(Text::new("The link was lost, and the invite with it. Give your friend the new code."));
         }
         self.events.push_back(SessionEvent::Waiting);
+    }
+
+    fn on_party(&mut self, party: Party) {
+        let news = self.party().zip(self.name()).map(|(before, own)| party_news::between(before, &party, own));
+        if self.change_activity(|tracker| tracker.on_party(party)) {
+            self.chat.forget_party();
+            self.events.push_back(SessionEvent::PartyJoined);
+        } else {
+            for line in news.unwrap_or_default() {
+                self.chat.announce_in_party(line);
+            }
+        }
     }
 
     fn on_start(&mut self, mut view: MatchView) {

@@ -1,6 +1,6 @@
 //! The line under a duel's boards, when nothing presses: word of a rematch, or of a lost life.
 
-use tileduel_shared::Side;
+use tileduel_shared::{Name, Side};
 
 use super::drawing::DuelView;
 use super::verdict::people;
@@ -19,10 +19,20 @@ pub(super) fn news(view: &DuelView) -> Option<Status> {
         (Some(side), _) if duel.start.you.is_some() => {
             format!("{} wants a rematch: press {}.", duel.start.sides[side].name, context.keymap.label(Action::Rematch))
         }
+        _ if let Some(name) = ready_opponent(view) => {
+            format!("{name} is ready for the next: press {}.", context.keymap.label(Action::Rematch))
+        }
         _ => {
             let you = duel.start.you?;
             return recent_jam(&screen.pair.story.sides[you], &people(duel)[you.other()], context);
         }
     };
     Some((text, context.theme.warning))
+}
+
+/// After a duel in a party.
+fn ready_opponent<'a>(view: &DuelView<'a>) -> Option<&'a Name> {
+    let you = view.duel.start.you.filter(|_| view.duel.end.is_some())?;
+    let opponent = &view.duel.start.sides[you.other()].name;
+    view.context.party()?.members.iter().any(|member| member.name == *opponent && member.ready).then_some(opponent)
 }

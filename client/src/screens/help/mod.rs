@@ -51,6 +51,10 @@ impl Help {
         };
         Help { page }
     }
+
+    pub fn about_friends() -> Help {
+        Help { page: Page::Friends }
+    }
 }
 
 fn draw_keys(context: &Context, canvas: &mut Canvas, area: Rect) {

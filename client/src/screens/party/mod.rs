@@ -5,8 +5,8 @@ mod settings;
 mod table;
 
 use ratatui::layout::Rect;
+use tileduel_shared::Name;
 use tileduel_shared::protocol::{ClientMessage, Member, Party, PartySettings};
-use tileduel_shared::{Game, Name};
 
 use super::lobby::friend_command;
 use super::{Areas, Hints, Next, Role, Screen, match_screen, people};
@@ -76,7 +76,8 @@ impl PartyScreen {
             if own.is_some_and(|own| own.watches) { "watch" } else { "play" },
         ));
         let own_items = items.len();
-        items.extend(table::items(party).into_iter().map(|item| item.map(Entry::Player)));
+        let blocked = context.session.as_ref().map_or(&[][..], |session| &session.social().contacts.blocked);
+        items.extend(table::items(party, blocked).into_iter().map(|item| item.map(Entry::Player)));
         (items, own_items)
     }
 
@@ -130,10 +131,6 @@ impl Screen for PartyScreen {
 
     fn role(&self) -> Role {
         Role::Party
-    }
-
-    fn game(&self, context: &Context) -> Game {
-        context.party().map_or(context.choice.game, |party| party.settings.game)
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {

@@ -3,7 +3,6 @@
 use tileduel_shared::Name;
 use tileduel_shared::protocol::{Party, TableRow};
 
-use crate::online::built_in_level;
 use crate::widgets::Item;
 
 fn columns(state: &str, won: &str, points: &str) -> String {
@@ -15,16 +14,16 @@ pub(super) fn heading() -> String {
 }
 
 /// The best first, and then the members who have not played yet.
-pub(super) fn items(party: &Party) -> Vec<Item<Name>> {
+pub(super) fn items(party: &Party, blocked: &[Name]) -> Vec<Item<Name>> {
     let is_new = |name: &&Name| party.table.iter().all(|row| row.name != **name);
     let newcomers = party.members.iter().map(|member| &member.name).filter(is_new);
-    let played = party.table.iter().map(|row| item(party, &row.name, Some(row)));
-    played.chain(newcomers.map(|name| item(party, name, None))).collect()
+    let played = party.table.iter().map(|row| item(party, &row.name, Some(row), blocked));
+    played.chain(newcomers.map(|name| item(party, name, None, blocked))).collect()
 }
 
-fn item(party: &Party, name: &Name, row: Option<&TableRow>) -> Item<Name> {
+fn item(party: &Party, name: &Name, row: Option<&TableRow>, blocked: &[Name]) -> Item<Name> {
     let state = match party.members.iter().find(|member| member.name == *name) {
-        None if built_in_level(name).is_some() => "",
+        None if party.settings.level.names().take(party.settings.bots.into()).any(|bot| bot == *name) => "",
         None => "gone",
         Some(member) if member.away => "away",
         Some(member) if member.watches => "watches",
@@ -35,5 +34,6 @@ fn item(party: &Party, name: &Name, row: Option<&TableRow>) -> Item<Name> {
     let (won, points) =
         row.map(|row| (format!("{}/{}", row.wins, row.played), row.points.to_string())).unwrap_or_default();
     let host = if party.host == *name { " (host)" } else { "" };
-    Item::new(name.clone(), format!("{name}{host}")).detail(columns(state, &won, &points))
+    let blocked = if blocked.contains(name) { " (blocked)" } else { "" };
+    Item::new(name.clone(), format!("{name}{host}{blocked}")).detail(columns(state, &won, &points))
 }
