@@ -7,7 +7,6 @@ use tileduel_shared::protocol::Offer;
 
 use crate::context::{Context, Toast};
 use crate::input::Action;
-use crate::online::Session;
 use crate::screens::{Areas, Role, Screen};
 use crate::widgets::{Canvas, centred, draw_prompt, row};
 
@@ -39,7 +38,6 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     let rest = if shows_link { canvas.right(header, &link_summary(context), theme.dim) } else { header };
     canvas.text(rest, &screen.title(context), theme.accent);
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
-    draw_own_challenge(screen, context, canvas, header);
     draw_challenge(screen, context, canvas, header);
     if let Some(prompt) = &context.prompt {
         draw_prompt(canvas, status, prompt.label, &prompt.shown());
@@ -63,35 +61,27 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     }
 }
 
-/// A match may begin at any moment, so this stays in view wherever the player has gone since.
-fn draw_own_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, header: Rect) {
-    let social = context.session.as_ref().filter(|session| session.is_up()).map(Session::social);
-    let Some(standing) = social.filter(|social| social.received.is_empty()).and_then(|social| social.sent.as_ref())
-    else {
-        return;
-    };
-    let Offer { to, game, mode, .. } = &standing.offer;
-    let (words, width) = match screen.is_game() {
-        true => (format!(" You challenge {to} "), BESIDE_CLOCK),
-        false => (format!(" You challenge {to} to {game} {mode}. Waiting… "), header.width),
-    };
-    canvas.right(Rect { x: header.right() - width, width, ..header }, &words, canvas.theme.accent.reversed());
-}
-
-/// The challenge that has waited longest. It takes no key until the player turns to it.
+/// The challenge that has waited longest, which takes no key until the player turns to it. Otherwise the player's own,
+/// since its match may begin at any moment.
 fn draw_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, header: Rect) {
-    let session = context.session.as_ref().filter(|session| session.is_up());
-    let Some(standing) = session.and_then(|session| session.social().received.first()) else { return };
-    let Offer { from, game, mode, .. } = &standing.offer;
+    let Some(session) = context.session.as_ref().filter(|session| session.is_up()) else { return };
+    let received = session.social().received.first();
+    let Some(standing) = received.or(session.social().sent.as_ref()) else { return };
+    let Offer { from, to, game, mode, .. } = &standing.offer;
     let key = context.keymap.label(Action::Answer);
-    let (words, width) = match screen.is_game() {
-        true if context.is_at_stake() => (format!(" {from} challenges you "), BESIDE_CLOCK),
-        true => (format!(" {key}: {from} challenges you "), BESIDE_CLOCK),
-        false => (format!(" {from} challenges you to {game} {mode}. {key} answers "), header.width),
+    let words = match (received, screen.is_game()) {
+        (Some(_), true) if context.is_at_stake() => format!(" {from} challenges you "),
+        (Some(_), true) => format!(" {key}: {from} challenges you "),
+        (Some(_), false) => format!(" {from} challenges you to {game} {mode}. {key} answers "),
+        (None, true) => format!(" You challenge {to} "),
+        (None, false) => format!(" You challenge {to} to {game} {mode}. Waiting… "),
     };
+    let width = if screen.is_game() { BESIDE_CLOCK } else { header.width };
     let area = Rect { x: header.right() - width, width, ..header };
     let before = canvas.right(area, &words, canvas.theme.accent.reversed());
-    canvas.hotspot(Rect { x: before.right(), width: area.width - before.width, ..area }, Action::Answer);
+    if received.is_some() {
+        canvas.hotspot(Rect { x: before.right(), width: area.width - before.width, ..area }, Action::Answer);
+    }
 }
 
 pub(super) fn link_summary(context: &Context) -> String {

@@ -14,7 +14,7 @@ pub(crate) use prompt::{Prompt, Purpose};
 
 use crate::input::{ConfigKeys, Keymap};
 use crate::online::{
-    ChatLine, Credentials, Duel, LinkCommand, MatchView, Query, Request, Session, SessionEvent, Target, Waiting,
+    ChatLine, Credentials, Duel, LinkCommand, MatchView, Query, Request, Session, SessionEvent, Social, Target, Waiting,
 };
 use crate::store::{Keyring, Preferences};
 use crate::theme::Theme;
@@ -273,6 +273,10 @@ impl Context {
 
     pub fn party(&self) -> Option<&Party> {
         self.session.as_ref()?.party()
+    }
+
+    pub fn social(&self) -> Option<&Social> {
+        Some(self.session.as_ref()?.social())
     }
 
     /// Whether the server has the daily table, parties, Royale and challenges.

@@ -24,9 +24,9 @@ pub(super) fn between(before: &Party, after: &Party, own: &Name) -> Vec<Text> {
 /// The members of `other` that `party` lacks.
 fn missing_from<'a>(party: &Party, other: &'a Party) -> impl Iterator<Item = &'a Name> {
     let names = other.members.iter().map(|member| &member.name);
-    names.filter(|name| party.members.iter().all(|member| member.name != **name))
+    names.filter(|name| party.member(name).is_none())
 }
 
 fn is_ready(party: &Party, name: &Name) -> bool {
-    party.members.iter().any(|member| member.name == *name && member.ready)
+    party.member(name).is_some_and(|member| member.ready)
 }

@@ -23,6 +23,12 @@ pub struct Party {
     pub table: Vec<TableRow>,
 }
 
+impl Party {
+    pub fn member(&self, name: &Name) -> Option<&Member> {
+        self.members.iter().find(|member| member.name == *name)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct PartySettings {
     pub game: Game,

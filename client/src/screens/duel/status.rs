@@ -34,5 +34,5 @@ pub(super) fn news(view: &DuelView) -> Option<Status> {
 fn ready_opponent<'a>(view: &DuelView<'a>) -> Option<&'a Name> {
     let you = view.duel.start.you.filter(|_| view.duel.end.is_some())?;
     let opponent = &view.duel.start.sides[you.other()].name;
-    view.context.party()?.members.iter().any(|member| member.name == *opponent && member.ready).then_some(opponent)
+    view.context.party()?.member(opponent)?.ready.then_some(opponent)
 }

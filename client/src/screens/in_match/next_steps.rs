@@ -26,7 +26,7 @@ pub(in crate::screens) enum Step {
 /// What the key for a rematch does here, with its name in a menu and in the footer.
 fn again(view: &MatchView, context: &Context) -> Option<(Step, &'static str, &'static str)> {
     if let Some(party) = context.party() {
-        let plays = party.members.iter().any(|member| member.name == *context.own_name() && member.plays);
+        let plays = party.member(context.own_name()).is_some_and(|own| own.plays);
         return plays.then_some((Step::Ready, "Ready for the next", "ready for the next"));
     }
     match view {

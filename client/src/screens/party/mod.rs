@@ -6,7 +6,7 @@ mod table;
 
 use ratatui::layout::Rect;
 use tileduel_shared::Name;
-use tileduel_shared::protocol::{ClientMessage, Member, Party, PartySettings};
+use tileduel_shared::protocol::{ClientMessage, Party, PartySettings};
 
 use super::lobby::friend_command;
 use super::{Areas, Hints, Next, Role, Screen, match_screen, people};
@@ -41,10 +41,6 @@ pub(crate) struct PartyScreen {
     is_alone: bool,
 }
 
-fn own_member<'a>(party: &'a Party, context: &Context) -> Option<&'a Member> {
-    party.members.iter().find(|member| member.name == *context.own_name())
-}
-
 impl PartyScreen {
     fn settings(&self, party: &Party, now: u64) -> PartySettings {
         self.wanted.filter(|&(_, until)| now < until).map_or(party.settings, |(wanted, _)| wanted)
@@ -53,7 +49,7 @@ impl PartyScreen {
     /// The player's own menu and then the table, and where the table begins.
     fn items(&self, party: &Party, context: &Context) -> (Vec<Item<Entry>>, usize) {
         let mut items = Vec::new();
-        let own = own_member(party, context);
+        let own = party.member(context.own_name());
         if let Some(own) = own.filter(|own| own.plays) {
             items.push(Item::new(Entry::Ready, if own.ready { "Not ready after all" } else { "Ready" }));
         }
@@ -76,13 +72,13 @@ impl PartyScreen {
             if own.is_some_and(|own| own.watches) { "watch" } else { "play" },
         ));
         let own_items = items.len();
-        let blocked = context.session.as_ref().map_or(&[][..], |session| &session.social().contacts.blocked);
+        let blocked = context.social().map_or(&[][..], |social| &social.contacts.blocked);
         items.extend(table::items(party, blocked).into_iter().map(|item| item.map(Entry::Player)));
         (items, own_items)
     }
 
     fn choose(&mut self, outcome: Outcome<Entry>, party: &Party, context: &mut Context) -> Next {
-        let own = own_member(party, context);
+        let own = party.member(context.own_name());
         let message = match outcome {
             Outcome::Chosen(Entry::Ready) if own.is_some_and(|own| own.ready) => ClientMessage::Unready,
             Outcome::Chosen(Entry::Ready) => ClientMessage::Ready,

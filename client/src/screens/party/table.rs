@@ -22,7 +22,7 @@ pub(super) fn items(party: &Party, blocked: &[Name]) -> Vec<Item<Name>> {
 }
 
 fn item(party: &Party, name: &Name, row: Option<&TableRow>, blocked: &[Name]) -> Item<Name> {
-    let state = match party.members.iter().find(|member| member.name == *name) {
+    let state = match party.member(name) {
         None if party.settings.level.names().take(party.settings.bots.into()).any(|bot| bot == *name) => "",
         None => "gone",
         Some(member) if member.away => "away",

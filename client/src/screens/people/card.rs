@@ -5,7 +5,7 @@ use tileduel_shared::{Name, Text};
 
 use crate::context::{Choice, Context};
 use crate::input::Action;
-use crate::online::{Query, Request, SessionEvent, Social};
+use crate::online::{Query, Request, SessionEvent};
 use crate::screens::choosing::ChoiceRow;
 use crate::screens::profile::ProfileScreen;
 use crate::screens::setup::draw_form;
@@ -40,19 +40,15 @@ pub(super) struct PlayerCard {
     surprised_at: Option<u64>,
 }
 
-fn social(context: &Context) -> Option<&Social> {
-    Some(context.session.as_ref()?.social())
-}
-
 impl PlayerCard {
     pub fn open(name: Name, context: &mut Context) -> PlayerCard {
         context.query(Query::People { search: Text::new(&*name) });
-        let is_answering = social(context).is_some_and(|social| social.offer_from(&name).is_some());
+        let is_answering = context.social().is_some_and(|social| social.offer_from(&name).is_some());
         PlayerCard { name, found: None, menu: LiveMenu::default(), is_answering, surprised_at: None }
     }
 
     fn items(&self, context: &Context) -> Vec<Item<Entry>> {
-        let Some(social) = social(context) else { return Vec::new() };
+        let Some(social) = context.social() else { return Vec::new() };
         let seconds = |lapses_at: u64| format!("{} s", lapses_at.saturating_sub(context.now).div_ceil(1000));
         let is_blocked = social.contacts.blocked.contains(&self.name);
         let sent = social.sent.as_ref().filter(|sent| sent.offer.to == self.name);
@@ -75,7 +71,7 @@ impl PlayerCard {
             Item::new(Entry::Block, if is_blocked { "Unblock" } else { "Block" }).detail("they are not told"),
         ]);
         let hosted = context.party().filter(|party| party.host == *context.own_name());
-        if hosted.is_some_and(|party| party.members.iter().any(|member| member.name == self.name)) {
+        if hosted.is_some_and(|party| party.member(&self.name).is_some()) {
             items.push(Item::new(Entry::Remove, "Remove from the party").detail("for good"));
         }
         items
@@ -94,7 +90,7 @@ impl PlayerCard {
 
     fn choose(&self, entry: Entry, context: &mut Context) -> Next {
         let name = self.name.clone();
-        let Some(contacts) = social(context).map(|social| &social.contacts) else { return Next::Stay };
+        let Some(contacts) = context.social().map(|social| &social.contacts) else { return Next::Stay };
         let Choice { game, mode, .. } = context.choice;
         let message = match entry {
             Entry::Profile => return Next::push(ProfileScreen::open(name, context)),
@@ -123,7 +119,7 @@ impl PlayerCard {
     /// Whether the player's challenge can be taken back. `leave` would also end whatever else they are in.
     fn can_withdraw(&self, context: &Context) -> bool {
         let has_sent =
-            social(context).and_then(|social| social.sent.as_ref()).is_some_and(|sent| sent.offer.to == self.name);
+            context.social().and_then(|social| social.sent.as_ref()).is_some_and(|sent| sent.offer.to == self.name);
         has_sent && context.party().is_none() && context.view().is_none() && context.waiting().is_none()
     }
 }
@@ -179,7 +175,7 @@ impl Screen for PlayerCard {
         let is_awaited = context.session.as_ref().is_some_and(|session| session.awaits_answer());
         if self.is_answering
             && !is_awaited
-            && social(context).is_none_or(|social| social.offer_from(&self.name).is_none())
+            && context.social().is_none_or(|social| social.offer_from(&self.name).is_none())
         {
             return Next::Back;
         }
@@ -189,7 +185,7 @@ impl Screen for PlayerCard {
 
     /// A challenge counts down in whole seconds.
     fn wake_at(&self, context: &Context) -> Option<u64> {
-        let social = social(context)?;
+        let social = context.social()?;
         let standing = social.offer_from(&self.name).or(social.sent.as_ref())?;
         Some(context.now + standing.lapses_at.checked_sub(context.now + 1)? % 1000 + 1)
     }

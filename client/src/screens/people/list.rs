@@ -123,8 +123,7 @@ impl Screen for PeopleList {
             (_, Some(Outcome::Chosen(Entry::Player(name)))) => return super::open_player(name, context),
             (_, Some(Outcome::Adjusted(Entry::Ratings, forward))) => ChoiceRow::Game.step(context, forward),
             (_, Some(Outcome::Adjusted(_, forward))) => {
-                let now =
-                    context.session.as_ref().map(|session| session.social().contacts.offers_from).unwrap_or_default();
+                let now = context.social().map(|social| social.contacts.offers_from).unwrap_or_default();
                 let from = cycle(&[OffersFrom::Everyone, OffersFrom::Starred, OffersFrom::Nobody], now, forward);
                 context.tell(ClientMessage::AllowOffers { from });
             }

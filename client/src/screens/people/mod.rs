@@ -18,7 +18,7 @@ use list::PeopleList;
 /// Takes the keys and clicks that lead to a player from any screen.
 pub(crate) fn meet(action: Action, screen: &dyn Screen, context: &mut Context) -> Next {
     let mut names = screen.names(context);
-    let challenger = context.session.as_ref().and_then(|session| session.social().received.first());
+    let challenger = context.social().and_then(|social| social.received.first());
     match action {
         Action::Answer => match challenger.map(|standing| standing.offer.from.clone()) {
             Some(name) if screen.role() == Role::Player => Next::replace(PlayerCard::open(name, context)),
