@@ -1,10 +1,12 @@
-"""A whole tileduel bot: it seeks one 2048 Battle and plays it to the end.
+"""A whole tileduel bot: it seeks one 2048 Battle and plays it to the end, or plays a whole 2048 tournament.
 
 pip install websockets
-python3 bot.py ws://127.0.0.1:2048
+python3 bot.py ws://127.0.0.1:2048 [--tournament ID]
 """
 
+import argparse
 import json
+import secrets
 import sys
 import time
 from itertools import pairwise
@@ -25,11 +27,13 @@ def choose(board: Board) -> str:
     return next((direction for direction, view in views.items() if can_slide_left(view)), "up")
 
 
-def main(url: str) -> None:
+def main(url: str, tournament: str | None) -> None:
     with connect(url) as server:
-        # As a guest it needs no token. To be rated, give a name, and keep the token from the welcome.
-        server.send(json.dumps({"hello": {"protocol": 1, "name": "", "guest": True, "bot": True}}))
-        server.send(json.dumps({"seek": {"game": "2048", "mode": "battle"}}))
+        # A guest needs no token, and a tournament gets a new name. To keep a name, keep the token from the welcome.
+        name = f"python-{secrets.token_hex(3)}"
+        server.send(json.dumps({"hello": {"protocol": 2, "name": name, "guest": not tournament, "bot": True}}))
+        wish = {"enter_tournament": {"id": tournament}} if tournament else {"seek": {"game": "2048", "mode": "battle"}}
+        server.send(json.dumps(wish))
         me, seq = 0, 0
         for frame in server:
             match json.loads(frame):
@@ -37,10 +41,18 @@ def main(url: str) -> None:
                     me = start["you"]
                     side, seq = start["sides"][me], start["sides"][me]["seq"]
                     time.sleep(start["starts_in_ms"] / 1000)
-                case {"update": side} if side["side"] == me and side["seq"] == seq:
+                case {"update": side} if side["side"] == me and side["seq"] == seq and not side["status"]["done"]:
                     time.sleep(0.1 + side["locked_ms"] / 1000)
                 case {"end": end}:
                     print("I won:" if end["winner"] == me else "I did not win:", end["reason"], end["scores"])
+                    if not tournament:
+                        return
+                    seq = -1  # Whatever else comes of that match needs no move.
+                    continue
+                case {"tournament": {"game": game}} if game not in ("2048", "chain"):
+                    sys.exit(f"this bot only slides tiles, and that tournament plays {game}")
+                case {"tournament": {"phase": "finished" | "cancelled" as phase, "you": you}}:
+                    print(f"The tournament is {phase}.", f"My place: {you['place']}" if you else "")
                     return
                 case {"error": error}:
                     sys.exit(error["message"])
@@ -52,4 +64,8 @@ def main(url: str) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1] if len(sys.argv) > 1 else "ws://127.0.0.1:2048")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("url", nargs="?", default="ws://127.0.0.1:2048")
+    parser.add_argument("--tournament", metavar="ID", help="enter this tournament, by its id or its code")
+    arguments = parser.parse_args()
+    main(arguments.url, arguments.tournament)

@@ -6,7 +6,7 @@ use clap::{Args, Parser, Subcommand};
 use tileduel_client::ThemeName;
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::ClientMessage;
-use tileduel_shared::{Game, MatchId, Mode, Name};
+use tileduel_shared::{Game, MatchId, Mode, Name, TournamentId};
 
 use crate::serve::ServeArgs;
 
@@ -139,7 +139,7 @@ pub struct PlayArgs {
     /// Open a party, and get its code
     #[arg(long, group = "opponent")]
     pub invite: bool,
-    /// Join a party by its code
+    /// Join a party, or enter a tournament, by its code
     #[arg(long, value_name = "CODE", group = "opponent")]
     pub join: Option<String>,
     #[command(flatten)]
@@ -172,13 +172,17 @@ pub struct WhatToWatch {
     /// Follow the best live match, and move on when it ends
     #[arg(long)]
     tv: bool,
+    /// Show this tournament for a projector, with no keys to press; its code works too
+    #[arg(long, value_name = "ID")]
+    tournament: Option<TournamentId>,
 }
 
 impl WhatToWatch {
     pub fn wish(self) -> Option<ClientMessage> {
-        match (self.id, self.player) {
-            (Some(id), _) => Some(ClientMessage::Watch { id }),
-            (_, Some(name)) => Some(ClientMessage::Follow { name }),
+        match (self.id, self.player, self.tournament) {
+            (Some(id), ..) => Some(ClientMessage::Watch { id }),
+            (_, Some(name), _) => Some(ClientMessage::Follow { name }),
+            (.., Some(id)) => Some(ClientMessage::ShowTournament { id, page: 0 }),
             _ => self.tv.then_some(ClientMessage::Tv { step: 0 }),
         }
     }
@@ -200,6 +204,9 @@ pub struct BotArgs {
     /// Stop after this many matches [default: never]
     #[arg(long, value_name = "N")]
     pub matches: Option<u32>,
+    /// Enter this tournament, by its id or its code, and stop when it is over
+    #[arg(long, value_name = "ID", conflicts_with_all = ["game", "mode"])]
+    pub tournament: Option<TournamentId>,
     /// The name to play under [default: bot-L and the level]
     #[arg(long)]
     pub name: Option<Name>,
@@ -256,6 +263,52 @@ pub enum AdminCommand {
     Free { name: Name },
     /// Copy the SQLite database to a new file
     Backup { file: PathBuf },
+    /// Open, list or call off tournaments
+    #[command(subcommand)]
+    Tournament(TournamentCommand),
+}
+
+#[derive(Subcommand)]
+pub enum TournamentCommand {
+    /// Open one, and print its id and its code
+    Open(TournamentArgs),
+    /// List those that are on or to come
+    List,
+    /// Call one off
+    Cancel { id: TournamentId },
+    /// Put an entrant out for good
+    Remove { id: TournamentId, name: Name },
+}
+
+#[derive(Args)]
+pub struct TournamentArgs {
+    /// 1 to 40 columns
+    #[arg(required = true)]
+    pub name: Vec<String>,
+    /// 2048, chain, match3 or blast
+    #[arg(long, value_name = "G", default_value = "2048")]
+    pub game: Game,
+    /// battle or race
+    #[arg(long, value_name = "M", default_value = "battle")]
+    pub mode: Mode,
+    /// How long it lasts, from 5 to 180
+    #[arg(long, value_name = "N", default_value = "30")]
+    pub minutes: u32,
+    /// In how many minutes it starts
+    #[arg(long, value_name = "MINUTES", default_value = "5")]
+    pub starts_in: u32,
+    /// List it nowhere, so that it takes its code to find it
+    #[arg(long)]
+    pub private: bool,
+    /// Rate its matches
+    #[arg(long)]
+    pub rated: bool,
+    /// Let guests enter
+    #[arg(long)]
+    pub guests: bool,
+    /// Let declared bots enter
+    #[arg(long)]
+    pub bots: bool,
 }
 
 #[derive(Subcommand)]

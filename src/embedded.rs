@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use tileduel_client::{Error, Hosted, Network};
 use tileduel_server::{Door, Server, Settings, Stop};
+use tileduel_shared::Text;
 use tileduel_shared::protocol::DEFAULT_PORT;
 use tokio::sync::{OnceCell, oneshot, watch};
 
@@ -68,13 +69,15 @@ impl Embedded {
         let listening = listener.local_addr().map_err(client_error)?;
         let mut settings = Settings::default();
         settings.data = files::paths().ok().map(|paths| paths.server_data);
+        let reachable_at = serve::reachable_at(listening, false);
+        settings.own_address = Some(Text::new(&reachable_at));
         self.start(settings, Some(listener)).await?;
         let own = match listening {
             SocketAddr::V4(any) if any.ip().is_unspecified() => (Ipv4Addr::LOCALHOST, any.port()).into(),
             SocketAddr::V6(any) if any.ip().is_unspecified() => (Ipv6Addr::LOCALHOST, any.port()).into(),
             one => one,
         };
-        let command = format!("tileduel play {}", serve::reachable_at(listening, false));
+        let command = format!("tileduel play {reachable_at}");
         Ok(Hosted { address: own.to_string().parse()?, command })
     }
 

@@ -136,6 +136,7 @@ pub fn bot(args: BotArgs) -> Result {
     let mut plan = BotPlan::new(server(Some(args.server), &config)?, args.level, args.game, args.mode);
     plan.name = args.name;
     plan.matches = args.matches;
+    plan.tournament = args.tournament;
     plan.password = args.access.password.map(Secret::new);
     let network = Embedded::default().network().with_ca(args.access.ca.or(config.ca));
     let store = store()?;

@@ -5,8 +5,9 @@ use std::io::{BufRead, IsTerminal, Read, Write};
 use clap::CommandFactory;
 use tileduel_server::admin;
 use tileduel_shared::Text;
+use tileduel_shared::protocol::TournamentPlan;
 
-use crate::cli::{AdminArgs, AdminCommand, Cli, DisplayArgs, IdentityCommand};
+use crate::cli::{AdminArgs, AdminCommand, Cli, DisplayArgs, IdentityCommand, TournamentArgs, TournamentCommand};
 use crate::serve::ServeArgs;
 use crate::{Result, block_on, files, play, print};
 
@@ -24,9 +25,42 @@ pub fn admin(args: AdminArgs) -> Result {
         AdminCommand::Announce { words } => admin::Command::Announce(Text::new(words.join(" "))),
         AdminCommand::Free { name } => admin::Command::Free(name),
         AdminCommand::Backup { file } => admin::Command::Backup(std::path::absolute(file)?),
+        AdminCommand::Tournament(command) => about_tournaments(command),
     };
     let answer = block_on(async { Ok(admin::send(&data, &command).await?) })?;
     print(answer)
+}
+
+fn about_tournaments(command: TournamentCommand) -> admin::Command {
+    match command {
+        TournamentCommand::Open(TournamentArgs {
+            name,
+            game,
+            mode,
+            minutes,
+            starts_in,
+            private,
+            rated,
+            guests,
+            bots,
+        }) => {
+            let (name, starts_in_s) = (Text::new(name.join(" ")), starts_in.saturating_mul(60));
+            admin::Command::OpenTournament(TournamentPlan {
+                name,
+                game,
+                mode,
+                minutes,
+                starts_in_s,
+                private,
+                rated,
+                guests,
+                bots,
+            })
+        }
+        TournamentCommand::List => admin::Command::Tournaments,
+        TournamentCommand::Cancel { id } => admin::Command::CancelTournament(id),
+        TournamentCommand::Remove { id, name } => admin::Command::RemoveEntrant(id, name),
+    }
 }
 
 pub fn identity(command: IdentityCommand) -> Result {

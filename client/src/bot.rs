@@ -4,7 +4,8 @@ use std::io::Write;
 use std::time::Duration;
 
 use tileduel_shared::bots::{Bot, Level};
-use tileduel_shared::{Game, Mode, Name, Secret, Side, Sides};
+use tileduel_shared::protocol::{ClientMessage, EntrantState, Phase, Tournament};
+use tileduel_shared::{Game, Mode, Name, Secret, Side, Sides, TournamentId};
 use tokio::time::Instant;
 
 use crate::online::{Credentials, Duel, Links, Request, Session, SessionEvent, Target};
@@ -28,15 +29,17 @@ pub struct BotPlan {
     pub password: Option<Secret>,
     /// `None` plays on for ever.
     pub matches: Option<u32>,
+    /// It plays here, whatever `game` and `mode` say, and stops when this is over.
+    pub tournament: Option<TournamentId>,
 }
 
 impl BotPlan {
     pub fn new(server: Address, level: Level, game: Game, mode: Mode) -> BotPlan {
-        BotPlan { server, level, game, mode, name: None, password: None, matches: None }
+        BotPlan { server, level, game, mode, name: None, password: None, matches: None, tournament: None }
     }
 }
 
-/// Seeks and plays matches, and writes one line about each.
+/// Seeks matches or enters a tournament, plays, and writes one line about each.
 pub async fn run_bot(plan: BotPlan, network: Network, store: Store, report: impl Write) -> Result<(), Error> {
     let mut player = BotPlayer::new(plan, store, report);
     let mut links = Links::new(network);
@@ -97,7 +100,16 @@ impl<W: Write> BotPlayer<W> {
     }
 
     fn is_done(&self) -> bool {
-        self.plan.matches == Some(self.matches_played)
+        self.plan.matches == Some(self.matches_played) || self.tournament().is_some_and(|own| own.phase.is_over())
+    }
+
+    /// The server may show another that this name has entered, before it answers.
+    fn tournament(&self) -> Option<&Tournament> {
+        let wanted = self.plan.tournament?;
+        self.session
+            .tournament()
+            .latest()
+            .filter(|latest| latest.id == wanted || wanted.as_code().as_ref() == Some(&latest.code))
     }
 
     fn wake_at(&self, now: u64) -> u64 {
@@ -133,7 +145,19 @@ impl<W: Write> BotPlayer<W> {
             (SessionEvent::NeedsPassword(cause), _) => {
                 return Err(Error::new(format!("{cause}; give it with --password")));
             }
-            (SessionEvent::Welcomed, _) => {
+            (SessionEvent::Refused(cause), _) if plan.tournament.is_some() => return Err(cause),
+            (SessionEvent::TournamentShown, _) => {
+                if let Some(Tournament { name, game, mode, .. }) = self.session.tournament().latest() {
+                    let _ = writeln!(self.report, "entered {name}, {game} {mode}, on {}", plan.server);
+                }
+            }
+            (SessionEvent::TournamentNews(news), _) => {
+                let _ = writeln!(self.report, "{news}");
+            }
+            (SessionEvent::Notice(news), _) if plan.tournament.is_some() => {
+                let _ = writeln!(self.report, "{news}");
+            }
+            (SessionEvent::Welcomed, _) if plan.tournament.is_none() => {
                 let _ = writeln!(self.report, "seeking {} {} on {}", plan.game, plan.mode, plan.server);
             }
             (SessionEvent::Refused(cause), _) => {
@@ -150,11 +174,25 @@ impl<W: Write> BotPlayer<W> {
         Ok(())
     }
 
+    /// In a tournament it looks again and again, since a lost link may get it paused.
+    fn look_for_match(&mut self, now: u64) -> Option<u64> {
+        let Some(id) = self.plan.tournament else {
+            self.session.request(Request::Seek { game: self.plan.game, mode: self.plan.mode });
+            return None;
+        };
+        let is_out = |own: &Tournament| {
+            own.phase != Phase::Closing && own.you.as_ref().is_none_or(|own| own.state != EntrantState::Active)
+        };
+        if self.tournament().is_none_or(is_out) && !self.session.awaits_answer() {
+            self.session.request(Request::Tournament(ClientMessage::EnterTournament { id }));
+        }
+        Some(now + 1_000)
+    }
+
     /// Moves or seeks, and gives the time to act again.
     fn act(&mut self, now: u64) -> Option<u64> {
         let (Some(bot), Some(duel)) = (&mut self.bot, self.session.duel()) else {
-            self.session.request(Request::Seek { game: self.plan.game, mode: self.plan.mode });
-            return None;
+            return self.look_for_match(now);
         };
         let view = duel.view(duel.start.you?);
         if view.locked_ms > 0 {

@@ -25,11 +25,23 @@ pub(crate) fn when_next_puzzle(unix_time: u64) -> String {
     format!("The next puzzle comes in {}.", until_tomorrow(unix_time))
 }
 
-/// Such as `5 h 12 min`.
 fn until_tomorrow(unix_time: u64) -> String {
-    match (Day::of(unix_time).ends_at() - unix_time).div_ceil(60) {
-        minutes @ ..60 => format!("{minutes} min"),
-        minutes => format!("{} h {} min", minutes / 60, minutes % 60),
+    hours_and_minutes((Day::of(unix_time).ends_at() - unix_time).div_ceil(60))
+}
+
+/// Such as `5 h 12 min`.
+pub(crate) fn hours_and_minutes(minutes: u64) -> String {
+    match minutes {
+        ..60 => format!("{minutes} min"),
+        _ => format!("{} h {} min", minutes / 60, minutes % 60),
+    }
+}
+
+/// Time that is running out, such as `2:05` or `1:02:05`.
+pub(crate) fn countdown(ms: u64) -> String {
+    match ms.div_ceil(1000) {
+        seconds @ ..3_600 => clock(seconds * 1000),
+        seconds => format!("{}:{:02}:{:02}", seconds / 3_600, seconds / 60 % 60, seconds % 60),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Small turns of phrase that several screens share.
 
-use tileduel_shared::protocol::{Party, Player};
+use tileduel_shared::protocol::{Party, Player, Tournament};
 use tileduel_shared::replay::RoyaleReplay;
 use tileduel_shared::solo::Solo;
 
@@ -14,9 +14,10 @@ pub(crate) fn counted(count: impl Into<u64>, one: &str, many: &str) -> String {
     format!("{count} {}", if count == 1 { one } else { many })
 }
 
-/// A place in a Royale, such as `1st` or `12th`.
+/// A place, such as `1st` or `12th`.
 pub(crate) fn ordinal(place: usize) -> String {
-    let ending = match place {
+    let ending = match place % 10 {
+        _ if (11..=13).contains(&(place % 100)) => "th",
         1 => "st",
         2 => "nd",
         3 => "rd",
@@ -44,6 +45,13 @@ pub(crate) fn series_standing(party: &Party) -> Option<String> {
         None if series.wins[0] == series.wins[1] => format!("Level at {score}, first to {}.", party.settings.wins),
         None => format!("{leader} leads {score}, first to {}.", party.settings.wins),
     })
+}
+
+/// Such as `3rd of 12, with 8 points`.
+pub(crate) fn own_standing(tournament: &Tournament) -> Option<String> {
+    let own = tournament.you.as_ref()?;
+    let points = counted(own.points, "point", "points");
+    Some(format!("{} of {}, with {points}", ordinal(own.place as usize), tournament.entrants))
 }
 
 /// A sentence to add to the end of a game that gives stars.

@@ -50,6 +50,11 @@ impl Identity {
         Identity { name, account: None, bot, ratings: Vec::new() }
     }
 
+    /// On a server that stores nothing nobody has an account, so it goes by the name, which only a guest can have.
+    pub(crate) fn is_guest(&self) -> bool {
+        is_guests(&self.name)
+    }
+
     pub(crate) fn rating(&self, game: Game) -> Option<i32> {
         self.ratings.iter().find(|(rated, _)| *rated == game).map(|&(_, rating)| rating)
     }
@@ -67,6 +72,12 @@ impl Identity {
 
 pub(crate) fn guest_name(number: u32) -> Name {
     Name::fitting("guest").numbered(number)
+}
+
+/// Whether a name is a guest's, or looks like one.
+pub(crate) fn is_guests(name: &Name) -> bool {
+    let number = name.rsplit_once('-').and_then(|(_, number)| number.parse().ok());
+    number.is_some_and(|n| n >= FIRST_GUEST && NameSkeleton::of(&guest_name(n)).is_like(&NameSkeleton::of(name)))
 }
 
 /// A name without its case and its look-alike letters, in the two forms that names are compared by.

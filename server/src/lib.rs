@@ -21,6 +21,7 @@ mod metrics;
 mod net;
 mod rooms;
 mod router;
+mod schedule;
 mod secret_rng;
 mod server;
 mod settings;
@@ -31,6 +32,7 @@ mod testing;
 pub use events::Stop;
 pub use limits::Limits;
 pub use net::{Door, Pass};
+pub use schedule::Repeating;
 pub use server::Server;
 pub use settings::Settings;
 
@@ -38,12 +40,14 @@ pub use settings::Settings;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::events::{
-        Answer, BotJob, Effect, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding, PartyRecord, PeerId,
-        Query, QueryOutcome, Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth, Vocabulary,
+        Answer, BotJob, Effect, EntrantRecord, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding,
+        PartyRecord, PeerId, Query, QueryOutcome, Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth,
+        StoredTournament, TournamentRecord, TournamentResult, Vocabulary,
     };
     pub use crate::gateway::step_down;
     pub use crate::identity::{Account, Identity, TokenHash};
     pub use crate::limits::{Bucket, Limit, Rate};
+    pub use crate::lobby::TournamentTrial;
     pub use crate::net::SideDoor;
     pub use crate::router::Router;
     pub use crate::storage::GuestFiles;

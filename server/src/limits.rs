@@ -98,11 +98,12 @@ pub enum Limit {
     Parties,
     Offers,
     OwnChanges,
+    Tournaments,
 }
 
 impl Limit {
     /// The counters' labels, in the order of the variants.
-    pub const LABELS: [&str; 20] = [
+    pub const LABELS: [&str; 21] = [
         "connections",
         "connections_per_address",
         "handshake_seconds",
@@ -123,6 +124,7 @@ impl Limit {
         "parties",
         "challenges",
         "changes",
+        "tournaments",
     ];
 }
 

@@ -34,7 +34,7 @@ impl Router {
         let has_storage = remembered.is_some();
         let mut router = Router {
             gateway: Gateway::new(settings, has_storage, rng.fork()),
-            lobby: Lobby::new(&settings.limits, has_storage, started_at, rng.fork()),
+            lobby: Lobby::new(settings, has_storage, started_at, rng.fork()),
             rooms: Rooms::new(
                 &settings.limits,
                 if has_storage { StorageHealth::Working } else { StorageHealth::Absent },
@@ -64,6 +64,7 @@ impl Router {
         if now >= before + STALL_MS {
             tracing::warn!(ms = now - before, "the server stood still; its matches resume after a countdown");
             self.gateway.on_stall(now - before, now);
+            self.lobby.on_stall(before, now);
             self.rooms.on_stall(before, &mut self.out);
             self.settle();
         }

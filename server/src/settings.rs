@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tileduel_shared::{Secret, Text};
 
-use crate::Limits;
+use crate::{Limits, Repeating};
 
 /// The default is a server that stores nothing and asks for no password.
 #[derive(Clone, Debug, Default)]
@@ -28,5 +28,10 @@ pub struct Settings {
     pub public_url: Option<Text>,
     /// The port that the web page gives for ssh.
     pub ssh_port: Option<u16>,
+    /// How other machines reach this one, for a tournament's projector that runs on it. `public_url` comes first.
+    pub own_address: Option<Text>,
+    pub only_host_opens_tournaments: bool,
+    /// The tournaments that repeat.
+    pub tournaments: Vec<Repeating>,
     pub limits: Limits,
 }

@@ -1,4 +1,4 @@
-//! Match ids and invite codes: short, and the same however they are cased or spaced.
+//! Ids and invite codes: short, and the same however they are cased or spaced.
 
 use std::fmt;
 use std::str::FromStr;
@@ -29,13 +29,7 @@ impl FromStr for MatchId {
     type Err = Invalid;
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let id = typed.trim().to_ascii_lowercase();
-        if !(1..=Self::LENGTH).contains(&id.len()) || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
-            return Err(Invalid::new("a match id is up to ten letters and digits"));
-        }
-        let mut padded = [0; Self::LENGTH];
-        padded[..id.len()].copy_from_slice(id.as_bytes());
-        Ok(Self(padded))
+        padded(typed.trim()).map(Self).ok_or_else(|| Invalid::new("a match id is up to ten letters and digits"))
     }
 }
 
@@ -49,7 +43,7 @@ impl TryFrom<String> for MatchId {
 
 impl From<MatchId> for String {
     fn from(id: MatchId) -> String {
-        id.0.into_iter().take_while(|&byte| byte != 0).map(char::from).collect()
+        unpadded(&id.0)
     }
 }
 
@@ -63,6 +57,83 @@ impl fmt::Debug for MatchId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// Names a tournament for as long as it is stored. While the tournament is on, its code may stand for it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(try_from = "String", into = "String")]
+pub struct TournamentId([u8; TournamentId::LENGTH]);
+
+impl TournamentId {
+    /// The longest code, without its hyphens.
+    const LENGTH: usize = 12;
+
+    /// It is like a match's, and never reads as a code.
+    #[doc(hidden)]
+    pub fn random(rng: &mut Rng) -> Self {
+        loop {
+            let mut id = Self([0; Self::LENGTH]);
+            id.0[..MatchId::LENGTH].copy_from_slice(&MatchId::random(rng).0);
+            if id.as_code().is_none() {
+                return id;
+            }
+        }
+    }
+
+    /// The code, if that is what was typed.
+    #[doc(hidden)]
+    pub fn as_code(self) -> Option<InviteCode> {
+        Some(InviteCode::from(String::from(self))).filter(|code| code.0.split('-').count() == 3)
+    }
+}
+
+impl FromStr for TournamentId {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        let bare = typed.replace(|c: char| c.is_whitespace() || "-_\u{feff}".contains(c), "");
+        let cause = "name a tournament by its id, such as w7dq2m9xkc, or by its code, such as otter-lemon-47";
+        padded(&bare).map(Self).ok_or_else(|| Invalid::new(cause))
+    }
+}
+
+impl TryFrom<String> for TournamentId {
+    type Error = Invalid;
+
+    fn try_from(typed: String) -> Result<Self, Invalid> {
+        typed.parse()
+    }
+}
+
+impl From<TournamentId> for String {
+    fn from(id: TournamentId) -> String {
+        unpadded(&id.0)
+    }
+}
+
+impl fmt::Display for TournamentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&unpadded(&self.0))
+    }
+}
+
+impl fmt::Debug for TournamentId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+fn padded<const LENGTH: usize>(id: &str) -> Option<[u8; LENGTH]> {
+    if !(1..=LENGTH).contains(&id.len()) || !id.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+        return None;
+    }
+    let mut padded = [0; LENGTH];
+    padded[..id.len()].copy_from_slice(id.to_ascii_lowercase().as_bytes());
+    Some(padded)
+}
+
+fn unpadded(id: &[u8]) -> String {
+    id.iter().take_while(|&&byte| byte != 0).map(|&byte| char::from(byte)).collect()
 }
 
 /// Words with one spelling and no sound-alike.
@@ -123,5 +194,17 @@ mod tests {
         let id = MatchId::random(&mut Rng::new(1));
         assert_eq!(format!(" {id} ").to_uppercase().parse(), Ok(id));
         assert!("../etc".parse::<MatchId>().is_err());
+    }
+
+    #[test]
+    fn every_code_can_stand_for_a_tournaments_id_and_no_id_reads_as_a_code() {
+        let mut rng = Rng::new(1);
+        for _ in 0..5_000 {
+            let code = InviteCode::random(&mut rng);
+            let typed: TournamentId = format!("\u{feff} {}\r\n", code.to_string().to_uppercase()).parse().unwrap();
+            assert_eq!(typed.as_code(), Some(code));
+            let id = TournamentId::random(&mut rng);
+            assert_eq!((id.as_code(), id.to_string().parse()), (None, Ok(id)));
+        }
     }
 }

@@ -27,7 +27,7 @@ pub use board::Board;
 #[doc(hidden)]
 pub use game::Family;
 pub use game::{Game, Mode};
-pub use id::{InviteCode, MatchId};
+pub use id::{InviteCode, MatchId, TournamentId};
 pub use moves::{Cell, Direction, Move};
 pub use name::Name;
 pub use rng::Rng;

@@ -6,7 +6,7 @@ use clap::Args;
 use clap::builder::BoolishValueParser;
 use serde::Deserialize;
 use tileduel_client::Address;
-use tileduel_server::{Limits, Settings};
+use tileduel_server::{Limits, Repeating, Settings};
 use tileduel_shared::{Secret, Text};
 
 use crate::{Failure, Result, files, mistakes};
@@ -58,6 +58,10 @@ pub struct ServeArgs {
     #[arg(long, value_name = "BOOL", env = "TILEDUEL_OPEN_METRICS", num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     open_metrics: Option<bool>,
+    /// Let players open tournaments [default: true]
+    #[arg(long, value_name = "BOOL", env = "TILEDUEL_PLAYER_TOURNAMENTS", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    player_tournaments: Option<bool>,
     /// Write the log as one JSON object a line
     #[arg(long, value_name = "BOOL", env = "TILEDUEL_LOG_JSON", num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
@@ -68,6 +72,8 @@ pub struct ServeArgs {
     limit_flags: Vec<String>,
     #[arg(skip)]
     limits: Limits,
+    #[arg(skip)]
+    tournaments: Vec<Repeating>,
 }
 
 impl ServeArgs {
@@ -95,6 +101,8 @@ impl ServeArgs {
             open_metrics: self.open_metrics.or(file.open_metrics),
             log_json: self.log_json.or(file.log_json),
             limits: file.limits,
+            player_tournaments: self.player_tournaments.or(file.player_tournaments),
+            tournaments: file.tournaments,
             ..self
         })
     }
@@ -117,6 +125,8 @@ impl ServeArgs {
         settings.trusted_proxies = self.trusted_proxies.clone().unwrap_or_default();
         settings.allowed_origins = self.allowed_origins.clone().unwrap_or_default();
         settings.open_metrics = self.open_metrics.unwrap_or(false);
+        settings.only_host_opens_tournaments = self.player_tournaments == Some(false);
+        settings.tournaments = self.tournaments.clone();
         settings.limits = self.limits()?;
         settings.tls = self.tls_cert.clone().zip(self.tls_key.clone());
         if self.tls_cert.is_some() != self.tls_key.is_some() {

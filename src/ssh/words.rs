@@ -10,7 +10,7 @@ use crate::cli::WhatToWatch;
 const MAX_BYTES: usize = 256;
 const USAGE: &str = "this server offers only the game; run ssh -t with no command, or with one of these:\r
   join CODE\r
-  watch [--tv | --player NAME | --match ID]\r
+  watch [--tv | --player NAME | --match ID | --tournament ID]\r
 ";
 
 #[derive(Parser)]

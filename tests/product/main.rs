@@ -27,4 +27,5 @@ mod rig;
 mod ssh;
 mod ssh_login;
 mod storage_faults;
+mod tournament;
 mod websocket;

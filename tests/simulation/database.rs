@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tileduel_server::internals::{
-    Account, Answer, Identity, Job, Journal, Keep, Login, PartyRecord, Query, QueryOutcome, Remembered, Saved,
-    TokenHash,
+    Account, Answer, EntrantRecord, Identity, Job, Journal, Keep, Login, PartyRecord, Query, QueryOutcome, Remembered,
+    Saved, StoredTournament, TokenHash, TournamentRecord, TournamentResult,
 };
 use tileduel_shared::protocol::Contacts;
-use tileduel_shared::{InviteCode, MatchId, Name};
+use tileduel_shared::{InviteCode, MatchId, Name, TournamentId};
 
 #[derive(Default)]
 pub struct Database {
@@ -17,6 +17,9 @@ pub struct Database {
     pub contacts: BTreeMap<Name, Contacts>,
     /// Each one's replay file.
     pub results: BTreeMap<MatchId, Vec<u8>>,
+    tournaments: BTreeMap<TournamentId, TournamentRecord>,
+    entrants: Vec<(TournamentId, EntrantRecord)>,
+    counted: Vec<TournamentResult>,
 }
 
 /// The answer to a result.
@@ -39,7 +42,10 @@ impl Database {
             }
             Job::Record(result) => match self.results.insert(result.id, result.replay.to_bytes()) {
                 Some(_) => return Err(format!("{} has two results", result.id)),
-                None => receipt,
+                None => {
+                    self.counted.extend(result.tournament);
+                    receipt
+                }
             },
             Job::Journal { entries, replace } => {
                 if replace {
@@ -77,7 +83,24 @@ impl Database {
             Keep::Contacts(_, owner, contacts) => {
                 self.contacts.insert(owner, *contacts);
             }
+            Keep::Tournament(record, _) => {
+                self.tournaments.insert(record.id, *record);
+            }
+            Keep::Entrant(id, entrant) => {
+                self.entrants.retain(|(tournament, known)| (*tournament, known.token) != (id, entrant.token));
+                self.entrants.push((id, *entrant));
+            }
         }
+    }
+
+    pub fn matches_of(&self, tournament: TournamentId) -> impl Iterator<Item = MatchId> {
+        self.counted.iter().filter(move |result| result.tournament == tournament).map(|result| result.id)
+    }
+
+    fn stored(&self, record: &TournamentRecord) -> StoredTournament {
+        let entrants = self.entrants.iter().filter(|(id, _)| *id == record.id).map(|(_, entrant)| entrant.clone());
+        let results = self.counted.iter().filter(|result| result.tournament == record.id).cloned();
+        StoredTournament { record: record.clone(), entrants: entrants.collect(), results: results.collect() }
     }
 
     pub fn remembered(&self) -> Remembered {
@@ -85,6 +108,7 @@ impl Database {
         remembered.journal = self.journal.clone();
         remembered.parties = self.parties.values().cloned().collect();
         remembered.contacts = self.contacts.clone().into_iter().collect();
+        remembered.tournaments = self.tournaments.values().map(|record| self.stored(record)).collect();
         for &id in self.results.keys() {
             remembered.journal.remove(id);
         }

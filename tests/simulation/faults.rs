@@ -12,11 +12,18 @@ pub struct Faults {
     /// When the server stood still, and when its database did.
     pub stalls: Vec<Range<u64>>,
     pub outages: Vec<Range<u64>>,
+    /// When it was stopped or killed.
+    pub ends: Vec<u64>,
 }
 
 impl Faults {
     pub fn stalled_ms(&self, time: Range<u64>) -> u64 {
         overlap(&self.stalls, &time)
+    }
+
+    pub fn down_ms(&self, time: Range<u64>) -> u64 {
+        let downs = self.ends.iter().zip(&self.starts[1..]).map(|(&end, &start)| end..start);
+        overlap(&Vec::from_iter(downs), &time)
     }
 
     /// Whether a kill came before the database had to have what happened at this time.

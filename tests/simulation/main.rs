@@ -9,19 +9,21 @@ mod blocks;
 mod checks;
 mod database;
 mod ending;
+mod entrant;
 mod faults;
 mod friend;
 mod network;
 mod parties;
 mod server;
 mod tally;
+mod tournaments;
 mod traffic;
 mod visitor;
 mod world;
 
 use tally::{Count, Tally};
 use tileduel_shared::Game;
-use world::Company::{Friends, Strangers};
+use world::Company::{Entrants, Friends, Strangers};
 use world::{Company, Conditions, World};
 
 fn seeds() -> u64 {
@@ -68,6 +70,19 @@ fn parties_royales_challenges_and_blocks_hold_through_every_fault() {
     let parties = [(PartyMatches, 50), (PartiesRestored, 50), (MembersCompared, 100)];
     let people = [(ChallengesAccepted, 10), (Blocks, 10), (FollowedMatches, 20)];
     run_hostile(Friends, seeds() / 3, &[&royales[..], &parties, &people].concat());
+}
+
+#[test]
+fn a_tournaments_table_is_what_its_replays_give_through_every_fault() {
+    use Count::*;
+    let least = [(TournamentMatches, 500), (TablesCompared, 100), (NoShows, 100), (TopMatches, 100), (Resumed, 100)];
+    run_hostile(Entrants, seeds() / 10, &least);
+}
+
+#[test]
+fn it_catches_a_tournament_that_loses_a_result() {
+    let fault = first_fault(Entrants, Conditions::ForgetfulDatabase);
+    assert!(fault.contains("a tournament's table"), "{fault}");
 }
 
 #[test]

@@ -68,7 +68,12 @@ impl Server {
 
     pub fn start(&mut self, agenda: &mut Agenda) {
         let key = std::array::from_fn(|_| agenda.rng.below(256) as u8);
-        let mut router = Router::new(&Settings::default(), key, agenda.now / 1000, Some(self.database.remembered()));
+        let mut remembered = self.database.remembered();
+        for tournament in remembered.tournaments.iter_mut().filter(|_| self.conditions == Conditions::ForgetfulDatabase)
+        {
+            tournament.results.pop();
+        }
+        let mut router = Router::new(&Settings::default(), key, agenda.now / 1000, Some(remembered));
         if self.delay_ms > 0 {
             router.let_caller_carry();
         }
@@ -208,6 +213,7 @@ impl Server {
             self.carry_out(network, agenda)?;
         }
         let Some(Running { mut router, .. }) = self.running.take() else { return Ok(()) };
+        self.traffic.faults.ends.push(agenda.now);
         router.save();
         for effect in router.stop(Stop::Restart, true) {
             self.perform(effect, network, agenda)?;
@@ -223,6 +229,7 @@ impl Server {
     pub fn kill(&mut self, network: &mut Network, agenda: &mut Agenda) {
         self.running = None;
         self.traffic.faults.kills.push(agenda.now);
+        self.traffic.faults.ends.push(agenda.now);
         agenda.take_server_steps(|_| true);
         for link in 0..network.links.len() {
             if network.links[link].accepted {

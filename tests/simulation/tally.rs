@@ -34,6 +34,12 @@ pub enum Count {
     ChallengesAccepted,
     Blocks,
     FollowedMatches,
+    TournamentMatches,
+    /// Finished tournaments as an entrant saw them, which were compared with their replays.
+    TablesCompared,
+    /// Counted once for each such table.
+    NoShows,
+    TopMatches,
 }
 
 #[derive(Debug, Default)]

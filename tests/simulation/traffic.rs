@@ -13,6 +13,7 @@ use crate::blocks::Blocks;
 use crate::faults::Faults;
 use crate::parties::Parties;
 use crate::tally::{Count, Tally};
+use crate::tournaments::Clocks;
 
 /// A binary frame starts with the number of its kind, and version 1 has this many.
 const KINDS_IN_VERSION_1: u8 = 19;
@@ -44,6 +45,8 @@ pub struct Traffic {
     versions: BTreeMap<MatchId, BTreeSet<u32>>,
     tally: Tally,
     parties: Parties,
+    clocks: Clocks,
+    tournament_matches: BTreeSet<MatchId>,
     pub blocks: Blocks,
     pub faults: Faults,
     /// A replay does not say that its result is unsaved, as an `end` does.
@@ -75,6 +78,7 @@ impl Traffic {
         tally.note(Count::Stalls, self.faults.stalls.len() as u64);
         tally.note(Count::PartyMatches, self.parties.matches.len() as u64);
         tally.note(Count::PartiesRestored, self.parties.restored.len() as u64);
+        tally.note(Count::TournamentMatches, self.tournament_matches.len() as u64);
         tally.note(Count::Blocks, self.blocks.count());
         tally
     }
@@ -115,6 +119,10 @@ impl Traffic {
                 record.party = Some(Party::clone(party));
                 record.has_had_party = true;
                 return self.parties.check(party, &self.faults, now);
+            }
+            ServerMessage::Tournament(tournament) => {
+                self.tournament_matches.extend(tournament.standings.iter().filter_map(|row| row.playing));
+                return self.clocks.check(tournament, &self.faults, now);
             }
             ServerMessage::PartyLeft { .. } => record.party = None,
             ServerMessage::OfferEnded { from, ending: OfferEnding::Accepted, .. } => {
@@ -160,9 +168,13 @@ impl Traffic {
         if start.you.is_some() {
             self.versions.entry(start.id).or_default().insert(self.links[&link].version);
         }
-        // Outside a party, only an invite leaves a match between two players with accounts unrated.
+        // Outside a party or a tournament, only an invite leaves a match between two players with accounts unrated.
         let has_accounts = start.sides.iter().all(|seat| !seat.bot && !seat.name.starts_with("guest-"));
-        if !start.rated && has_accounts && !self.parties.matches.contains(&start.id) {
+        if !start.rated
+            && has_accounts
+            && !self.parties.matches.contains(&start.id)
+            && !self.tournament_matches.contains(&start.id)
+        {
             self.by_invite.insert(start.id);
         }
         self.check_start(link, start.id, start.you.is_some(), start.clock_ms + COUNTDOWN - start.starts_in_ms, now)
@@ -211,7 +223,7 @@ fn check_chat(record: &mut LinkRecord, from: &str, text: &Text, audience: Audien
     if !text.starts_with(from) && !from.starts_with("guest-") {
         return Err("words under another's name");
     }
-    if record.playing && !matches!(audience, Audience::Match | Audience::Party) {
+    if record.playing && !matches!(audience, Audience::Match | Audience::Party | Audience::Tournament) {
         return Err("outside chat in the middle of its match");
     }
     // A spectator's line is kept for the players until the end, and so is heard twice by one who has become a player.

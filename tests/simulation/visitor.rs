@@ -8,6 +8,7 @@ use tileduel_shared::bots::Level;
 use tileduel_shared::{Board, Cell, Direction, Game, InviteCode, MatchId, Mode, Move, Name, Rng, Text};
 
 use crate::ending::Ending;
+use crate::entrant;
 use crate::friend::Friend;
 use crate::tally::{Count, Tally};
 
@@ -30,6 +31,8 @@ pub enum Role {
     Friend,
     /// A friend who never makes a move.
     Sleeper,
+    /// Enters a tournament, and pauses, leaves and does other things in between.
+    Entrant,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -131,6 +134,7 @@ impl Visitor {
     fn note_start(&mut self, is_new: bool) {
         let activity = self.session.activity();
         self.tally.note(Count::FollowedMatches, is_new && activity.followed().is_some());
+        self.tally.note(Count::TopMatches, activity.is_beside_standings());
         match activity.view() {
             Some(MatchView::Duel(duel)) => {
                 self.seen.entry(duel.start.id).or_insert(duel.start.sides.iter().all(|seat| seat.bot));
@@ -172,6 +176,9 @@ impl Visitor {
             _ if mood == Mood::Still => {}
             _ if is_friend && eager => {
                 Friend { number: self.number, session: &mut self.session, habits, codes, rng }.act()
+            }
+            _ if self.role == Role::Entrant && eager => {
+                entrant::act(self.number, &mut self.session, habits, codes, rng)
             }
             Some((false, true)) if !whim => {}
             Some((false, false)) if !whim && eager => {}

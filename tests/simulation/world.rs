@@ -7,12 +7,13 @@ use tileduel_shared::protocol::{self, ClientMessage};
 use tileduel_shared::{Game, InviteCode, Mode, Rng};
 
 use crate::agenda::{Agenda, Step};
+use crate::entrant::ENTRANTS;
 use crate::friend::FRIENDS;
 use crate::network::Network;
 use crate::server::Server;
 use crate::tally::{Count, Tally};
 use crate::visitor::{Habits, Mood, Role, Visitor};
-use crate::{agreement, checks};
+use crate::{agreement, checks, tournaments};
 
 /// How long after the last fault everything must have ended: a stall, a whole match, and the wait for its players.
 const DRAIN_MS: u64 = 540_000;
@@ -21,11 +22,16 @@ const NEWS_WITHIN_MS: u64 = 12_000;
 /// After the last fault, a silent link has been given up by then, and every challenge has lapsed.
 const SETTLED_AFTER_MS: u64 = 45_000;
 
+/// A whole tournament, with its last match.
+const TOURNAMENT_MS: u64 = 620_000;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Company {
     /// They seek, invite and watch, in any protocol version.
     Strangers,
     Friends,
+    /// They stay until their tournament is over.
+    Entrants,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +41,7 @@ pub enum Conditions {
     HastyDatabase,
     /// Hostile, with a bug planted: envelopes overtake each other.
     Disordered,
-    /// Hostile, with a bug planted: no party is written.
+    /// Hostile, with a bug planted: no party is written, and a tournament's last result is not read back.
     ForgetfulDatabase,
     /// Whole Battles at 300 ms round trip with 30 ms of jitter, and no fault.
     Distant,
@@ -51,6 +57,10 @@ pub struct World {
     calm_at: u64,
     /// Friends stay where they are until they and the server have been seen to agree.
     awaits_agreement: bool,
+    /// The same until they have seen their tournaments end.
+    awaits_podium: bool,
+    /// What that may take.
+    overtime_ms: u64,
     tally: Tally,
     is_traced: bool,
     /// Since when the idler has had the server to themselves.
@@ -66,7 +76,12 @@ impl World {
         let mut rng = Rng::new(seed);
         let game = World::game_of(seed);
         let pace_ms = if game.merging().is_none() { 1_200 } else { 150 + rng.below(400) };
-        let calm_at = (15_000 + u64::from(rng.below(25_000))) * if company == Company::Friends { 2 } else { 1 };
+        let calm_at = (15_000 + u64::from(rng.below(25_000)))
+            * match company {
+                Company::Strangers => 1,
+                Company::Friends => 2,
+                Company::Entrants => 6,
+            };
         let (habits, network, delay_ms) = if conditions == Conditions::Distant {
             (Habits { game, mode: Mode::Battle, whims: 0, pace_ms }, Network::new(135, 31), 0)
         } else {
@@ -78,7 +93,7 @@ impl World {
         for (number, role) in roles(company, conditions).into_iter().enumerate() {
             let version = 1 + rng.below(protocol::VERSION);
             let version = match role {
-                Role::Idler | Role::Friend | Role::Sleeper => protocol::VERSION,
+                Role::Idler | Role::Friend | Role::Sleeper | Role::Entrant => protocol::VERSION,
                 Role::Player => version.max(game.first_protocol()),
                 Role::Spectator => version,
             };
@@ -102,6 +117,8 @@ impl World {
             habits,
             calm_at,
             awaits_agreement,
+            awaits_podium: company == Company::Entrants,
+            overtime_ms: if company == Company::Entrants { TOURNAMENT_MS } else { 0 },
             tally: Tally::default(),
             is_traced: false,
             alone_since: None,
@@ -116,7 +133,7 @@ impl World {
         while self.agenda.next_at().is_some() || !self.server.is_empty() {
             let next = [self.agenda.next_at(), self.server.next_deadline(&self.agenda)].into_iter().flatten().min();
             self.agenda.now = self.agenda.now.max(next.unwrap_or(0));
-            if self.agenda.now > self.calm_at + DRAIN_MS {
+            if self.agenda.now > self.calm_at + DRAIN_MS + self.overtime_ms {
                 return Err("a match never ended, or the server holds on to something".into());
             }
             self.server.advance(&self.agenda);
@@ -185,6 +202,7 @@ impl World {
             codes.extend(other.session.party().map(|party| party.code.clone()));
         }
         codes.extend(self.visitors[number].last_party.clone());
+        codes.extend(self.visitors[0].session.tournament().latest().map(|tournament| tournament.code.clone()));
         let visitor = &mut self.visitors[number];
         visitor.session.tick(self.agenda.now);
         visitor.act(self.habits, mood, &codes, self.agenda.now, &mut self.agenda.rng);
@@ -209,11 +227,25 @@ impl World {
                 Err(fault) => return Err(fault),
             }
         }
-        Ok(match self.awaits_agreement {
+        if self.awaits_podium && now >= settled_at {
+            self.look_at_podiums()?;
+        }
+        Ok(match self.awaits_agreement || self.awaits_podium {
             _ if now < self.calm_at => Mood::Eager,
             true => Mood::Still,
             false => Mood::Leaving,
         })
+    }
+
+    fn look_at_podiums(&mut self) -> Result<(), String> {
+        let shown = Vec::from_iter(self.visitors.iter().filter_map(|visitor| visitor.session.tournament().latest()));
+        if shown.iter().all(|tournament| tournament.phase.is_over()) {
+            self.awaits_podium = false;
+            for tournament in shown.into_iter().filter(|tournament| tournament.phase == protocol::Phase::Finished) {
+                tournaments::check_table(tournament, &self.server.database, &mut self.tally)?;
+            }
+        }
+        Ok(())
     }
 
     /// The idler goes last, and by then must know how the lobby stands without having asked again.
@@ -300,7 +332,7 @@ impl World {
             }
             _ => {}
         }
-        let next = self.agenda.within(4_000);
+        let next = self.agenda.within(if self.awaits_podium { 12_000 } else { 4_000 });
         if next < self.calm_at {
             self.agenda.plan(next, Step::Fault);
         }
@@ -313,6 +345,7 @@ fn roles(company: Company, conditions: Conditions) -> Vec<Role> {
     match (company, conditions) {
         (Company::Strangers, Conditions::Distant) => vec![Player; 2],
         (Company::Strangers, _) => vec![Player, Player, Player, Player, Spectator, Idler],
+        (Company::Entrants, _) => [vec![Entrant; ENTRANTS], vec![Player, Spectator, Idler]].concat(),
         (Company::Friends, Conditions::Distant) => vec![Friend; FRIENDS],
         (Company::Friends, _) => [vec![Friend; FRIENDS - 1], vec![Sleeper, Player, Spectator, Idler]].concat(),
     }

@@ -38,7 +38,10 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     let rest = if shows_link { canvas.right(header, &link_summary(context), theme.dim) } else { header };
     canvas.text(rest, &screen.title(context), theme.accent);
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
-    draw_challenge(screen, context, canvas, header);
+    match context.next_match_in() {
+        Some(ms) => draw_warning(ms, screen, canvas, header),
+        None => draw_challenge(screen, context, canvas, header),
+    }
     if let Some(prompt) = &context.prompt {
         draw_prompt(canvas, status, prompt.label, &prompt.shown());
         match &context.toast {
@@ -59,6 +62,15 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
         canvas.fill(rows, " ", theme.text);
         canvas.paragraph(rows, text, theme.warning);
     }
+}
+
+/// Of the player's next match in a tournament, which takes them from wherever they are.
+fn draw_warning(starts_in_ms: u64, screen: &dyn Screen, canvas: &mut Canvas, header: Rect) {
+    let width = if screen.is_game() { BESIDE_CLOCK } else { header.width };
+    let area = Rect { x: header.right() - width, width, ..header };
+    let style = canvas.theme.warning.reversed();
+    canvas.fill(area, " ", style);
+    canvas.centre(area, &format!("Your tournament match in {}", starts_in_ms.div_ceil(1000).max(1)), style);
 }
 
 /// The challenge that has waited longest, which takes no key until the player turns to it. Otherwise the player's own,
@@ -88,6 +100,7 @@ pub(super) fn link_summary(context: &Context) -> String {
     let Some(session) = context.session.as_ref().filter(|_| !context.is_offline()) else { return String::new() };
     // A party keeps its last match, which nobody is watching any more.
     let watched = session.view().filter(|view| !view.is_over() || session.party().is_none());
+    let watched = watched.filter(|_| !session.activity().is_beside_standings());
     let watching = watched.map(|view| format!("{} watching · ", view.spectators())).unwrap_or_default();
     match session.ping() {
         Some(_) if session.is_stalling(context.now) => "stalling…".into(),

@@ -22,9 +22,10 @@ pub(super) fn first_screen(launch: Launch, context: &mut Context) -> Next {
 }
 
 fn lobby(target: Target, wish: Option<ClientMessage>, only_watch: bool, context: &mut Context) -> Next {
+    let is_projector = only_watch && matches!(wish, Some(ClientMessage::ShowTournament { .. }));
     let session = context.connect(target, only_watch);
     if let Some(message) = wish {
         session.request(message.into());
     }
-    Next::push(screens::Lobby::default())
+    if is_projector { Next::push(screens::Projector::default()) } else { Next::push(screens::Lobby::default()) }
 }

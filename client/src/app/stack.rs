@@ -68,7 +68,8 @@ impl ScreenStack {
     /// Shows a match that has just come into view, in place of the last one.
     pub fn open_match(&mut self, screen: Box<dyn Screen>, playing: bool) {
         let Some(place) = self.find(Role::Match) else {
-            self.uncover(if self.has(Role::Party) { Role::Party } else { Role::Lobby });
+            let under = [Role::Tournament, Role::Party].into_iter().find(|&role| self.has(role));
+            self.uncover(under.unwrap_or(Role::Lobby));
             return self.push(screen);
         };
         self.screens[place] = screen;

@@ -11,6 +11,7 @@ mod rig;
 mod royale;
 mod settings;
 mod slips;
+mod tournaments;
 
 use ratatui::layout::{Position, Size};
 use ratatui::style::Color;
@@ -106,6 +107,7 @@ fn every_screen() -> Vec<(&'static str, Rig)> {
     ]
     .into_iter()
     .chain(screens_with_company())
+    .chain(tournaments::screens())
     .collect()
 }
 
@@ -149,7 +151,9 @@ fn each_screen_matches_its_snapshot() {
     // A sprint's board is random.
     for (name, mut rig) in every_screen().into_iter().filter(|&(name, _)| name != "sprint") {
         insta::assert_snapshot!(name, rig.text());
-        if ["battle_2048", "battle_match3", "battle_blast", "result", "royale_2048"].contains(&name) {
+        if ["battle_2048", "battle_match3", "battle_blast", "result", "royale_2048"].contains(&name)
+            || name.starts_with("projector")
+        {
             insta::assert_snapshot!(format!("{name}_large"), rig.resized(200, 55).text());
         }
     }

@@ -4,7 +4,7 @@ mod choice;
 mod command;
 mod prompt;
 
-use tileduel_shared::protocol::{Audience, ClientMessage, Party};
+use tileduel_shared::protocol::{Audience, ClientMessage, Party, Tournament};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, Name, Text};
 
@@ -275,6 +275,25 @@ impl Context {
         self.session.as_ref()?.party()
     }
 
+    pub fn tournament(&self) -> Option<&Tournament> {
+        self.session.as_ref()?.tournament().latest()
+    }
+
+    /// The tournament, if the match in view is the player's own in it.
+    pub fn played_tournament(&self) -> Option<&Tournament> {
+        let own_match = self.session.as_ref()?.tournament().own_match()?;
+        self.tournament().filter(|_| self.view().is_some_and(|view| view.id() == own_match))
+    }
+
+    /// Whether a tournament may pair the player, for which the session must stay open.
+    pub fn is_entered(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.tournament().is_entered())
+    }
+
+    pub fn next_match_in(&self) -> Option<u64> {
+        self.session.as_ref()?.tournament().next_match_in(self.now)
+    }
+
     pub fn social(&self) -> Option<&Social> {
         Some(self.session.as_ref()?.social())
     }
@@ -318,9 +337,18 @@ impl Context {
         !self.confined && self.session.as_ref().is_some_and(|session| *session.target() == Target::InProcess)
     }
 
-    /// The chat of the lobby, or of the party or the match. Muting leaves only the server's own words.
+    /// The chat of the lobby, or of the party or the match.
     pub fn chat(&self, in_lobby: bool) -> impl DoubleEndedIterator<Item = &ChatLine> {
-        let lines = self.session.iter().flat_map(Session::chat_lines);
-        lines.filter(move |line| (line.audience == Audience::Lobby) == in_lobby && !(self.muted && line.from.is_some()))
+        self.unmuted_chat()
+            .filter(move |line| (line.audience == Audience::Lobby) == in_lobby && line.audience != Audience::Tournament)
+    }
+
+    pub fn tournament_chat(&self) -> impl DoubleEndedIterator<Item = &ChatLine> {
+        self.unmuted_chat().filter(|line| line.audience == Audience::Tournament)
+    }
+
+    /// Muting leaves only the server's own words.
+    fn unmuted_chat(&self) -> impl DoubleEndedIterator<Item = &ChatLine> {
+        self.session.iter().flat_map(Session::chat_lines).filter(|line| !(self.muted && line.from.is_some()))
     }
 }

@@ -27,6 +27,8 @@ pub enum Channel {
     Tv,
     Player(Name),
     Party,
+    /// Nothing: a tournament's screen asks for each match that it shows beside the standings.
+    Tournament,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -52,6 +54,11 @@ impl Activity {
 
     pub fn is_tv(&self) -> bool {
         matches!(self, Activity::Watching(_, Channel::Tv))
+    }
+
+    /// Whether the match in view is only there beside a tournament's standings, and has no screen of its own.
+    pub fn is_beside_standings(&self) -> bool {
+        matches!(self, Activity::Watching(_, Channel::Tournament))
     }
 
     pub fn followed(&self) -> Option<&Name> {

@@ -42,7 +42,7 @@ impl Address {
         format!("{}://{}{}", if self.secure { "wss" } else { "ws" }, self.authority(), self.path)
     }
 
-    pub(super) fn is_this_machine(&self) -> bool {
+    pub(crate) fn is_this_machine(&self) -> bool {
         matches!(self.host.as_str(), "localhost" | "127.0.0.1" | "::1")
     }
 

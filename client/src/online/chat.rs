@@ -1,4 +1,4 @@
-//! The latest lines of chat, from the lobby, the party and the match in view.
+//! The latest lines of chat, from the lobby, the party, the tournament and the match in view.
 
 use std::collections::VecDeque;
 
@@ -43,10 +43,14 @@ impl ChatLog {
     }
 
     pub fn forget_match(&mut self) {
-        self.lines.retain(|line| matches!(line.audience, Audience::Lobby | Audience::Party));
+        self.lines.retain(|line| matches!(line.audience, Audience::Lobby | Audience::Party | Audience::Tournament));
     }
 
     pub fn forget_party(&mut self) {
-        self.lines.retain(|line| line.audience == Audience::Lobby);
+        self.lines.retain(|line| matches!(line.audience, Audience::Lobby | Audience::Tournament));
+    }
+
+    pub fn forget_tournament(&mut self) {
+        self.lines.retain(|line| line.audience != Audience::Tournament);
     }
 }

@@ -1,6 +1,6 @@
 //! What a session has to tell its owner.
 
-use tileduel_shared::protocol::{DailyTable, Leaderboard, Offer, People, Profile};
+use tileduel_shared::protocol::{DailyTable, Leaderboard, Offer, People, Podium, Profile};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::royale::Report;
 use tileduel_shared::{MatchId, Name, Text, Update};
@@ -42,11 +42,18 @@ pub enum SessionEvent {
     /// Someone challenges the player.
     Offered(Offer),
     People(Box<People>),
+    /// The tournament that was asked for has come.
+    TournamentShown,
+    /// It has begun or ended, and the player is in it.
+    TournamentNews(Text),
+    /// The player's next match in a tournament is about to start.
+    Paired,
     Notice(Text),
     /// A [`super::Request`] was refused.
     Refused(Error),
     Leaderboard(Leaderboard),
     Profile(Box<Profile>),
+    Podiums(Name, Vec<Podium>),
     Replay {
         id: MatchId,
         replay: Box<Replay>,

@@ -1,6 +1,6 @@
 //! The client's copy of the lobby, and when to ask for it again.
 
-use tileduel_shared::protocol::{ListedParty, LiveRoyale, Lobby, LobbyChanges, OnlinePlayer};
+use tileduel_shared::protocol::{ListedParty, ListedTournament, LiveRoyale, Lobby, LobbyChanges, OnlinePlayer};
 
 /// From this version on the server sends the lobby's changes unasked.
 const PUSHED_FROM_PROTOCOL: u32 = 2;
@@ -15,6 +15,7 @@ pub struct NewerLists {
     pub royales: Vec<LiveRoyale>,
     pub parties: Vec<ListedParty>,
     pub people: Vec<OnlinePlayer>,
+    pub tournaments: Vec<ListedTournament>,
 }
 
 #[derive(Debug)]
@@ -40,6 +41,9 @@ impl LobbyCopy {
         }
         if let Some(people) = changes.people.take() {
             self.newer.people = people;
+        }
+        if let Some(tournaments) = changes.tournaments.take() {
+            self.newer.tournaments = tournaments;
         }
         self.lobby.apply(changes);
     }

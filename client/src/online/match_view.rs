@@ -143,7 +143,7 @@ impl MatchView {
                 royale.start.you == Some(update.side) && update.seq > royale.confirmed[usize::from(update.side)].seq
             }
             (_, Chat { .. } | Spectators { .. } | Notice { .. } | RoyaleAttack(_) | RoyaleExit { .. }) => false,
-            (_, Party(_) | Offered(_) | OfferEnded { .. }) => false,
+            (_, Party(_) | Tournament(_) | Offered(_) | OfferEnded { .. }) => false,
             _ => true,
         }
     }

@@ -47,6 +47,12 @@ pub enum Request {
     Tv {
         step: i8,
     },
+    /// To be shown beside a tournament's standings. Nobody is told of its refusal.
+    TopMatch {
+        id: MatchId,
+    },
+    /// To open, enter or be shown a tournament, which leaves the activity as it is.
+    Tournament(ClientMessage),
     /// A [`crate::Launch`] may hold any message at all.
     Other(ClientMessage),
 }
@@ -63,10 +69,10 @@ impl Request {
             }
             Request::OpenParty { game, mode, public } => ClientMessage::OpenParty { game, mode, public },
             Request::Accept { from } => ClientMessage::Accept { from },
-            Request::Watch { id } => ClientMessage::Watch { id },
+            Request::Watch { id } | Request::TopMatch { id } => ClientMessage::Watch { id },
             Request::Follow { name } => ClientMessage::Follow { name },
             Request::Tv { step } => ClientMessage::Tv { step },
-            Request::Other(message) => message,
+            Request::Tournament(message) | Request::Other(message) => message,
         }
     }
 
@@ -84,13 +90,14 @@ impl Request {
             Request::OpenParty { game, mode, .. } if protocol < 2 => return Ok(Request::Invite { game, mode }),
             Request::ChallengeBots { .. } if protocol < 2 => "Royale".into(),
             Request::Accept { .. } if protocol < 2 => "challenges".into(),
+            Request::Tournament(_) if protocol < 2 => "tournaments".into(),
             request => return Ok(request),
         };
         Err(format!("this server has no {missing}; ask the host to update tileduel"))
     }
 
     pub(super) fn is_to_watch(&self) -> bool {
-        matches!(self, Request::Watch { .. } | Request::Follow { .. } | Request::Tv { .. })
+        matches!(self, Request::Watch { .. } | Request::Follow { .. } | Request::Tv { .. } | Request::TopMatch { .. })
     }
 
     pub(super) fn may_wait(&self) -> bool {
@@ -113,6 +120,9 @@ impl From<ClientMessage> for Request {
             ClientMessage::Watch { id } => Request::Watch { id },
             ClientMessage::Follow { name } => Request::Follow { name },
             ClientMessage::Tv { step } => Request::Tv { step },
+            ClientMessage::OpenTournament(_)
+            | ClientMessage::EnterTournament { .. }
+            | ClientMessage::ShowTournament { .. } => Request::Tournament(message),
             other => Request::Other(other),
         }
     }

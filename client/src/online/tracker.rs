@@ -5,7 +5,7 @@
 use std::collections::VecDeque;
 
 use tileduel_shared::protocol::Party;
-use tileduel_shared::{MatchId, Name};
+use tileduel_shared::{InviteCode, MatchId, Name};
 
 use super::{Activity, Channel, MatchView, Request, Waiting};
 
@@ -124,6 +124,7 @@ impl ActivityTracker {
         let granted = if is_partys { None } else { self.take_granted(Request::is_to_watch) };
         let channel = match (granted, &self.activity) {
             (Some(Request::Tv { .. }), _) => Channel::Tv,
+            (Some(Request::TopMatch { .. }), _) => Channel::Tournament,
             (Some(Request::Follow { name }), _) if follows_players => Channel::Player(name),
             (Some(_), _) => Channel::Rematches,
             (None, _) if self.party.is_some() => Channel::Party,
@@ -155,6 +156,13 @@ impl ActivityTracker {
         self.has_left = false;
         self.party = Some(party);
         is_new
+    }
+
+    /// Says whether the player had asked to join by this code, which has led to a tournament and changed no activity.
+    pub fn take_join(&mut self, code: &InviteCode) -> bool {
+        let before = self.unanswered.len();
+        self.unanswered.retain(|request| !matches!(request, Request::Join { code: asked } if asked == code));
+        self.unanswered.len() < before
     }
 
     /// The party's match goes with it, but not one that the player has left it for.
@@ -214,8 +222,8 @@ impl ActivityTracker {
         if in_match {
             return None;
         }
-        // The party shows its match again, if that is still on.
-        if matches!(self.activity, Activity::Watching(_, Channel::Party)) {
+        // The party or the tournament shows its match again, if that is still on.
+        if matches!(self.activity, Activity::Watching(_, Channel::Party | Channel::Tournament)) {
             self.activity = Activity::Idle;
         }
         let Some(request) = newest.filter(|request| Some(request) != self.request_to_rejoin().as_ref()) else {

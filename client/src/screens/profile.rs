@@ -1,19 +1,28 @@
-//! A player's profile: ratings with a chart, head-to-head records, and matches to replay.
+//! A player's profile: ratings with a chart, head-to-head records, podiums, and matches to replay.
 
 use ratatui::layout::Rect;
-use tileduel_shared::protocol::{PastMatch, Profile, Rating, Verdict};
-use tileduel_shared::{Direction, MatchId, Name};
+use tileduel_shared::protocol::{ClientMessage, PastMatch, Podium, Profile, Rating, Verdict};
+use tileduel_shared::{Direction, MatchId, Name, TournamentId};
 
 use super::{Areas, Hints, Next, ReplayUse, Screen};
 use crate::calendar::date;
 use crate::context::Context;
 use crate::input::Action;
-use crate::online::{Query, SessionEvent};
+use crate::online::{Query, Request, SessionEvent};
 use crate::widgets::{Canvas, Item, Menu, Outcome, centred, draw_chart, row};
+use crate::words::ordinal;
+
+#[derive(Clone)]
+enum Entry {
+    /// `None` if it is private.
+    Tournament(Option<TournamentId>),
+    Match(MatchId),
+}
 
 pub(super) struct ProfileScreen {
     name: Name,
     profile: Option<Profile>,
+    podiums: Vec<Podium>,
     /// Which of the ratings is charted.
     charted: usize,
     menu: Menu,
@@ -22,12 +31,19 @@ pub(super) struct ProfileScreen {
 impl ProfileScreen {
     pub fn open(name: Name, context: &mut Context) -> ProfileScreen {
         context.query(Query::Profile { name: name.clone() });
-        ProfileScreen { name, profile: None, charted: 0, menu: Menu::default() }
+        ProfileScreen { name, profile: None, podiums: Vec::new(), charted: 0, menu: Menu::default() }
     }
 
-    fn items(&self) -> Vec<Item<MatchId>> {
-        self.profile.iter().flat_map(|profile| &profile.history).map(item).collect()
+    fn items(&self) -> Vec<Item<Entry>> {
+        let matches = self.profile.iter().flat_map(|profile| &profile.history).map(|past| item(past).map(Entry::Match));
+        self.podiums.iter().map(podium_item).chain(matches).collect()
     }
+}
+
+fn podium_item(podium: &Podium) -> Item<Entry> {
+    let name = if podium.id.is_some() { &*podium.name } else { "a private tournament" };
+    let label = format!("★ {} of {} in {name}", ordinal(podium.place as usize), podium.entrants);
+    Item::new(Entry::Tournament(podium.id), label).detail(date(podium.starts_at))
 }
 
 fn item(past: &PastMatch) -> Item<MatchId> {
@@ -90,7 +106,8 @@ impl Screen for ProfileScreen {
             );
             canvas.text(rest, &record.opponent, theme.text);
         }
-        let inside = canvas.panel(Rect { y: area.y + 9, height: area.height - 9, ..area }, "Matches");
+        let title = if self.podiums.is_empty() { "Matches" } else { "Podiums and matches" };
+        let inside = canvas.panel(Rect { y: area.y + 9, height: area.height - 9, ..area }, title);
         self.menu.draw(canvas, inside, &self.items());
     }
 
@@ -100,10 +117,13 @@ impl Screen for ProfileScreen {
         vec![(games, "game"), (matches, "match"), (Action::Select, "replay"), (Action::Back, "back")]
     }
 
-    fn act(&mut self, action: Action, _: &mut Context) -> Next {
+    fn act(&mut self, action: Action, context: &mut Context) -> Next {
         let games = self.profile.as_ref().map_or(1, |profile| profile.ratings.len().max(1));
         match (action, self.menu.act(action, &self.items())) {
-            (_, Some(Outcome::Chosen(id))) => return Next::FetchReplay(id, ReplayUse::View),
+            (_, Some(Outcome::Chosen(Entry::Match(id)))) => return Next::FetchReplay(id, ReplayUse::View),
+            (_, Some(Outcome::Chosen(Entry::Tournament(Some(id))))) => {
+                context.request(Request::Tournament(ClientMessage::ShowTournament { id, page: 0 }));
+            }
             (Action::Go(Direction::Right), _) => self.charted = (self.charted + 1) % games,
             (Action::Go(Direction::Left), _) => self.charted = (self.charted + games - 1) % games,
             _ => {}
@@ -112,8 +132,12 @@ impl Screen for ProfileScreen {
     }
 
     fn on_session_event(&mut self, event: &SessionEvent, _: &Context) {
-        if let (SessionEvent::Profile(profile), None) = (event, &self.profile) {
-            self.profile = Some(Profile::clone(profile));
+        match (event, &self.profile) {
+            (SessionEvent::Profile(profile), None) => self.profile = Some(Profile::clone(profile)),
+            (SessionEvent::Podiums(name, podiums), Some(profile)) if *name == profile.name => {
+                self.podiums = podiums.clone()
+            }
+            _ => {}
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Two boards side by side, with their headings, their queues and the attacks that fly between them.
 
-use ratatui::layout::{Alignment, Rect};
+use ratatui::layout::{Alignment, Rect, Size};
 use tileduel_shared::versus::rules::{FLIGHT, HIT_DELAY};
 use tileduel_shared::{Event, Side, Sides, Update};
 
+use super::mini_board::{self, MiniBoard};
 use super::pair_layout::{PairLayout, SideLayout};
 use super::side::{self, FullSide};
-use super::{BoardView, Canvas, Goal, SideInfo, draw_big};
+use super::{BoardView, Canvas, Goal, SideInfo, centred, draw_big};
 use crate::calendar::clock;
 use crate::story::{Story, weight};
 use crate::words::Person;
@@ -96,6 +97,25 @@ impl BoardPair {
             draw_flight(canvas, flight, layout_of(flight.side), layout_of(flight.side.other()), now);
         }
         Rect { x: area.x, width: area.width, ..layout.left.callout }
+    }
+
+    /// Draws both sides as small boards, as large as fit.
+    pub fn draw_small(&self, canvas: &mut Canvas, area: Rect, names: Sides<&str>) {
+        let game = self.story.game;
+        let fits = |size: &Size| 2 * size.width <= area.width && size.height <= area.height;
+        let Some(size) = mini_board::sizes(game).find(fits) else { return };
+        let whole = centred(area, 2 * size.width, size.height);
+        for side in Side::BOTH {
+            let board = MiniBoard {
+                game,
+                goal: self.goal,
+                name: names[side],
+                view: &self.boards[side].view,
+                mark: None,
+                notice: None,
+            };
+            board.draw(canvas, Rect { x: whole.x + side as u16 * size.width, width: size.width, ..whole });
+        }
     }
 }
 

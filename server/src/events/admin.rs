@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use tileduel_shared::{Name, Text};
+use tileduel_shared::protocol::TournamentPlan;
+use tileduel_shared::{Name, Text, TournamentId};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -23,4 +24,8 @@ pub enum Command {
     Free(Name),
     /// Copies the SQLite database to a new file.
     Backup(PathBuf),
+    Tournaments,
+    OpenTournament(TournamentPlan),
+    CancelTournament(TournamentId),
+    RemoveEntrant(TournamentId, Name),
 }

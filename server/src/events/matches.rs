@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use tileduel_shared::bots::Level;
 use tileduel_shared::versus::Setup;
-use tileduel_shared::{MatchId, Side, Sides};
+use tileduel_shared::{MatchId, Side, Sides, TournamentId};
 
 use crate::identity::{Identity, TokenHash};
 
@@ -60,18 +60,25 @@ pub struct Policy {
     /// Its matches outlast a restart, and their results are stored.
     pub journaled: bool,
     pub may_rematch: bool,
+    /// Its results are stored under this too.
+    pub tournament: Option<TournamentId>,
 }
 
 impl Policy {
-    pub const PAIRED: Policy = Policy { rated: true, listed: true, journaled: true, may_rematch: true };
+    pub const PAIRED: Policy =
+        Policy { rated: true, listed: true, journaled: true, may_rematch: true, tournament: None };
     pub const INVITED: Policy = Policy { rated: false, listed: false, ..Policy::PAIRED };
     pub const AGAINST_BOT: Policy = Policy { rated: false, ..Policy::PAIRED };
     /// Two built-in bots, for TV.
-    pub const EXHIBITION: Policy = Policy { rated: false, listed: true, journaled: false, may_rematch: false };
+    pub const EXHIBITION: Policy = Policy { rated: false, journaled: false, may_rematch: false, ..Policy::PAIRED };
 
     /// The party, not the room, says what is played next.
     pub const fn in_party(listed: bool) -> Policy {
-        Policy { rated: false, listed, journaled: true, may_rematch: false }
+        Policy { rated: false, listed, may_rematch: false, ..Policy::PAIRED }
+    }
+
+    pub const fn in_tournament(id: TournamentId, rated: bool, listed: bool) -> Policy {
+        Policy { rated, tournament: Some(id), ..Policy::in_party(listed) }
     }
 }
 

@@ -10,6 +10,7 @@ mod outbox;
 mod party;
 mod refusal;
 mod storage;
+mod tournament;
 mod vocabulary;
 
 pub use admin::Command;
@@ -30,4 +31,6 @@ pub(crate) use storage::{AdminJob, AdminReport, Ban, SECONDS_A_DAY};
 pub use storage::{
     Answer, Job, Keep, Login, MatchResult, NameStanding, Query, QueryOutcome, Remembered, Saved, StorageHealth,
 };
+pub use tournament::{EntrantRecord, PodiumPlace, StoredTournament, TournamentRecord, TournamentResult};
+pub(crate) use tournament::{Participation, ResultSide};
 pub use vocabulary::Vocabulary;

@@ -5,11 +5,14 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 use tileduel_shared::daily::Day;
-use tileduel_shared::protocol::{Contacts, DailyTable, Leaderboard, Profile, RatingChange};
+use tileduel_shared::protocol::{Contacts, DailyTable, Leaderboard, Podium, Profile, RatingChange};
 use tileduel_shared::replay::Replay;
-use tileduel_shared::{Game, InviteCode, MatchId, Name, Sides};
+use tileduel_shared::{Game, InviteCode, MatchId, Name, Sides, TournamentId};
 
-use super::{Journal, JournalEntry, PartyRecord, PeerId, Refusal, RoomId};
+use super::{
+    EntrantRecord, Journal, JournalEntry, PartyRecord, PeerId, PodiumPlace, Refusal, RoomId, StoredTournament,
+    TournamentRecord, TournamentResult,
+};
 use crate::identity::{Account, Identity, TokenHash};
 
 pub(crate) const SECONDS_A_DAY: u64 = 86_400;
@@ -42,6 +45,9 @@ pub enum Keep {
     /// `None` once it has ended.
     Party(InviteCode, Option<Box<PartyRecord>>),
     Contacts(Account, Name, Box<Contacts>),
+    /// Its podium is empty until it has finished.
+    Tournament(Box<TournamentRecord>, Vec<PodiumPlace>),
+    Entrant(TournamentId, Box<EntrantRecord>),
 }
 
 #[derive(Debug)]
@@ -56,6 +62,7 @@ pub struct MatchResult {
     pub rated: bool,
     /// Only its players may learn its id.
     pub private: bool,
+    pub tournament: Option<TournamentResult>,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +93,11 @@ pub enum Query {
         day: Day,
         name: Name,
         reader: Account,
+    },
+    /// One that is over.
+    Tournament {
+        id: TournamentId,
+        page: u32,
     },
 }
 
@@ -131,11 +143,12 @@ pub struct Saved {
 #[derive(Debug)]
 pub enum QueryOutcome {
     Leaderboard(Leaderboard),
-    Profile(Box<Profile>),
+    Profile(Box<Profile>, Vec<Podium>),
     /// With the bytes of its file.
     Replay(MatchId, Vec<u8>),
     Daily(Box<DailyTable>),
     DailyReplay(Name, Vec<u8>),
+    Tournament(Box<StoredTournament>),
     Refused(Refusal),
     NotFound,
     Unavailable,
@@ -156,6 +169,8 @@ pub struct Remembered {
     pub(crate) bans: Vec<Ban>,
     pub parties: Vec<PartyRecord>,
     pub contacts: Vec<(Name, Contacts)>,
+    /// Those that are not over, or whose start is still to come.
+    pub tournaments: Vec<StoredTournament>,
 }
 
 #[derive(Clone, Debug)]

@@ -8,7 +8,7 @@ use tileduel_shared::{Name, Secret};
 
 use crate::events::{Claim, Job, Login, Outbox, PeerId, Refusal};
 use crate::guesses::Guesses;
-use crate::identity::{FIRST_GUEST, Identity, NameSkeleton, TokenHash, guest_name};
+use crate::identity::{Identity, NameSkeleton, TokenHash, is_guests};
 use crate::limits::{AddressBuckets, Limit, Rate};
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
@@ -156,9 +156,7 @@ impl Logins {
     /// Whether a name would pass for a built-in bot's or a guest's.
     fn is_servers_own(&self, name: &Name) -> bool {
         let skeleton = NameSkeleton::of(name);
-        let number = name.rsplit_once('-').and_then(|(_, number)| number.parse().ok());
-        let is_guests = number.is_some_and(|n| n >= FIRST_GUEST && NameSkeleton::of(&guest_name(n)).is_like(&skeleton));
-        is_guests || self.bot_names.iter().any(|bot| bot.is_like(&skeleton))
+        is_guests(name) || self.bot_names.iter().any(|bot| bot.is_like(&skeleton))
     }
 }
 

@@ -23,6 +23,10 @@ fn is_of_version_2(message: &ServerMessage) -> bool {
         || matches!(message, Royale(_) | RoyaleUpdate(_) | RoyaleAttack(_) | RoyaleExit { .. })
         || matches!(message, RoyaleEnd(_) | RoyaleLeft)
         || matches!(message, Offering(_) | Offered(_) | OfferEnded { .. } | Contacts(_) | People(_) | Following { .. })
+        || matches!(
+            message,
+            Tournament(_) | Paired { .. } | Podiums { .. } | Chat { audience: Audience::Tournament, .. }
+        )
 }
 
 /// A message as a client with this vocabulary can take it, or `None` if it has no use for it.
@@ -43,6 +47,7 @@ pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<C
             Profile(profile)
         }
         Start(start) if !known.has(start.game) => Refusal::unknown_game().into(),
+        Tournament(tournament) if !known.has(tournament.game) => Refusal::unknown_game().into(),
         Leaderboard(table) if !known.has(table.game) => Refusal::unknown_game().into(),
         Seeking { game, .. } | Invited { game, .. } if !known.has(*game) => Refusal::unknown_game().into(),
         Replay { file, .. } if !can_open(file, known) => Refusal::unknown_game().about("replay"),
@@ -76,6 +81,9 @@ fn known_changes(mut changes: LobbyChanges, known: &Vocabulary) -> LobbyChanges 
     }
     if let Some(parties) = &mut changes.parties {
         parties.retain(|party| known.has(party.game));
+    }
+    if let Some(tournaments) = &mut changes.tournaments {
+        tournaments.retain(|tournament| known.has(tournament.game));
     }
     changes
 }

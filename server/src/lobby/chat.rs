@@ -1,13 +1,14 @@
 //! Chat: its limits, and who hears it.
 
 use tileduel_shared::protocol::{Audience, ErrorCode, MAX_CHAT_CHARS, ServerMessage};
-use tileduel_shared::{Sides, Text};
+use tileduel_shared::{Name, Sides, Text};
 
 use super::parties::Parties;
 use super::placement::Placement;
 use super::presence::{PersonId, Place};
 use super::sanctions::Sanctions;
-use crate::events::{Addressees, LobbyToGateway, LobbyToRoom, Outbox, Refusal};
+use super::seating::Seating;
+use crate::events::{Addressees, LobbyToGateway, LobbyToRoom, Outbox, PeerId, Refusal};
 use crate::limits::{Bucket, CROWD_CHAT, Limit, Limits, Rate};
 
 pub(super) struct Chat {
@@ -31,18 +32,9 @@ impl Chat {
         sanctions: &Sanctions,
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
-        check_length(&text)?;
+        let Some((from, spared)) = self.admit(id, &text, placement, sanctions, out)? else { return Ok(()) };
         let Placement { seating, contacts, .. } = placement;
-        let Some(person) = seating.people.get_mut(id) else { return Ok(()) };
-        let from = person.identity.name.clone();
-        if sanctions.is_muted(&from) {
-            return Err(Refusal::new(ErrorCode::Muted, "the host has muted you"));
-        }
-        if let Some(link) = &mut person.link {
-            spend(&mut link.chat_rate, self.own_rate, out)?;
-        }
         let Some(person) = seating.people.get(id) else { return Ok(()) };
-        let spared = contacts.apart_from(person, &seating.people);
         if let Some(code) = parties.code_of(id, &seating.people) {
             let mut hearers = parties.peers(&code, &seating.people);
             hearers.retain(|peer| !spared.contains(peer));
@@ -69,6 +61,45 @@ impl Chat {
             }
         }
         Ok(())
+    }
+
+    /// To those who are shown it, who share one rate.
+    pub fn say_in_tournament(
+        &self,
+        id: PersonId,
+        text: Text,
+        (mut hearers, shared_rate): (Vec<PeerId>, &mut Bucket),
+        placement: &mut Placement,
+        sanctions: &Sanctions,
+        out: &mut Outbox,
+    ) -> Result<(), Refusal> {
+        let Some((from, spared)) = self.admit(id, &text, placement, sanctions, out)? else { return Ok(()) };
+        spend(shared_rate, CROWD_CHAT, out)?;
+        hearers.retain(|peer| !spared.contains(peer));
+        let message = ServerMessage::Chat { from, text, audience: Audience::Tournament };
+        out.lobby_to_gateway(LobbyToGateway::Send(Addressees::Many(hearers), message));
+        Ok(())
+    }
+
+    /// Checks a line against its speaker's own limits. Gives their name, and those who must not hear them.
+    fn admit(
+        &self,
+        id: PersonId,
+        text: &Text,
+        placement: &mut Placement,
+        sanctions: &Sanctions,
+        out: &mut Outbox,
+    ) -> Result<Option<(Name, Vec<PeerId>)>, Refusal> {
+        check_length(text)?;
+        let Placement { seating: Seating { people, .. }, contacts, .. } = placement;
+        let Some(person) = people.get_mut(id) else { return Ok(None) };
+        if sanctions.is_muted(&person.identity.name) {
+            return Err(Refusal::new(ErrorCode::Muted, "the host has muted you"));
+        }
+        if let Some(link) = &mut person.link {
+            spend(&mut link.chat_rate, self.own_rate, out)?;
+        }
+        Ok(people.get(id).map(|person| (person.identity.name.clone(), contacts.apart_from(person, people))))
     }
 }
 

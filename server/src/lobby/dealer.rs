@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use tileduel_shared::daily::Day;
 use tileduel_shared::versus::Setup;
-use tileduel_shared::{Game, MatchId, Mode, Side, Sides};
+use tileduel_shared::{Game, MatchId, Mode, Side, Sides, TournamentId};
 
 use crate::events::{Contestant, MatchInfo, Policy, SECONDS_A_DAY};
 use crate::identity::Account;
@@ -52,6 +52,10 @@ impl Dealer {
         // 53 bits, which JSON numbers hold exactly in every language.
         let seed = self.rng.stream().next_u64() >> 11;
         MatchInfo { id, setup: Setup { game, mode, seed }, rated, played_at, tally: Sides::default() }
+    }
+
+    pub fn tournament_id(&mut self) -> TournamentId {
+        TournamentId::random(&mut self.rng.stream())
     }
 
     /// A pair has no rated match left today.

@@ -40,6 +40,9 @@ pub(super) struct RoomEntry {
     state: MatchState,
     /// The room has said that it is open, so peers may be routed to it.
     pub is_open: bool,
+    pub opened_at: u64,
+    /// Of a duel that was aborted: the sides that gave up without a move.
+    pub never_moved: Sides<bool>,
     /// One for each contestant.
     pub seats: Vec<Option<PersonId>>,
     pub spectators: BTreeSet<PersonId>,
@@ -148,7 +151,7 @@ pub(super) struct Directory {
 }
 
 impl Directory {
-    pub fn add(&mut self, opening: Opening) -> RoomId {
+    pub fn add(&mut self, opening: Opening, now: u64) -> RoomId {
         self.last_id += 1;
         let id = RoomId(self.last_id);
         let entry = RoomEntry {
@@ -156,6 +159,8 @@ impl Directory {
             opening,
             state: MatchState::Live,
             is_open: false,
+            opened_at: now,
+            never_moved: Sides::default(),
             spectators: BTreeSet::new(),
             scores: Sides::default(),
             clock_ms: 0,
@@ -301,7 +306,7 @@ mod tests {
             opening(5, Game::Classic, Policy::INVITED),
             rated(6, Game::Classic, 2500),
         ]
-        .map(|opening| directory.add(opening));
+        .map(|opening| directory.add(opening, 0));
         directory.set_state(decided, MatchState::Decided);
         assert_eq!(Vec::from_iter(directory.listed().map(|(id, _)| id)), [high, low, against_bot, exhibition]);
         assert_eq!(directory.busy_bots(), 1);
@@ -311,7 +316,7 @@ mod tests {
     fn stepping_goes_round_both_ways_and_passes_over_games_that_a_client_lacks() {
         let mut directory = Directory::default();
         let openings = [rated(1, Game::Match3, 1900), rated(2, Game::Classic, 1800), rated(3, Game::Classic, 1700)];
-        let [best, middle, last] = openings.map(|opening| directory.add(opening));
+        let [best, middle, last] = openings.map(|opening| directory.add(opening, 0));
         let steps = [1, 2, 3, -1, -128]
             .map(|steps| directory.step_from(middle, steps, &Vocabulary::knowing(Game::ALL)).unwrap());
         assert_eq!(steps, [last, best, middle, best, last]);
@@ -329,7 +334,7 @@ mod tests {
     fn a_room_keeps_its_id_through_a_rematch_and_is_found_by_the_new_match_alone() {
         let mut directory = Directory::default();
         let [first, second] = [1, 2].map(|number| opening(number, Game::Classic, Policy::PAIRED));
-        let room = directory.add(first.clone());
+        let room = directory.add(first.clone(), 0);
         directory.set_state(room, MatchState::Ended { at: 0 });
         directory.begin_match(room, second.clone());
         assert_eq!([first, second].map(|opening| directory.by_match(opening.info.id)), [None, Some(room)]);

@@ -1,11 +1,14 @@
 //! The lists that people in the lobby see, and sending them each change so that nobody has to ask.
 
-use tileduel_shared::protocol::{ListedParty, LiveRoyale, Lobby, LobbyChanges, OnlinePlayer, Seek, ServerMessage};
+use tileduel_shared::protocol::{
+    ListedParty, ListedTournament, LiveRoyale, Lobby, LobbyChanges, OnlinePlayer, Seek, ServerMessage,
+};
 
 use super::matchmaking::Seeker;
 use super::parties::Parties;
 use super::placement::Placement;
 use super::roster;
+use super::tournaments::Tournaments;
 use crate::events::{Addressees, LobbyToGateway, Outbox, PeerId};
 
 /// Each list is cut to this, so that its size does not grow with the people.
@@ -23,6 +26,7 @@ struct Lists {
     royales: Vec<LiveRoyale>,
     parties: Vec<ListedParty>,
     people: Vec<OnlinePlayer>,
+    tournaments: Vec<ListedTournament>,
 }
 
 /// Which parts of the lists differ from what the lobby was last sent.
@@ -35,10 +39,19 @@ struct Changed {
     royales: bool,
     parties: bool,
     people: bool,
+    tournaments: bool,
 }
 
-const EVERYTHING: Changed =
-    Changed { live: true, waiting: true, online: true, counts: true, royales: true, parties: true, people: true };
+const EVERYTHING: Changed = Changed {
+    live: true,
+    waiting: true,
+    online: true,
+    counts: true,
+    royales: true,
+    parties: true,
+    people: true,
+    tournaments: true,
+};
 
 #[derive(Default)]
 pub(super) struct Feed {
@@ -55,12 +68,12 @@ impl Feed {
 
     /// The lists that `matches` has no place for.
     pub fn newer_lists(&self) -> ServerMessage {
-        self.message(Changed { royales: true, parties: true, people: true, ..Changed::default() })
+        self.message(Changed { royales: true, parties: true, people: true, tournaments: true, ..Changed::default() })
     }
 
-    pub fn refresh(&mut self, placement: &Placement, parties: &Parties, now: u64) {
+    pub fn refresh(&mut self, placement: &Placement, parties: &Parties, tournaments: &Tournaments, now: u64) {
         if self.lists().online_count <= REUSE_FROM_PEOPLE || now >= self.made_at + REUSE_MS {
-            self.update(make_lists(placement, parties), now);
+            self.update(make_lists(placement, parties, tournaments, now), now);
         }
     }
 
@@ -73,6 +86,7 @@ impl Feed {
         self.changed.royales |= self.lists.royales != lists.royales;
         self.changed.parties |= self.lists.parties != lists.parties;
         self.changed.people |= self.lists.people != lists.people;
+        self.changed.tournaments |= self.lists.tournaments != lists.tournaments;
         self.lists = lists;
         self.made_at = now;
     }
@@ -90,7 +104,7 @@ impl Feed {
     }
 
     fn message(&self, changed: Changed) -> ServerMessage {
-        let Lists { first, royales, parties, people } = &self.lists;
+        let Lists { first, royales, parties, people, tournaments } = &self.lists;
         let mut changes = LobbyChanges::default();
         changes.live = changed.live.then(|| first.live.clone());
         changes.waiting = changed.waiting.then(|| first.waiting.clone());
@@ -100,11 +114,12 @@ impl Feed {
         changes.royales = changed.royales.then(|| royales.clone());
         changes.parties = changed.parties.then(|| parties.clone());
         changes.people = changed.people.then(|| people.clone());
+        changes.tournaments = changed.tournaments.then(|| tournaments.clone());
         ServerMessage::LobbyChanged(changes)
     }
 }
 
-fn make_lists(placement: &Placement, parties: &Parties) -> Lists {
+fn make_lists(placement: &Placement, parties: &Parties, tournaments: &Tournaments, now: u64) -> Lists {
     let Placement { seating, matchmaking, .. } = placement;
     let seek = |seeker: &Seeker| {
         let player = seating.people.get(seeker.person)?.identity.player(Some(seeker.game));
@@ -124,6 +139,7 @@ fn make_lists(placement: &Placement, parties: &Parties) -> Lists {
         royales: best().filter_map(|entry| entry.royale_listing()).collect(),
         parties: parties.listed().take(LISTED).collect(),
         people: online.iter().map(|person| roster::describe(person, seating, parties)).collect(),
+        tournaments: tournaments.listed(seating.dealer.unix_time(now)).into_iter().take(LISTED).collect(),
     }
 }
 

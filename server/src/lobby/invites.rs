@@ -1,6 +1,6 @@
 //! Codes, and the private duels that wait for whoever has theirs.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::net::IpAddr;
 
 use tileduel_shared::protocol::ErrorCode;
@@ -21,20 +21,22 @@ pub(super) struct Invite {
 
 pub(super) struct Invites {
     by_code: HashMap<InviteCode, Invite>,
+    /// The codes of the tournaments that are not over.
+    pub reserved: HashSet<InviteCode>,
     guesses: Guesses,
     rng: SecretRng,
 }
 
 impl Invites {
     pub fn new(limits: &Limits, rng: SecretRng) -> Invites {
-        Invites { by_code: HashMap::new(), guesses: Guesses::new(limits), rng }
+        Invites { by_code: HashMap::new(), reserved: HashSet::new(), guesses: Guesses::new(limits), rng }
     }
 
-    /// One that no invite has, and that is not `taken` otherwise.
+    /// One that no invite or tournament has, and that is not `taken` otherwise.
     pub fn new_code(&mut self, is_taken: impl Fn(&InviteCode) -> bool) -> InviteCode {
         let mut stream = self.rng.stream();
         let mut code = InviteCode::random(&mut stream);
-        while self.by_code.contains_key(&code) || is_taken(&code) {
+        while self.by_code.contains_key(&code) || self.reserved.contains(&code) || is_taken(&code) {
             code = InviteCode::random(&mut stream);
         }
         code
@@ -52,6 +54,10 @@ impl Invites {
         self.by_code.get(code).copied()
     }
 
+    pub fn count_guess(&mut self, is_right: bool, network: IpAddr, out: &mut Outbox) -> Result<(), Refusal> {
+        self.guesses.note(network, is_right, out)
+    }
+
     /// Refuses a code that leads nowhere, and any code from an address that has guessed too often.
     pub fn check_guess(
         &mut self,
@@ -60,7 +66,7 @@ impl Invites {
         network: IpAddr,
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
-        self.guesses.note(network, is_right, out)?;
+        self.count_guess(is_right, network, out)?;
         if is_right {
             return Ok(());
         }

@@ -23,18 +23,23 @@ mod sanctions;
 mod seating;
 #[cfg(test)]
 mod tests;
+mod tournaments;
 mod tv;
 
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, OfferEnding, ServerMessage, parse_command};
-use tileduel_shared::{Game, InviteCode, Mode};
+use tileduel_shared::versus::rules::COUNTDOWN;
+use tileduel_shared::{Game, InviteCode, Mode, Sides};
+
+pub use tournaments::trial::TournamentTrial;
 
 use crate::events::{
-    AdminReport, Claim, Command, GatewayToLobby, Keep, LobbyToGateway, Outbox, PeerId, Policy, Query, QueryOutcome,
-    Refusal, Remembered, RoomId, RoomToLobby, Standing,
+    AdminReport, Claim, Command, GatewayToLobby, Keep, LobbyToGateway, MatchEnd, Outbox, PeerId, Policy, Query,
+    QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
 };
 use crate::identity::{Identity, TokenHash};
-use crate::limits::{Limit, Limits, OWN_CHANGES};
+use crate::limits::{Limit, OWN_CHANGES};
 use crate::secret_rng::SecretRng;
+use crate::settings::Settings;
 use chat::Chat;
 use contacts::Change;
 use directory::MatchState;
@@ -47,16 +52,19 @@ use parties::{Parties, Wish};
 use placement::Placement;
 use presence::{Link, PersonId, Place};
 use sanctions::Sanctions;
+use tournaments::{DueMatch, Requests, Tournaments};
 
 /// How often seekers are paired again, TV moves on, and changes go out.
 const TICK_MS: u64 = 500;
-/// The pause between two groups of a crowd that TV moves on.
-const VIEWERS_PAUSE_MS: u64 = 10;
+/// The pause between two groups of a crowd that TV moves on, or that a tournament seats.
+const CROWD_PAUSE_MS: u64 = 10;
+const MATCHES_AT_A_TIME: usize = 50;
 
 pub(crate) struct Lobby {
     placement: Placement,
     identities: Identities,
     parties: Parties,
+    tournaments: Tournaments,
     offers: Offers,
     chat: Chat,
     sanctions: Sanctions,
@@ -68,11 +76,13 @@ pub(crate) struct Lobby {
 
 impl Lobby {
     /// `started_at` is in seconds since 1970.
-    pub fn new(limits: &Limits, has_storage: bool, started_at: u64, mut rng: SecretRng) -> Lobby {
+    pub fn new(settings: &Settings, has_storage: bool, started_at: u64, mut rng: SecretRng) -> Lobby {
+        let limits = &settings.limits;
         Lobby {
             placement: Placement::new(limits, started_at, &mut rng),
             identities: Identities::new(has_storage, &mut rng),
             parties: Parties::new(has_storage),
+            tournaments: Tournaments::new(settings, has_storage),
             offers: Offers::default(),
             chat: Chat::new(limits),
             sanctions: Sanctions::default(),
@@ -96,6 +106,7 @@ impl Lobby {
         for party in remembered.parties {
             self.parties.restore(party, &self.placement, out.now);
         }
+        self.tournaments.restore(remembered.tournaments, &mut self.placement, out);
     }
 
     pub fn online_count(&self) -> usize {
@@ -103,7 +114,10 @@ impl Lobby {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.placement.is_empty() && self.offers.is_empty() && !self.parties.has_members()
+        self.placement.is_empty()
+            && self.offers.is_empty()
+            && !self.parties.has_members()
+            && !self.tournaments.has_audience()
     }
 
     pub fn on_gateway(&mut self, peer: PeerId, event: GatewayToLobby, out: &mut Outbox) {
@@ -141,6 +155,7 @@ impl Lobby {
     ) -> Result<(), Refusal> {
         let placement = &mut self.placement;
         match message {
+            ClientMessage::Leave if has_just_been_paired(id, placement, out.now) => {}
             ClientMessage::Leave => self.withdraw(id, out),
             ClientMessage::List => self.list(id, out),
             ClientMessage::Chat { text } => match parse_command(&text, Game::Classic, Mode::Battle) {
@@ -170,6 +185,10 @@ impl Lobby {
                 self.spend_a_change(id, out)?;
                 self.parties.on_arrival(id, &mut self.placement, out);
             }
+            ClientMessage::Join { code } if placement.invites.reserved.contains(&code) => {
+                self.ask_tournaments(id, ClientMessage::Join { code }, out)?
+            }
+            message if tournaments::is_request(&message) => self.ask_tournaments(id, message, out)?,
             ClientMessage::RemoveMember { name } => self.ask_party(id, Wish::Remove(name), out)?,
             message => match records::query_of(&message, id, placement, out.now)? {
                 Some(query) => records::ask(id, query, self.has_storage, &mut placement.seating, out)?,
@@ -212,11 +231,7 @@ impl Lobby {
             }
             ClientMessage::Accept { from } => {
                 let offer = self.offers.answer(id, &from, OfferEnding::Accepted, &self.placement, out)?;
-                // The challenger's leaving must not start a party's match with the other in it.
-                self.parties.take_back_ready(offer.to, &self.placement.seating.people);
-                self.withdraw(offer.from, out);
-                self.withdraw(offer.to, out);
-                self.placement.seat_pair([offer.from, offer.to], offer.game, offer.mode, Policy::PAIRED, out);
+                self.seat_from_anywhere([offer.from, offer.to], offer.game, offer.mode, Policy::PAIRED, out);
                 Ok(())
             }
             ClientMessage::Watch { id: wanted } if self.parties.live_match_of(id, people) == Some(wanted) => {
@@ -277,6 +292,28 @@ impl Lobby {
         Ok(())
     }
 
+    fn seat_from_anywhere(&mut self, pair: [PersonId; 2], game: Game, mode: Mode, policy: Policy, out: &mut Outbox) {
+        // The first one's leaving must not start a party's match with the other in it.
+        self.parties.take_back_ready(pair[1], &self.placement.seating.people);
+        for id in pair {
+            self.withdraw(id, out);
+        }
+        self.placement.seat_pair(pair, game, mode, policy, out);
+    }
+
+    fn tournament_requests<'a>(&'a mut self, out: &'a mut Outbox) -> Requests<'a> {
+        let Lobby { tournaments, placement, parties, chat, sanctions, .. } = self;
+        Requests { tournaments, placement, parties, chat, sanctions, out }
+    }
+
+    fn ask_tournaments(&mut self, id: PersonId, message: ClientMessage, out: &mut Outbox) -> Result<(), Refusal> {
+        self.spend_a_change(id, out)?;
+        match self.tournament_requests(out).request(id, message)? {
+            Some(query) => records::ask(id, query, self.has_storage, &mut self.placement.seating, out),
+            None => Ok(()),
+        }
+    }
+
     fn ask_party(&mut self, id: PersonId, wish: Wish, out: &mut Outbox) -> Result<(), Refusal> {
         self.spend_a_change(id, out)?;
         self.parties.grant(id, wish, &mut self.placement, out)
@@ -310,7 +347,7 @@ impl Lobby {
 
     /// The live duels, the seeks and who is online, as the lobby and the web page show them.
     pub fn lists(&mut self, now: u64) -> protocol::Lobby {
-        self.feed.refresh(&self.placement, &self.parties, now);
+        self.feed.refresh(&self.placement, &self.parties, &self.tournaments, now);
         self.feed.lists().clone()
     }
 
@@ -348,6 +385,7 @@ impl Lobby {
         }
         contacts.on_arrival(id, &seating.people, out);
         self.parties.on_arrival(id, &mut self.placement, out);
+        self.tournaments.on_arrival(id, &self.placement, out);
     }
 
     /// Gives a guest the name that an outage kept from them. A match that is on stays the guest's.
@@ -363,6 +401,7 @@ impl Lobby {
         people.notify(id, format!("The server's database is back, so you play as {name} from now on."), out);
         self.placement.contacts.on_arrival(id, people, out);
         self.parties.on_arrival(id, &mut self.placement, out);
+        self.tournaments.on_arrival(id, &self.placement, out);
     }
 
     /// Closes someone's connection, if they have one. A seat waits for its player, as after any drop.
@@ -381,6 +420,7 @@ impl Lobby {
             self.placement.seating.people.remove(id);
         }
         self.parties.on_drop(token, &mut self.placement, out);
+        self.tournaments.on_drop(id, token);
     }
 
     /// Takes someone out of all that they are in or wait for.
@@ -398,7 +438,8 @@ impl Lobby {
             RoomToLobby::Opened => seating.on_opened(room, out),
             RoomToLobby::Decided { aborted_by } => {
                 seating.rooms.set_state(room, MatchState::Decided);
-                if let Some(entry) = seating.rooms.get(room) {
+                if let Some(entry) = seating.rooms.get_mut(room) {
+                    entry.never_moved = aborted_by.unwrap_or_default();
                     matchmaking.note_result(entry.opening(), aborted_by, out.now);
                 }
             }
@@ -406,6 +447,15 @@ impl Lobby {
                 let Some(entry) = seating.rooms.get(room) else { return };
                 let opening = entry.opening().clone();
                 self.missed_results.add(entry, &end, out.now);
+                if let MatchEnd::Duel(end) = &end {
+                    self.tournaments.on_match_ended(
+                        &opening,
+                        Some(end.outcome()),
+                        entry.never_moved,
+                        &seating.people,
+                        out,
+                    );
+                }
                 seating.on_ended(room, out);
                 self.parties.on_ended(&opening, Some(&end), &mut self.placement, out);
             }
@@ -421,6 +471,13 @@ impl Lobby {
                     self.placement.seating.people.remove(id);
                 }
                 self.parties.on_ended(entry.opening(), None, &mut self.placement, out);
+                self.tournaments.on_match_ended(
+                    entry.opening(),
+                    None,
+                    Sides::default(),
+                    &self.placement.seating.people,
+                    out,
+                );
             }
         }
     }
@@ -432,7 +489,13 @@ impl Lobby {
     }
 
     pub fn on_query(&mut self, peer: PeerId, query: &Query, outcome: QueryOutcome, out: &mut Outbox) {
-        records::answer(peer, query, outcome, &mut self.placement.seating.people, out);
+        let Some(id) = records::note_answered(peer, &mut self.placement.seating.people) else { return };
+        match (query, outcome) {
+            (&Query::Tournament { page, .. }, QueryOutcome::Tournament(stored)) => {
+                self.tournaments.on_read(id, *stored, page, &mut self.placement, out);
+            }
+            (_, outcome) => records::answer(peer, query, outcome, out),
+        }
     }
 
     /// It is written again, as it stands by then.
@@ -440,21 +503,29 @@ impl Lobby {
         match keep {
             Keep::Party(code, _) => self.parties.note_unsaved(code),
             Keep::Contacts(account, name, _) => self.placement.contacts.note_unsaved(account, name),
+            Keep::Tournament(record, _) => self.tournaments.note_unsaved(record.id, None),
+            Keep::Entrant(id, entrant) => self.tournaments.note_unsaved(id, Some(entrant.token)),
         }
     }
 
     pub fn save(&mut self, out: &mut Outbox) {
         self.parties.save(out);
+        self.tournaments.save(out);
         self.placement.contacts.save(out);
     }
 
     pub fn on_admin(&mut self, command: Command, out: &mut Outbox) -> Result<AdminReport, String> {
-        let (report, expulsion) = moderation::run(command, &self.placement.seating, &mut self.sanctions, out)?;
+        let (report, expulsion) = moderation::run(command, self.tournament_requests(out))?;
         if let Some((id, refusal)) = expulsion {
             self.withdraw(id, out);
             self.dismiss(id, refusal, out);
         }
         Ok(report)
+    }
+
+    /// The server has stood still since `since`.
+    pub fn on_stall(&mut self, since: u64, now: u64) {
+        self.tournaments.on_stall(since, now);
     }
 
     pub fn next_deadline(&self) -> u64 {
@@ -466,15 +537,41 @@ impl Lobby {
         if out.now < self.tick_at {
             return;
         }
+        let has_more_to_seat = self.seat_entrants(out);
         let placement = &mut self.placement;
         placement.matchmaking.forget_old_aborts(out.now);
         placement.contacts.forget_old(&placement.seating.people, out.now);
         placement.pair_seekers(out);
         self.offers.end_the_stale(placement, out);
         self.parties.advance(placement, out);
-        self.tick_at = out.now + if placement.move_viewers_on(out) { VIEWERS_PAUSE_MS } else { TICK_MS };
-        self.feed.refresh(placement, &self.parties, out.now);
+        self.tournaments.advance(placement, &self.parties, out);
+        let has_more_viewers = placement.move_viewers_on(out);
+        self.tick_at = out.now + if has_more_viewers || has_more_to_seat { CROWD_PAUSE_MS } else { TICK_MS };
+        self.feed.refresh(placement, &self.parties, &self.tournaments, out.now);
         self.feed.send(placement.take_newcomers(), out);
         self.save(out);
     }
+
+    /// Starts the tournaments' matches that are due, a few at a time. Says whether more may be.
+    fn seat_entrants(&mut self, out: &mut Outbox) -> bool {
+        for _ in 0..MATCHES_AT_A_TIME {
+            let Some(due) = self.tournaments.take_due_match(&self.placement.seating, out) else { return false };
+            let DueMatch { players, game, mode, policy } = due;
+            self.seat_from_anywhere(players, game, mode, policy, out);
+            let seating = &self.placement.seating;
+            if let Some(opening) = seating.live_match(players[0]) {
+                self.tournaments.on_match_begun(opening, &seating.people, out);
+            }
+        }
+        true
+    }
+}
+
+/// A tournament's match begins unasked, so a `leave` in its countdown may be meant for whatever came before.
+fn has_just_been_paired(id: PersonId, placement: &Placement, now: u64) -> bool {
+    let Some(&Place::Seated(room, _)) = placement.seating.people.place(id) else { return false };
+    let entry = placement.seating.rooms.get(room).filter(|entry| entry.state() == MatchState::Live);
+    entry.is_some_and(|entry| {
+        entry.opening().policy.tournament.is_some() && now < entry.opened_at + u64::from(COUNTDOWN)
+    })
 }

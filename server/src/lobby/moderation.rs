@@ -6,19 +6,16 @@ use tileduel_shared::{Name, Side, Text};
 use super::directory::{Directory, MatchState};
 use super::presence::{Person, PersonId, Place, Presence};
 use super::sanctions::Sanctions;
-use super::seating::Seating;
-use crate::events::{Addressees, AdminJob, AdminReport, Ban, Command, LobbyToGateway, Outbox, Refusal};
+use super::tournaments::Requests;
+use crate::events::{Addressees, AdminJob, AdminReport, Ban, Command, LobbyToGateway, Refusal};
 
 /// Someone whom the lobby must remove, and what they are told.
 pub(super) type Expulsion = (PersonId, Refusal);
 
-pub(super) fn run(
-    command: Command,
-    seating: &Seating,
-    sanctions: &mut Sanctions,
-    out: &mut Outbox,
-) -> Result<(AdminReport, Option<Expulsion>), String> {
+pub(super) fn run(command: Command, mut requests: Requests) -> Result<(AdminReport, Option<Expulsion>), String> {
+    let (seating, sanctions, out) = (&requests.placement.seating, &mut *requests.sanctions, &mut *requests.out);
     let people = &seating.people;
+    let in_words = |refusal: Refusal| refusal.cause().to_string();
     let mut job = None;
     let mut expulsion = None;
     let text = match command {
@@ -71,6 +68,10 @@ pub(super) fn run(
             job = Some(AdminJob::Backup(path.clone()));
             format!("wrote {}", path.display())
         }
+        Command::Tournaments => requests.list_for_host(),
+        Command::OpenTournament(plan) => requests.open_for_host(plan).map_err(in_words)?,
+        Command::CancelTournament(id) => requests.cancel_for_host(id).map_err(in_words)?,
+        Command::RemoveEntrant(id, name) => requests.remove_for_host(id, &name).map_err(in_words)?,
     };
     Ok((AdminReport { text, job }, expulsion))
 }

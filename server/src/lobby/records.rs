@@ -65,9 +65,14 @@ pub(super) fn ask(
     Ok(())
 }
 
-pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, people: &mut Presence, out: &mut Outbox) {
-    let Some(link) = people.by_peer(peer).and_then(|id| people.link_mut(id)) else { return };
-    link.open_queries -= 1;
+/// Gives whoever asked, if they are still here.
+pub(super) fn note_answered(peer: PeerId, people: &mut Presence) -> Option<PersonId> {
+    let id = people.by_peer(peer)?;
+    people.link_mut(id)?.open_queries -= 1;
+    Some(id)
+}
+
+pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, out: &mut Outbox) {
     let (name, missing) = match query {
         Query::Leaderboard { game, .. } => ("leaderboard", format!("{game} has no leaderboard")),
         Query::Profile { name, .. } => ("profile", format!("{name} has no profile on this server")),
@@ -76,15 +81,21 @@ pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, people:
         Query::Daily { day, .. } => ("daily", format!("there is no table for {day}")),
         Query::EnterDaily { today, .. } => ("enter_daily", format!("there is no table for {today}")),
         Query::DailyReplay { name, day, .. } => ("daily_replay", format!("{name} has no entry for {day}")),
+        Query::Tournament { id, .. } => ("show_tournament", format!("no tournament has the id {id}")),
     };
     let message = match outcome {
         QueryOutcome::Leaderboard(table) => ServerMessage::Leaderboard(table),
-        QueryOutcome::Profile(profile) => ServerMessage::Profile(profile),
+        QueryOutcome::Profile(profile, podiums) if podiums.is_empty() => ServerMessage::Profile(profile),
+        QueryOutcome::Profile(profile, podiums) => {
+            let name = profile.name.clone();
+            out.lobby_to_peer(peer, ServerMessage::Profile(profile));
+            ServerMessage::Podiums { name, podiums }
+        }
         QueryOutcome::Replay(id, file) => ServerMessage::Replay { id, file },
         QueryOutcome::Daily(table) => ServerMessage::Daily(table),
         QueryOutcome::DailyReplay(name, file) => ServerMessage::DailyReplay { name, file },
         QueryOutcome::Refused(refusal) => refusal.about(name),
-        QueryOutcome::NotFound => Refusal::new(ErrorCode::NotFound, missing).about(name),
+        QueryOutcome::NotFound | QueryOutcome::Tournament(_) => Refusal::new(ErrorCode::NotFound, missing).about(name),
         QueryOutcome::Unavailable => {
             Refusal::new(ErrorCode::Unavailable, "the server cannot reach its database; try again soon").about(name)
         }

@@ -54,7 +54,7 @@ impl Seating {
     }
 
     fn open(&mut self, opening: Opening, history: Option<History>, out: &mut Outbox) -> RoomId {
-        let room = self.rooms.add(opening.clone());
+        let room = self.rooms.add(opening.clone(), out.now);
         for (seat, contestant) in opening.seats() {
             let has_left = history.as_ref().is_some_and(|history| history.progress.left[seat.index()]);
             if !has_left

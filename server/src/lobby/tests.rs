@@ -3,6 +3,7 @@
 use std::net::Ipv4Addr;
 
 use super::*;
+use crate::Limits;
 use crate::events::{Addressees, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary};
 use crate::testing::{identity, token};
 use tileduel_shared::bots::Level;
@@ -20,7 +21,10 @@ struct Desk {
 
 impl Desk {
     fn new(limits: Limits) -> Desk {
-        Desk { lobby: Lobby::new(&limits, true, 0, SecretRng::new([0; 32])), out: Outbox::default() }
+        Desk {
+            lobby: Lobby::new(&Settings { limits, ..Settings::default() }, true, 0, SecretRng::new([0; 32])),
+            out: Outbox::default(),
+        }
     }
 
     /// The first two people, paired in a room that has not said that it is open.

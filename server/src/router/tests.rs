@@ -4,6 +4,7 @@ mod parties;
 mod people;
 mod royale;
 mod scene;
+mod tournaments;
 
 use std::net::Ipv4Addr;
 

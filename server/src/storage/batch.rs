@@ -7,7 +7,7 @@ use sqlx::AnyConnection;
 use tokio::time::Instant;
 
 use super::backlog::Backlog;
-use super::{Backend, contacts, daily, journal, parties, players, results};
+use super::{Backend, contacts, daily, journal, parties, players, results, tournaments};
 use crate::events::{Answer, Job, JournalEntry, Keep, Query};
 
 /// After this a transaction takes one request and one result at most.
@@ -99,6 +99,14 @@ async fn write_request(db: &mut AnyConnection, job: &Job) -> sqlx::Result<Option
         }
         Job::Keep(Keep::Contacts(player, _, lists)) => {
             contacts::write(db, *player, lists).await?;
+            None
+        }
+        Job::Keep(Keep::Tournament(record, podium)) => {
+            tournaments::write(db, record, podium).await?;
+            None
+        }
+        Job::Keep(Keep::Entrant(id, entrant)) => {
+            tournaments::write_entrant(db, *id, entrant).await?;
             None
         }
         _ => None,

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{Encoding, decode, encode};
 use tileduel_shared::versus::Setup;
-use tileduel_shared::{Game, MatchId, Mode, Name, Sides};
+use tileduel_shared::{Game, MatchId, Mode, Name, Sides, TournamentId};
 
 use crate::events::{Contestant, JournalEntry, MatchInfo, Occupant, Opening, Policy, Progress};
 use crate::identity::{Account, Identity, TokenHash};
@@ -58,6 +58,7 @@ struct StoredPolicy {
     rated: bool,
     listed: bool,
     may_rematch: bool,
+    tournament: Option<TournamentId>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -105,8 +106,8 @@ pub(super) fn decode_row(format: i64, rules: i64, body: &[u8]) -> Result<Vec<Jou
 fn store(entry: &JournalEntry) -> SecondEntry {
     let opening = entry.opening.as_deref().map(|opening| {
         let MatchInfo { id, setup: Setup { game, mode, seed }, rated, played_at, tally } = opening.info;
-        let Policy { listed, may_rematch, .. } = opening.policy;
-        let policy = StoredPolicy { rated: opening.policy.rated, listed, may_rematch };
+        let Policy { listed, may_rematch, tournament, .. } = opening.policy;
+        let policy = StoredPolicy { rated: opening.policy.rated, listed, may_rematch, tournament };
         let contestants = opening.contestants.iter().map(StoredContestant::from).collect();
         StoredOpening { id, policy, rated, played_at, tally: tally.0, game, mode, seed, contestants }
     });
@@ -144,8 +145,8 @@ impl From<NamedPolicy> for Policy {
 }
 
 impl From<StoredPolicy> for Policy {
-    fn from(StoredPolicy { rated, listed, may_rematch }: StoredPolicy) -> Policy {
-        Policy { rated, listed, journaled: true, may_rematch }
+    fn from(StoredPolicy { rated, listed, may_rematch, tournament }: StoredPolicy) -> Policy {
+        Policy { rated, listed, journaled: true, may_rematch, tournament }
     }
 }
 
@@ -218,6 +219,12 @@ mod tests {
         let row = vec![entry(Some(Policy::in_party(true)), 3)];
         assert_eq!(Secret::from_bytes(&encode_rows(&row).concat()).reveal(), SECOND.trim_end());
         assert_eq!(decode_row(2, 1, &bytes(SECOND.trim_end())), Ok(row));
+    }
+
+    #[test]
+    fn a_match_keeps_its_tournament() {
+        let row = vec![entry(Some(Policy::in_tournament("w7dq2m9xkc".parse().unwrap(), true, false)), 2)];
+        assert_eq!(decode_row(2, 1, &encode_rows(&row).concat()), Ok(row));
     }
 
     #[test]

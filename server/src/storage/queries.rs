@@ -1,10 +1,11 @@
-//! Reading leaderboards, profiles, daily tables and replays. Each walks an index, so none slows as matches pile up.
+//! Reading leaderboards, profiles, daily tables, replays and past tournaments.
+//! Each walks an index, so none slows as matches pile up.
 
 use sqlx::AnyConnection;
 use tileduel_shared::protocol::{HeadToHead, Leaderboard, PastMatch, Profile, Rating, RatingChange, Standing};
 use tileduel_shared::{Game, MatchId, Name};
 
-use super::{daily, from_word, players, results};
+use super::{daily, from_word, players, results, tournaments};
 use crate::events::{Query, QueryOutcome};
 
 const STANDINGS: i64 = 100;
@@ -16,7 +17,10 @@ const RIVALS: i64 = 20;
 pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<Option<QueryOutcome>> {
     let found = match query {
         &Query::Leaderboard { game, bots } => Some(QueryOutcome::Leaderboard(leaderboard(db, game, bots).await?)),
-        Query::Profile { name, reader } => profile(db, name, reader.as_ref()).await?.map(QueryOutcome::Profile),
+        Query::Profile { name, reader } => profile(db, name, reader.as_ref()).await?,
+        &Query::Tournament { id, .. } => {
+            tournaments::read_past(db, id).await?.map(|stored| QueryOutcome::Tournament(Box::new(stored)))
+        }
         &Query::Replay(id) => results::stored_replay(db, id).await?.map(|file| QueryOutcome::Replay(id, file)),
         &Query::Daily { game, day, reader } => Some(QueryOutcome::Daily(daily::table(db, game, day, reader).await?)),
         Query::DailyReplay { game, day, name, reader } => Some(daily::replay(db, *game, *day, name, *reader).await?),
@@ -34,15 +38,17 @@ pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Resul
     Ok(Some(found.unwrap_or(QueryOutcome::NotFound)))
 }
 
-async fn profile(db: &mut AnyConnection, name: &Name, reader: Option<&Name>) -> sqlx::Result<Option<Box<Profile>>> {
+async fn profile(db: &mut AnyConnection, name: &Name, reader: Option<&Name>) -> sqlx::Result<Option<QueryOutcome>> {
     let Some(holder) = players::by_name(db, name).await? else { return Ok(None) };
-    Ok(Some(Box::new(Profile {
+    let podiums = tournaments::podiums(db, holder.id, reader == Some(&holder.name)).await?;
+    let profile = Profile {
         ratings: ratings(db, holder.id).await?,
         head_to_head: head_to_head(db, holder.id).await?,
         history: history(db, &holder, reader).await?,
         name: holder.name,
         bot: holder.bot,
-    })))
+    };
+    Ok(Some(QueryOutcome::Profile(Box::new(profile), podiums)))
 }
 
 async fn leaderboard(db: &mut AnyConnection, game: Game, bots: bool) -> sqlx::Result<Leaderboard> {

@@ -1,4 +1,5 @@
-//! Recording a match: its replay and, of a duel, both histories, the pair's record and the ratings, all or nothing.
+//! Recording a match: its replay and, of a duel, both histories, the pair's record, the ratings and any tournament's
+//! points, all or nothing.
 
 use skillratings::Outcomes;
 use skillratings::glicko2::{Glicko2Config, Glicko2Rating, decay_deviation, glicko2};
@@ -8,7 +9,7 @@ use tileduel_shared::replay::{Replay, VersusReplay};
 use tileduel_shared::versus::{Outcome, Reason};
 use tileduel_shared::{MatchId, Side, Sides};
 
-use super::to_word;
+use super::{to_word, tournaments};
 use crate::events::{MatchResult, SECONDS_A_DAY, Saved};
 use crate::identity::Account;
 
@@ -46,6 +47,9 @@ pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx
     };
     if is_new {
         insert_match(db, result, file).await?;
+        if let Some(counted) = &result.tournament {
+            tournaments::write_result(db, counted).await?;
+        }
     }
     if let Replay::Versus(replay) = &result.replay {
         saved =

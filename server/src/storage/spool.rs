@@ -8,13 +8,14 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use serde::{Deserialize, Serialize};
+use tileduel_shared::protocol::Verdict;
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::rules;
-use tileduel_shared::{MatchId, Sides};
+use tileduel_shared::{MatchId, Name, Sides, TournamentId};
 
 use super::journal_format;
-use crate::events::{JournalEntry, MatchResult, RoomId};
-use crate::identity::Account;
+use crate::events::{JournalEntry, MatchResult, ResultSide, RoomId, TournamentResult};
+use crate::identity::{Account, TokenHash};
 
 const FORMAT: i64 = 1;
 const CHECKPOINT: &str = "live.journal";
@@ -29,7 +30,10 @@ struct StoredResult {
     rated: bool,
     private: bool,
     replay: Vec<u8>,
+    tournament: Option<(TournamentId, [StoredSide; 2])>,
 }
+
+type StoredSide = ([u8; 32], Name, Verdict);
 
 /// Its `format` and `rules` are those of a journal row.
 #[derive(Serialize, Deserialize)]
@@ -54,12 +58,14 @@ impl Spool {
     }
 
     pub async fn write_result(&self, result: &MatchResult) -> io::Result<()> {
+        let side = |side: &ResultSide| (side.token.to_array(), side.name.clone(), side.verdict);
         let stored = StoredResult {
             format: FORMAT,
             accounts: result.accounts.0.map(|account| account.map(|account| account.0)),
             rated: result.rated,
             private: result.private,
             replay: result.replay.to_bytes(),
+            tournament: result.tournament.as_ref().map(|counted| (counted.tournament, counted.players.map(side).0)),
         };
         write(self.result_path(result.id), &stored).await
     }
@@ -96,13 +102,21 @@ impl Spool {
 type Unreadable = Box<dyn std::error::Error>;
 
 fn parse_result(bytes: &[u8]) -> Result<MatchResult, Unreadable> {
-    let StoredResult { format, accounts, rated, private, replay } = serde_json::from_slice(bytes)?;
+    let StoredResult { format, accounts, rated, private, replay, tournament } = serde_json::from_slice(bytes)?;
     let replay = Replay::from_bytes(&replay)?;
     let (FORMAT, Some(id)) = (format, replay.match_id()) else {
         return Err(format!("it holds no match of format {FORMAT}").into());
     };
     let accounts = Sides(accounts.map(|account| account.map(Account)));
-    Ok(MatchResult { room: NO_ROOM, id, replay, accounts, rated, private })
+    let side = |(token, name, verdict)| ResultSide { token: TokenHash::from_array(token), name, verdict };
+    let played_at = replay.played_at();
+    let tournament = tournament.map(|(tournament, sides)| TournamentResult {
+        tournament,
+        id,
+        played_at,
+        players: Sides(sides.map(side)),
+    });
+    Ok(MatchResult { room: NO_ROOM, id, replay, accounts, rated, private, tournament })
 }
 
 fn parse_checkpoint(bytes: &[u8]) -> Result<Vec<JournalEntry>, Unreadable> {
@@ -142,9 +156,9 @@ async fn write(path: PathBuf, stored: &impl Serialize) -> io::Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use tileduel_shared::Game;
     use tileduel_shared::replay::VersusReplay;
     use tileduel_shared::versus::{Match, Outcome, Reason};
+    use tileduel_shared::{Game, Side};
 
     use super::*;
     use crate::events::Policy;
@@ -154,11 +168,13 @@ mod tests {
     async fn a_result_keeps_its_format_and_a_damaged_file_beside_it_is_left_alone() {
         let data = tempfile::tempdir().unwrap();
         let spool = Spool::new(data.path());
-        let opening = opening(1, Game::Classic, Policy::PAIRED);
+        let opening = opening(1, Game::Classic, Policy::in_tournament("t1".parse().unwrap(), true, false));
         let names = opening.pair().map(|contestant| contestant.identity.name.clone());
         let outcome = Outcome { winner: None, reason: Reason::Interrupted };
         let replay =
             Replay::Versus(VersusReplay::new(opening.info.id, 0, names, &Match::new(opening.info.setup), outcome));
+        let won = Outcome { winner: Some(Side::Second), reason: Reason::Resigned };
+        let counted = TournamentResult::of(&opening, won, Sides::default()).unwrap();
         let accounts = Sides([Some(Account(7)), None]);
         spool
             .write_result(&MatchResult {
@@ -168,6 +184,7 @@ mod tests {
                 accounts,
                 rated: true,
                 private: true,
+                tournament: Some(counted.clone()),
             })
             .await
             .unwrap();
@@ -179,6 +196,7 @@ mod tests {
         fs::write(spool.directory.join("m2.result"), &written[..40]).unwrap();
         let [read] = &spool.read_results()[..] else { panic!("one result") };
         assert_eq!((&read.replay, read.accounts, read.rated, read.private), (&replay, accounts, true, true));
+        assert_eq!(read.tournament, Some(counted));
         assert!(spool.directory.join("m2.result").exists());
     }
 }

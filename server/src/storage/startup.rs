@@ -1,14 +1,14 @@
 //! Making a database ready: checking that it is ours to use, migrating it, and reading what the server starts with.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use sqlx::AnyConnection;
 use tileduel_shared::replay::Replay;
 
 use super::database::{Backend, Database, SQLITE_FILE};
 use super::spool::Spool;
-use super::{contacts, journal, parties, players, results, schema};
+use super::{contacts, journal, parties, players, results, schema, tournaments};
 use crate::Error;
 use crate::events::{MatchResult, Remembered};
 
@@ -76,11 +76,18 @@ async fn remember(
             journal.remove(id);
         }
     }
+    let unix_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let mut tournaments = tournaments::read_current(db, unix_time).await?;
+    for tournament in &mut tournaments {
+        let counted = unsaved.iter().filter_map(|result| result.tournament.as_ref());
+        tournament.results.extend(counted.filter(|result| result.tournament == tournament.record.id).cloned());
+    }
     let remembered = Remembered {
         journal,
         bans: players::bans(db).await?,
         parties: parties::read_all(db).await?,
         contacts: contacts::read_all(db).await?,
+        tournaments,
     };
     Ok((remembered, unsaved))
 }

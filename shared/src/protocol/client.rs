@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{OffersFrom, PartySettings};
+use super::{OffersFrom, PartySettings, TournamentPlan};
 use crate::bots::Level;
-use crate::{Game, InviteCode, MatchId, Mode, Move, Name, Secret, Text};
+use crate::{Game, InviteCode, MatchId, Mode, Move, Name, Secret, Text, TournamentId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -37,7 +37,7 @@ pub enum ClientMessage {
     Leave,
     /// Open a private match. Answered by `invited`.
     Invite { game: Game, mode: Mode },
-    /// Take up an invite, or join a party. Answered by `start`, or by `party`.
+    /// Take up an invite, join a party or enter a tournament. Answered by `start`, `party` or `tournament`.
     Join { code: InviteCode },
     /// Play a built-in bot. Answered by `start`.
     Challenge { game: Game, mode: Mode, level: Level },
@@ -131,6 +131,29 @@ pub enum ClientMessage {
         #[serde(default)]
         search: Text,
     },
+    /// From version 2. Open a tournament, without entering it. Answered by `tournament`, as the next six are.
+    OpenTournament(TournamentPlan),
+    /// From version 2. Enter, or come back after a pause or after leaving.
+    EnterTournament { id: TournamentId },
+    /// From version 2. Be sent this tournament at each change, and its chat, in place of any other.
+    ShowTournament {
+        id: TournamentId,
+        /// Of the standings, from 0.
+        #[serde(default)]
+        page: u32,
+    },
+    /// From version 2. Be paired no more for now. A match that is on still counts.
+    PauseTournament { id: TournamentId },
+    /// From version 2. The same, and leave the standings too unless one has played.
+    LeaveTournament { id: TournamentId },
+    /// From version 2, for a tournament's opener. Put an entrant out for good.
+    RemoveEntrant { id: TournamentId, name: Name },
+    /// From version 2, for a tournament's opener. End it now, with no podium.
+    CancelTournament { id: TournamentId },
+    /// From version 2. Take back `show_tournament`. Whoever has entered or opened another is shown that.
+    HideTournament,
+    /// From version 2, for its entrants and its opener. Say something in the tournament that one is shown.
+    TournamentChat { text: Text },
 }
 
 impl ClientMessage {
@@ -179,6 +202,15 @@ impl ClientMessage {
             Self::Star { .. } => "star",
             Self::Unstar { .. } => "unstar",
             Self::People { .. } => "people",
+            Self::OpenTournament(_) => "open_tournament",
+            Self::EnterTournament { .. } => "enter_tournament",
+            Self::ShowTournament { .. } => "show_tournament",
+            Self::PauseTournament { .. } => "pause_tournament",
+            Self::LeaveTournament { .. } => "leave_tournament",
+            Self::RemoveEntrant { .. } => "remove_entrant",
+            Self::CancelTournament { .. } => "cancel_tournament",
+            Self::HideTournament => "hide_tournament",
+            Self::TournamentChat { .. } => "tournament_chat",
         }
     }
 }

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{ListedParty, OnlinePlayer};
+use super::{ListedParty, ListedTournament, OnlinePlayer};
 use crate::{Game, MatchId, Mode, Name, Sides};
 
 /// Who is here. Each list is cut to its first entries, and the counts are whole.
@@ -48,6 +48,8 @@ pub struct LobbyChanges {
     pub parties: Option<Vec<ListedParty>>,
     /// Those of `online`, with their ratings and what they are doing.
     pub people: Option<Vec<OnlinePlayer>>,
+    /// Those that are on, then those to come, then those that have just finished.
+    pub tournaments: Option<Vec<ListedTournament>>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

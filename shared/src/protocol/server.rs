@@ -5,10 +5,10 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Attack, Contacts, DailyTable, Exit, Leaderboard, Lobby, LobbyChanges, Offer, OfferEnding, Party, People, Player,
-    Profile, RatingChange, RoyaleEnd, RoyaleStart, RoyaleUpdate,
+    Podium, Profile, RatingChange, RoyaleEnd, RoyaleStart, RoyaleUpdate, Tournament,
 };
 use crate::versus::{Lane, Outcome, Reason};
-use crate::{Board, Game, InviteCode, MatchId, Mode, Name, Secret, Side, Sides, Status, Text, Update};
+use crate::{Board, Game, InviteCode, MatchId, Mode, Name, Secret, Side, Sides, Status, Text, TournamentId, Update};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -132,6 +132,18 @@ pub enum ServerMessage {
     Following {
         name: Name,
     },
+    /// From version 2. The tournament that one is shown, at each change.
+    Tournament(Box<Tournament>),
+    /// From version 2. One's next match in a tournament is about to `start`, unless either player drops out first.
+    Paired {
+        id: TournamentId,
+        starts_in_ms: u32,
+    },
+    /// From version 2. It follows the `profile` of a player who has any: the latest 20, the newest first.
+    Podiums {
+        name: Name,
+        podiums: Vec<Podium>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -188,6 +200,8 @@ pub enum Audience {
     Spectators,
     /// From version 2.
     Party,
+    /// From version 2.
+    Tournament,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

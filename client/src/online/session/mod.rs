@@ -9,7 +9,7 @@ mod tests;
 use std::collections::VecDeque;
 
 use tileduel_shared::protocol::{
-    ClientMessage, Contacts, ErrorCode, Lobby, Party, ServerMessage, Welcome, parse_command,
+    ClientMessage, Contacts, ErrorCode, Lobby, Party, ServerMessage, Tournament, Welcome, parse_command,
 };
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, MatchId, Mode, Move, Name, Secret, Sides, Text};
@@ -22,7 +22,7 @@ use super::login::Login;
 use super::tracker::{ActivityTracker, FollowUp};
 use super::{
     Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, MatchView, NewerLists, Query, Request, Royale,
-    SessionEvent, Social, Target, Timeline, TokenAnswer, Waiting, party_news,
+    SessionEvent, Social, Target, Timeline, TokenAnswer, TournamentCopy, Waiting, party_news,
 };
 use crate::Error;
 
@@ -37,6 +37,7 @@ pub struct Session {
     tracker: ActivityTracker,
     lobby: LobbyCopy,
     social: Social,
+    tournament: TournamentCopy,
     chat: ChatLog,
     events: VecDeque<SessionEvent>,
 }
@@ -115,13 +116,17 @@ impl Session {
         &self.social
     }
 
+    pub fn tournament(&self) -> &TournamentCopy {
+        &self.tournament
+    }
+
     pub fn newer_lists(&self) -> &NewerLists {
         &self.lobby.newer
     }
 
     /// Whether a [`Request`] is still to be granted or refused.
     pub fn awaits_answer(&self) -> bool {
-        self.tracker.awaits_answer()
+        self.tracker.awaits_answer() || self.tournament.asked.is_some()
     }
 
     pub fn lobby(&self) -> &Lobby {
@@ -144,6 +149,10 @@ impl Session {
     pub fn request(&mut self, request: Request) {
         let protocol = if self.is_up() { self.protocol() } else { u32::MAX };
         match request.clone().for_protocol(protocol) {
+            Ok(Request::Tournament(message)) => {
+                self.connection.send(message.clone());
+                self.tournament.asked = Some(message);
+            }
             Ok(request) => {
                 self.connection.send(request.message());
                 self.tracker.note_request(request);
@@ -201,7 +210,14 @@ impl Session {
         }
     }
 
-    /// Sends a message about the party, a challenge or the player's contacts.
+    /// The server stops sending the tournament, and sends any other that the player has entered or opened.
+    pub fn hide_tournament(&mut self) {
+        self.tournament.forget();
+        self.chat.forget_tournament();
+        self.tell(ClientMessage::HideTournament);
+    }
+
+    /// Sends a message about the party, a tournament, a challenge or the player's contacts.
     pub fn tell(&mut self, message: ClientMessage) {
         if self.has_version_2() {
             self.connection.send(message);
@@ -232,6 +248,7 @@ impl Session {
             tracker: ActivityTracker::default(),
             lobby: LobbyCopy::new(),
             social: Social::default(),
+            tournament: TournamentCopy::default(),
             chat: ChatLog::default(),
             events: VecDeque::new(),
         }
@@ -407,6 +424,11 @@ impl Session {
                 self.change_activity(ActivityTracker::on_party_left);
                 self.events.extend(cause.map(SessionEvent::Notice));
             }
+            ServerMessage::Tournament(tournament) => self.on_tournament(tournament, now),
+            ServerMessage::Paired { starts_in_ms, .. } => {
+                self.tournament.on_paired(starts_in_ms, now);
+                self.events.push_back(SessionEvent::Paired);
+            }
             ServerMessage::Start(start) => {
                 self.on_start(MatchView::Duel(Box::new(Duel::new(*start, self.connection.clock.offset(), now))))
             }
@@ -429,6 +451,7 @@ impl Session {
             }
             ServerMessage::Leaderboard(table) => self.events.push_back(SessionEvent::Leaderboard(table)),
             ServerMessage::Profile(profile) => self.events.push_back(SessionEvent::Profile(profile)),
+            ServerMessage::Podiums { name, podiums } => self.events.push_back(SessionEvent::Podiums(name, podiums)),
             ServerMessage::Replay { id, file } => self.on_replay(id, &file),
             ServerMessage::Daily(table) => self.events.push_back(SessionEvent::Daily(table)),
             ServerMessage::DailyReplay { name, file } => self.events.push_back(match Replay::from_bytes(&file) {
@@ -478,6 +501,11 @@ impl Session {
         if let Some(request) = self.tracker.request_to_rejoin() {
             self.request(request);
         }
+        if let Some(message) = self.tournament.asked.take() {
+            self.request(Request::Tournament(message));
+        } else if let Some(message) = self.tournament.request_to_resume() {
+            self.tell(message);
+        }
     }
 
     fn follow_up(&mut self, follow_up: Option<FollowUp>) {
@@ -517,6 +545,14 @@ impl Session {
                 self.events.push_back(SessionEvent::DailyRefused(message));
             }
             _ if about == Some("replay") && self.tracker.awaited_result().is_some() => self.finish_unseen(),
+            _ if self.tournament.asked.take_if(|asked| about == Some(asked.name())).is_some() => {
+                self.events.push_back(SessionEvent::Refused(cause));
+            }
+            // A server may have crashed before it had saved the tournament.
+            ErrorCode::NotFound if about == Some("show_tournament") => {
+                self.tournament.forget();
+                self.events.push_back(SessionEvent::Notice(message));
+            }
             _ => match about.and_then(|about| self.tracker.take_refused(about)) {
                 Some(request) => self.on_refusal(&request, cause),
                 None => self.events.push_back(SessionEvent::Notice(message)),
@@ -543,7 +579,7 @@ impl Session {
             self.change_activity(ActivityTracker::on_party_left);
         }
         let has_moved_on = is_rejoining && self.is_at_stake();
-        if !has_moved_on && !self.tracker.is_resumed_watch(request) {
+        if !has_moved_on && !matches!(request, Request::TopMatch { .. }) && !self.tracker.is_resumed_watch(request) {
             self.events.push_back(SessionEvent::Refused(cause));
         }
         let follow_up = self.tracker.after_refusal();
@@ -580,10 +616,22 @@ impl Session {
         }
     }
 
+    fn on_tournament(&mut self, tournament: Box<Tournament>, now: u64) {
+        if self.tournament.latest().is_some_and(|before| before.id != tournament.id) {
+            self.chat.forget_tournament();
+        }
+        if self.tracker.take_join(&tournament.code) {
+            self.events.push_back(SessionEvent::TournamentShown);
+            let follow_up = self.tracker.after_refusal();
+            self.follow_up(follow_up);
+        }
+        self.events.extend(self.tournament.hear(tournament, now));
+    }
+
     fn on_start(&mut self, mut view: MatchView) {
         let is_rematch = view.duel().is_some_and(|duel| duel.start.tally != Sides::default());
         let earlier = self.view().filter(|earlier| earlier.id() == view.id());
-        let is_new = earlier.is_none();
+        let is_new = earlier.is_none() || self.activity().is_beside_standings();
         view.timeline_mut().corrections = earlier.map_or(0, |earlier| earlier.timeline().corrections);
         if !self.tracker.on_start(view, self.has_version_2()) {
             return;

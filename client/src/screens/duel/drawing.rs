@@ -87,7 +87,7 @@ impl DuelView<'_> {
 
     fn draw_short_result(&self, end: &End, canvas: &mut Canvas, area: Rect) {
         let theme = canvas.theme;
-        let (banner, style) = verdict::banner(self.duel, end, theme);
+        let (banner, style) = verdict::banner(self.duel, end, self.context);
         let series = self.context.party().and_then(series_standing).unwrap_or_default();
         let reason = format!("{} {series}", verdict::in_brief(self.duel, end));
         canvas.fill(area, " ", theme.text);

@@ -14,7 +14,7 @@ use crate::online::Duel;
 use crate::screens::in_match::next_steps;
 use crate::story::{SideStory, Story};
 use crate::widgets::{Canvas, Goal, below, centred, draw_big, row};
-use crate::words::series_standing;
+use crate::words::{own_standing, series_standing};
 
 const MENU_ROWS: u16 = 4;
 const LABEL_WIDTH: u16 = 20;
@@ -80,12 +80,12 @@ pub(super) fn draw(canvas: &mut Canvas, body: Rect, view: &DuelView, end: &End, 
     let width = if is_tall { 120 } else { 76 };
     let area = centred(body, width.min(body.width - 2), banner_rows + table_rows + MENU_ROWS + 4 + 3 * gap);
 
-    let (banner, style) = verdict::banner(duel, end, theme);
+    let (banner, style) = verdict::banner(duel, end, view.context);
     draw_big(canvas, Rect { height: banner_rows, ..area }, &banner, Alignment::Center, style);
     let rest = below(area, banner_rows + gap);
     canvas.spans(rest, &[(&format!(" {banner} "), style.reversed()), (&stakes(duel, end, view.context), theme.accent)]);
     let words = Rect { height: 3, ..below(rest, 1) };
-    canvas.centred_paragraph(words, &verdict::sentence(duel, end, story), theme.text.bold());
+    canvas.centred_paragraph(words, &verdict::sentence(duel, end, story, view.context), theme.text.bold());
 
     let table = below(rest, 4 + gap / 2);
     let left = duel.start.you.unwrap_or(Side::First);
@@ -105,7 +105,7 @@ pub(super) fn draw(canvas: &mut Canvas, body: Rect, view: &DuelView, end: &End, 
     ending.menu.draw(canvas, menu, &next_steps::items(view.view, view.context));
 }
 
-/// The change of rating, and the wins in a run of rematches or in a party's series.
+/// The change of rating, and the wins in a run of rematches or in a party's series, or the place in a tournament.
 fn stakes(duel: &Duel, end: &End, context: &Context) -> String {
     if let Some(series) = context.party().and_then(series_standing) {
         return format!("  {series}");
@@ -114,6 +114,9 @@ fn stakes(duel: &Duel, end: &End, context: &Context) -> String {
         let gain = i64::from(ratings[you].after) - i64::from(ratings[you].before);
         format!("  Rating {} ({gain:+})", ratings[you].after)
     });
+    if let Some(standing) = context.played_tournament().and_then(own_standing) {
+        return format!("  {standing}{}", rating.unwrap_or_default());
+    }
     let is_rematch = duel.start.tally != Sides::default();
     let tally = wins(duel).filter(|_| is_rematch).map(|wins| format!("  Wins {wins}"));
     let unrated = if duel.start.rated && !end.reason.is_abort() { "" } else { "  Unrated" };

@@ -10,7 +10,7 @@ use crate::screens::in_match::status::{Status, recent_jam};
 pub(super) fn news(view: &DuelView) -> Option<Status> {
     let DuelView { duel, context, screen, .. } = *view;
     let offer = Side::BOTH.into_iter().find(|&side| duel.rematch[side]);
-    let could_rematch = duel.end.is_some() && context.party().is_none();
+    let could_rematch = duel.end.is_some() && context.party().is_none() && context.played_tournament().is_none();
     let gone = Side::BOTH.into_iter().find(|&side| could_rematch && duel.left[side] && duel.start.you != Some(side));
     let text = match (offer, gone) {
         _ if screen.controls.hides_boards(context) => return None,

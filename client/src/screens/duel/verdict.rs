@@ -6,9 +6,10 @@ use tileduel_shared::versus::Reason;
 use tileduel_shared::{Side, Sides};
 
 use crate::calendar::clock;
+use crate::context::Context;
 use crate::online::Duel;
 use crate::story::{Origin, Story};
-use crate::theme::Theme;
+
 use crate::widgets::Goal;
 use crate::words::{Person, counted, short_name, source};
 
@@ -16,8 +17,16 @@ pub(super) fn people(duel: &Duel) -> Sides<Person> {
     Sides::from_fn(|side| Person::new(&duel.start.sides[side].name, duel.start.you == Some(side)))
 }
 
-pub(super) fn banner(duel: &Duel, end: &End, theme: &Theme) -> (String, Style) {
-    match (end.winner, duel.start.you) {
+/// In the player's tournament an abort has a loser, whom only the standings name.
+fn no_show(duel: &Duel, end: &End, context: &Context) -> Option<Side> {
+    let own = context.played_tournament().filter(|_| end.reason == Reason::Aborted)?.you.as_ref()?;
+    let has_won = own.results.scores().last().filter(|_| own.playing.is_none())?.points > 0;
+    duel.start.you.map(|you| if has_won { you.other() } else { you })
+}
+
+pub(super) fn banner(duel: &Duel, end: &End, context: &Context) -> (String, Style) {
+    let theme = &context.theme;
+    match (no_show(duel, end, context).map(Side::other).or(end.winner), duel.start.you) {
         (None, _) if end.reason.is_abort() => ("Aborted".into(), theme.warning),
         (None, _) => ("Draw".into(), theme.warning),
         (Some(winner), Some(you)) if winner == you => ("You win!".into(), theme.good),
@@ -32,8 +41,11 @@ pub(super) fn in_brief(duel: &Duel, end: &End) -> String {
     end.outcome().describe(Sides::from_fn(|side| people[side].subject())).replace("You was ", "You were ")
 }
 
-pub(super) fn sentence(duel: &Duel, end: &End, story: &Story) -> String {
+pub(super) fn sentence(duel: &Duel, end: &End, story: &Story, context: &Context) -> String {
     let people = people(duel);
+    if let Some(absent) = no_show(duel, end, context) {
+        return format!("{} never made a move, which in a tournament is a loss.", people[absent].subject());
+    }
     let Some(won) = end.winner else { return undecided(duel, end, story, &people) };
     let lost = won.other();
     let (winner, loser) = (&people[won], &people[lost]);

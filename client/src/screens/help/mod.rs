@@ -18,11 +18,13 @@ enum Page {
     Gems,
     Blast,
     Friends,
+    Tournaments,
     Rest,
     Keys,
 }
 
-const PAGES: [Page; 6] = [Page::Tiles, Page::Gems, Page::Blast, Page::Friends, Page::Rest, Page::Keys];
+const PAGES: [Page; 7] =
+    [Page::Tiles, Page::Gems, Page::Blast, Page::Friends, Page::Tournaments, Page::Rest, Page::Keys];
 const KEY_ROWS: u16 = 16;
 
 impl Page {
@@ -32,6 +34,7 @@ impl Page {
             Page::Gems => "match-3",
             Page::Blast => "Blast",
             Page::Friends => "parties and Royale",
+            Page::Tournaments => "tournaments",
             Page::Rest => "other words",
             Page::Keys => "keys",
         }
@@ -54,6 +57,10 @@ impl Help {
 
     pub fn about_friends() -> Help {
         Help { page: Page::Friends }
+    }
+
+    pub fn about_tournaments() -> Help {
+        Help { page: Page::Tournaments }
     }
 }
 
@@ -98,6 +105,7 @@ impl Screen for Help {
             Page::Gems => draw_terms(canvas, area, terms::GEMS),
             Page::Blast => draw_terms(canvas, area, terms::BLAST),
             Page::Friends => draw_terms(canvas, area, terms::FRIENDS),
+            Page::Tournaments => draw_terms(canvas, area, terms::TOURNAMENTS),
             Page::Rest => draw_terms(canvas, area, terms::REST),
             Page::Keys => draw_keys(context, canvas, area),
         }

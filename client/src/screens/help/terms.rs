@@ -155,3 +155,20 @@ pub(super) const REST: Terms = &[
     ("Seed", "The number that fixes which tiles or gems come."),
     ("TV", "It shows the best live match on a server, and then the next."),
 ];
+
+pub(super) const TOURNAMENTS: Terms = &[
+    (
+        "Arena",
+        "Play as many matches as the clock allows. After each you are paired again, with someone near you in the standings.",
+    ),
+    ("Points", "A win is 2, a draw 1 and a loss 0. The digits beside a name are their results, the latest last."),
+    ("×2", "After two wins in a row, results count double until one is not a win."),
+    ("Ties", "They go to whoever has met opponents with more points."),
+    ("Pairing", "It finds you on any screen, after a warning at the top, but never in another match."),
+    ("Pause", "Come late, pause, leave and return: your points stay."),
+    ("No move", "If you do not move, or abort, you lose that match and are paused."),
+    (
+        "The end",
+        "Pairing closes 30 s before it. Matches that are on are played out, and count. The first three get the podium.",
+    ),
+];

@@ -49,7 +49,7 @@ impl Controls {
         if session.can_pause() {
             hints.push((Action::Pause, if self.is_paused { "play on" } else { "pause" }));
         }
-        hints.push((Action::Back, if is_abort(view) { "abort" } else { "resign" }));
+        hints.push((Action::Back, if is_abort(view, context) { "abort" } else { "resign" }));
         hints.extend(last_hints(context));
         hints
     }
@@ -78,9 +78,9 @@ impl Controls {
     }
 }
 
-/// Whether giving up now would call the match off.
-pub(super) fn is_abort(view: &MatchView) -> bool {
-    view.duel().is_some() && !view.timeline().has_moved()
+/// Whether giving up now would call the match off, at no cost.
+pub(super) fn is_abort(view: &MatchView, context: &Context) -> bool {
+    view.duel().is_some() && !view.timeline().has_moved() && context.played_tournament().is_none()
 }
 
 /// Those that end every footer of a match.

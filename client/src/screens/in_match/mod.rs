@@ -26,9 +26,12 @@ pub(crate) fn match_screen(context: &Context) -> Option<Box<dyn Screen>> {
     })
 }
 
-/// Starts a match on the server in this process.
+/// Starts a match on the server in this process, or on that of a tournament, which must not lose sight of its entrant.
 pub(crate) fn against_bots(challenge: Request, context: &mut Context) -> Box<dyn Screen> {
-    context.connect(Target::InProcess, false).request(challenge);
+    if !context.is_entered() {
+        context.connect(Target::InProcess, false);
+    }
+    context.request(challenge);
     Box::new(Connecting)
 }
 

@@ -25,6 +25,9 @@ pub(in crate::screens) enum Step {
 
 /// What the key for a rematch does here, with its name in a menu and in the footer.
 fn again(view: &MatchView, context: &Context) -> Option<(Step, &'static str, &'static str)> {
+    if context.played_tournament().is_some() {
+        return None;
+    }
     if let Some(party) = context.party() {
         let plays = party.member(context.own_name()).is_some_and(|own| own.plays);
         return plays.then_some((Step::Ready, "Ready for the next", "ready for the next"));
@@ -55,7 +58,10 @@ pub(in crate::screens) fn items(view: &MatchView, context: &Context) -> Vec<Item
     items.extend(again(view, context).map(|(step, label, _)| Item::new(step, label).detail(key(Action::Rematch))));
     let easier = if is_duel { "An easier bot" } else { "Easier bots" };
     items.extend(neighbour(-1).filter(|_| has_lost).map(|level| bot(easier, level)));
-    if in_party {
+    let in_tournament = context.played_tournament().is_some();
+    if in_tournament {
+        items.push(Item::new(Step::Leave, "Back to the tournament").detail(key(Action::Back)));
+    } else if in_party {
         items.push(Item::new(Step::Leave, "Back to the party").detail(key(Action::Back)));
     } else if is_duel && view.is_own() && (level.is_none() || is_remote) {
         items.push(Item::new(Step::AnotherOpponent, "Another opponent"));
@@ -71,7 +77,7 @@ pub(in crate::screens) fn items(view: &MatchView, context: &Context) -> Vec<Item
     if !has_won && level.is_some() && is_duel && items.len() < 4 && lesson::is_worth_offering(game, mode, context) {
         items.push(Item::new(Step::Lesson, "Take the one-minute lesson"));
     }
-    if items.len() < 3 && !in_party {
+    if items.len() < 3 && !in_party && !in_tournament {
         items.push(Item::new(Step::Leave, "Leave").detail(key(Action::Back)));
     }
     items
@@ -125,13 +131,18 @@ pub(in crate::screens) fn hints(view: &MatchView, shows_result: bool, context: &
     let has_ended = view.ending().is_some();
     let again = again(view, context).filter(|_| !shows_result).map(|(.., meaning)| meaning);
     let is_tv = context.session.as_ref().is_some_and(|session| session.activity().is_tv());
+    let back = match (context.party(), context.played_tournament()) {
+        (Some(_), _) => "party",
+        (_, Some(_)) => "standings",
+        _ => "leave",
+    };
     let all = [
         (has_ended, Action::Bot, if shows_result { "last boards" } else { "result" }),
         (again.is_some(), Action::Rematch, again.unwrap_or_default()),
         (is_tv, Action::Next, "next match"),
         (has_ended && !shows_result, Action::Replay, "review"),
         (has_ended, Action::Export, "save it"),
-        (true, Action::Back, if context.party().is_some() { "party" } else { "leave" }),
+        (true, Action::Back, back),
         (shows_result && !context.is_offline(), Action::Players, "players"),
     ];
     let shown = all.into_iter().filter_map(|(shown, action, meaning)| shown.then_some((action, meaning)));

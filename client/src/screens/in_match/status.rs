@@ -22,7 +22,7 @@ pub(in crate::screens) fn most_pressing(controls: &Controls, view: &MatchView, c
     let session = context.session.as_ref()?;
     let timeline = view.timeline();
     if let Some(question) = controls.question {
-        let give_up = if is_abort(view) { "Abort" } else { "Resign" };
+        let give_up = if is_abort(view, context) { "Abort" } else { "Resign" };
         let and_quit = if question == Question::Quit { " and quit" } else { "" };
         let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
         return Some((format!(" {give_up} this match{and_quit}? ({yes}/{no}) "), theme.bad.reversed()));
@@ -61,7 +61,7 @@ fn about_the_clock(view: &MatchView, context: &Context) -> Option<Status> {
         return Some((format!("Starting in {seconds}. {}.", goal(game, mode)), theme.accent));
     }
     let ms = timeline.lane()?.must_move_by()?.saturating_sub(timeline.time());
-    let fate = match is_abort(view) {
+    let fate = match is_abort(view, context) {
         true => "the match is aborted",
         false if is_duel => "you forfeit",
         false => "you are out",

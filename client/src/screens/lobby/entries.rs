@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use tileduel_shared::protocol::{ListedParty, LiveMatch, LiveRoyale, Offer};
-use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Side};
+use tileduel_shared::protocol::{ListedParty, ListedTournament, LiveMatch, LiveRoyale, Offer, Phase};
+use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Side, TournamentId};
 
+use crate::calendar::hours_and_minutes;
 use crate::context::Context;
 use crate::online::Session;
 use crate::screens::choosing::ChoiceRow;
@@ -18,11 +19,13 @@ pub(super) enum Entry {
     Bot,
     Invite,
     Join,
+    OpenTournament,
     Tv,
     Leaderboards,
     Profile,
     Challenger(Name),
     Party(InviteCode),
+    Tournament(TournamentId),
     Accept(Game, Mode),
     Watch(MatchId),
     Player(Name),
@@ -40,7 +43,7 @@ impl Entries {
     pub fn of(context: &Context) -> Entries {
         let mut items = own_menu(context);
         let own = 0..items.len();
-        items.extend(context.session.iter().flat_map(open_to_all));
+        items.extend(context.session.iter().flat_map(|session| open_to_all(session, context.unix_time())));
         let open = own.end..items.len();
         items.extend(context.session.iter().flat_map(|session| online(session, context.choice.game)));
         Entries { online: open.end..items.len(), items, own, open }
@@ -57,7 +60,7 @@ impl Entries {
 
 fn own_menu(context: &Context) -> Vec<Item<Entry>> {
     let choice = |row: ChoiceRow| row.item(context.choice, Entry::Choice);
-    vec![
+    let mut items = vec![
         Item::new(Entry::Seek, "Find an opponent"),
         choice(ChoiceRow::Game),
         choice(ChoiceRow::Mode),
@@ -68,10 +71,35 @@ fn own_menu(context: &Context) -> Vec<Item<Entry>> {
         Item::new(Entry::Tv, "Watch TV"),
         Item::new(Entry::Leaderboards, "Leaderboards"),
         Item::new(Entry::Profile, "My profile"),
-    ]
+    ];
+    items.extend(context.has_version_2().then(|| Item::new(Entry::OpenTournament, "Open a tournament")));
+    items
 }
 
-fn open_to_all(session: &Session) -> Vec<Item<Entry>> {
+/// The player's own comes first, listed or not.
+fn tournaments(session: &Session, unix_time: u64) -> Vec<Item<Entry>> {
+    let when = |phase, starts_at: u64| match phase {
+        Phase::Upcoming => format!("in {}", hours_and_minutes(starts_at.saturating_sub(unix_time).div_ceil(60))),
+        Phase::Finished | Phase::Cancelled => "is over".into(),
+        _ => "is on".into(),
+    };
+    let own = session.tournament().latest().filter(|own| own.you.is_some() || own.opener.as_ref() == session.name());
+    let mut items = Vec::from_iter(own.map(|own| {
+        let label = format!("Your tournament: {}", own.name);
+        Item::new(Entry::Tournament(own.id), label).detail(when(own.phase, own.starts_at))
+    }));
+    for ListedTournament { id, name, game, phase, starts_at, .. } in &session.newer_lists().tournaments {
+        if own.is_none_or(|own| own.id != *id) {
+            items.push(
+                Item::new(Entry::Tournament(*id), format!("Tournament: {name}"))
+                    .detail(format!("{game}, {}", when(*phase, *starts_at))),
+            );
+        }
+    }
+    items
+}
+
+fn open_to_all(session: &Session, unix_time: u64) -> Vec<Item<Entry>> {
     let mut items = Vec::new();
     for Offer { from, game, mode, .. } in session.social().received.iter().map(|standing| &standing.offer) {
         items.push(
@@ -79,6 +107,7 @@ fn open_to_all(session: &Session) -> Vec<Item<Entry>> {
                 .detail(format!("{game} {mode}")),
         );
     }
+    items.extend(tournaments(session, unix_time));
     for ListedParty { code, host, game, mode, members } in &session.newer_lists().parties {
         items.push(
             Item::new(Entry::Party(code.clone()), format!("{host}'s party of {members}"))

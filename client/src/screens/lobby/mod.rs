@@ -3,9 +3,11 @@
 mod entries;
 
 use ratatui::layout::Rect;
+use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{InviteCode, Name};
 
 use super::leaderboard::Leaderboards;
+use super::tournament::TournamentSetup;
 use super::{Areas, Hints, Next, Role, Screen, people};
 use crate::Address;
 use crate::calendar::clock;
@@ -111,6 +113,8 @@ fn choose(entry: Entry, context: &mut Context) -> Next {
         Entry::Bot => Request::Challenge { game, mode, level },
         Entry::Invite => Request::OpenParty { game, mode, public: false },
         Entry::Party(code) => Request::Join { code },
+        Entry::Tournament(id) => Request::Tournament(ClientMessage::ShowTournament { id, page: 0 }),
+        Entry::OpenTournament => return Next::push(TournamentSetup::new(context)),
         Entry::Tv => Request::Tv { step: 0 },
         Entry::Watch(id) => Request::Watch { id },
         Entry::Leaderboards => return Next::push(Leaderboards::open(context)),
@@ -242,9 +246,13 @@ impl Screen for Lobby {
         Next::Stay
     }
 
-    /// The time waited shows whole seconds.
+    /// The time waited shows whole seconds, and that until a tournament whole minutes.
     fn wake_at(&self, context: &Context) -> Option<u64> {
-        let waited = context.now.saturating_sub(context.waiting()?.since);
+        let Some(waiting) = context.waiting() else {
+            let has_tournaments = !context.session.as_ref()?.newer_lists().tournaments.is_empty();
+            return (has_tournaments || context.tournament().is_some()).then(|| context.next_minute());
+        };
+        let waited = context.now.saturating_sub(waiting.since);
         Some(context.now + 1000 - waited % 1000)
     }
 }

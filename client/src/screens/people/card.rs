@@ -1,7 +1,7 @@
 //! One other player, and all that can be done about them: challenge, follow, star, block.
 
 use tileduel_shared::protocol::{ClientMessage, OnlinePlayer};
-use tileduel_shared::{Name, Text};
+use tileduel_shared::{Name, Text, TournamentId};
 
 use crate::context::{Choice, Context};
 use crate::input::Action;
@@ -27,6 +27,7 @@ enum Entry {
     Star,
     Block,
     Remove,
+    RemoveEntrant(TournamentId),
 }
 
 pub(super) struct PlayerCard {
@@ -74,6 +75,11 @@ impl PlayerCard {
         if hosted.is_some_and(|party| party.member(&self.name).is_some()) {
             items.push(Item::new(Entry::Remove, "Remove from the party").detail("for good"));
         }
+        let opened =
+            context.tournament().filter(|own| own.opener.as_ref() == Some(context.own_name()) && !own.phase.is_over());
+        if let Some(opened) = opened.filter(|own| own.standings.iter().any(|entrant| entrant.name == self.name)) {
+            items.push(Item::new(Entry::RemoveEntrant(opened.id), "Remove from the tournament").detail("for good"));
+        }
         items
     }
 
@@ -111,9 +117,10 @@ impl PlayerCard {
             Entry::Block if contacts.blocked.contains(&name) => ClientMessage::Unblock { name },
             Entry::Block => ClientMessage::Block { name },
             Entry::Remove => ClientMessage::RemoveMember { name },
+            Entry::RemoveEntrant(id) => ClientMessage::RemoveEntrant { id, name },
         };
         context.tell(message);
-        if entry == Entry::Remove { Next::Back } else { Next::Stay }
+        if matches!(entry, Entry::Remove | Entry::RemoveEntrant(_)) { Next::Back } else { Next::Stay }
     }
 
     /// Whether the player's challenge can be taken back. `leave` would also end whatever else they are in.

@@ -9,6 +9,7 @@ use tileduel_shared::{Side, Sides};
 use super::timed_match::TimedMatch;
 use crate::events::{
     Contestant, History, JournalEntry, MatchInfo, MatchResult, Opening, Policy, Progress, RoomId, Standing,
+    TournamentResult,
 };
 use crate::rooms::journaling::Journaled;
 
@@ -38,6 +39,11 @@ impl CurrentMatch {
 
     pub fn scores(&self) -> Sides<u32> {
         self.lanes().map(Lane::score)
+    }
+
+    /// Which sides have stopped without a move.
+    pub fn never_moved(&self) -> Sides<bool> {
+        self.lanes().map(|lane| lane.is_done() && !lane.has_moved())
     }
 
     pub fn standing(&self, is_paused: bool, now: u64) -> Standing {
@@ -81,6 +87,7 @@ impl CurrentMatch {
     }
 
     pub fn result(&self, room: RoomId, policy: Policy, outcome: Outcome) -> MatchResult {
+        let opening = Opening { policy, info: self.info, contestants: self.contestants.0.to_vec() };
         MatchResult {
             room,
             id: self.info.id,
@@ -88,6 +95,7 @@ impl CurrentMatch {
             accounts: self.contestants.map(|contestant| contestant.identity.account),
             rated: self.info.rated && !outcome.reason.is_abort(),
             private: !policy.listed,
+            tournament: TournamentResult::of(&opening, outcome, self.never_moved()),
         }
     }
 

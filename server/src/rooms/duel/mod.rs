@@ -433,9 +433,8 @@ impl DuelRoom {
         self.report_seats(out);
         self.current.log_result(outcome);
         out.count(Counted::MatchEnded);
-        let is_abort = outcome.reason.is_abort();
-        let never_moved = self.current.lanes().map(|lane| lane.is_done() && !lane.has_moved());
-        out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by: is_abort.then_some(never_moved) });
+        let aborted_by = outcome.reason.is_abort().then(|| self.current.never_moved());
+        out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by });
 
         if context.storage == StorageHealth::Absent || !self.policy.journaled {
             return self.announce(None, false, out);

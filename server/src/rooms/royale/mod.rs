@@ -395,6 +395,7 @@ impl RoyaleRoom {
             accounts,
             rated: false,
             private,
+            tournament: None,
         })));
         if context.storage == StorageHealth::Failing {
             self.announce(true, out);

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 
 use tileduel_shared::protocol::{self, ClientMessage, Contacts, ErrorCode, Hello, Party, PartySettings, ServerMessage};
-use tileduel_shared::{Direction, Game, InviteCode, Mode, Move, Name, Secret, Text};
+use tileduel_shared::{Direction, Game, InviteCode, Mode, Move, Name, Secret, Text, TournamentId};
 
 use crate::events::{
-    Answer, Counted, Effect, Job, Journal, Keep, Login, MatchResult, PartyRecord, PeerId, Recipients, Remembered,
-    Saved, SocketEvent,
+    Answer, Counted, Effect, EntrantRecord, Job, Journal, Keep, Login, MatchResult, PartyRecord, PeerId, PodiumPlace,
+    Query, QueryOutcome, Recipients, Remembered, Saved, SocketEvent, StoredTournament, TournamentRecord,
 };
 use crate::identity::{Account, Identity};
 use crate::limits::{Limit, Limits};
@@ -36,6 +36,21 @@ pub struct Stored {
     pub parties: BTreeMap<InviteCode, PartyRecord>,
     contacts: BTreeMap<Name, Contacts>,
     pub results: Vec<MatchResult>,
+    tournaments: BTreeMap<TournamentId, TournamentRecord>,
+    entrants: BTreeMap<(TournamentId, u32), EntrantRecord>,
+    pub podium: Vec<PodiumPlace>,
+}
+
+impl Stored {
+    fn tournaments(&self) -> impl Iterator<Item = StoredTournament> {
+        self.tournaments.values().map(|record| {
+            let entrants =
+                self.entrants.iter().filter(|((id, _), _)| *id == record.id).map(|(_, entrant)| entrant.clone());
+            let results = self.results.iter().filter_map(|result| result.tournament.clone());
+            let results = results.filter(|result| result.tournament == record.id);
+            StoredTournament { record: record.clone(), entrants: entrants.collect(), results: results.collect() }
+        })
+    }
 }
 
 pub struct Scene {
@@ -48,7 +63,7 @@ pub struct Scene {
     owners: Vec<u16>,
     heard: BTreeMap<u16, Vec<ServerMessage>>,
     pub stored: Stored,
-    /// The database takes no party and no contacts.
+    /// The database takes nothing that the lobby keeps.
     pub keeps_nothing: bool,
     pub counted: Vec<Limit>,
 }
@@ -60,7 +75,10 @@ impl Scene {
     }
 
     pub fn with_limits(players: u16, limits: Limits) -> Scene {
-        let settings = Settings { limits, ..Settings::default() };
+        Scene::with_settings(players, Settings { limits, ..Settings::default() })
+    }
+
+    pub fn with_settings(players: u16, settings: Settings) -> Scene {
         let mut scene = Scene {
             router: Router::new(&settings, [0; 32], 0, Some(Remembered::default())),
             settings,
@@ -103,13 +121,18 @@ impl Scene {
     }
 
     pub fn say_hello(&mut self, player: u16, protocol: u32, address: IpAddr) -> Option<(ErrorCode, Text)> {
+        self.greet(player, Hello { protocol, ..Hello::new(name(player).to_string()) }, address)
+    }
+
+    /// The player's token is added to the `hello`.
+    pub fn greet(&mut self, player: u16, hello: Hello, address: IpAddr) -> Option<(ErrorCode, Text)> {
         let peer = PeerId(self.owners.len() as u64);
         self.owners.push(player);
         self.peers.insert(player, peer);
         self.heard.remove(&player);
         self.router.on_socket(peer, SocketEvent::Opened(address));
         let token = Some(Secret::new(format!("{player:032}")));
-        self.ask(player, ClientMessage::Hello(Hello { protocol, token, ..Hello::new(name(player).to_string()) }))
+        self.ask(player, ClientMessage::Hello(Hello { token, ..hello }))
     }
 
     pub fn drop_link(&mut self, player: u16) {
@@ -169,11 +192,14 @@ impl Scene {
     /// The same, with no last save.
     pub fn crash(&mut self, down_seconds: u64) {
         self.started_at += self.router.out.now / 1000 + down_seconds;
+        let is_current =
+            |stored: &StoredTournament| !stored.record.phase.is_over() || stored.record.starts_at > self.started_at;
         let remembered = Remembered {
             journal: self.stored.journal.clone(),
             bans: Vec::new(),
             parties: self.stored.parties.values().cloned().collect(),
             contacts: self.stored.contacts.clone().into_iter().collect(),
+            tournaments: self.stored.tournaments().filter(is_current).collect(),
         };
         self.router = Router::new(&self.settings, [self.owners.len() as u8; 32], self.started_at, Some(remembered));
         self.forget_heard();
@@ -273,9 +299,9 @@ impl Scene {
     fn store(&mut self, job: Job) {
         let stored = &mut self.stored;
         match job {
-            Job::Login { peer, name, .. } => {
+            Job::Login { peer, name, bot, .. } => {
                 let account = Some(Account(self.owners[peer.0 as usize].into()));
-                let identity = Identity { account, ..Identity::unrecorded(name, false) };
+                let identity = Identity { account, ..Identity::unrecorded(name, bot) };
                 self.router.on_storage(Answer::Login(peer, Login::Known(identity)));
             }
             Job::Record(result) => {
@@ -297,6 +323,18 @@ impl Scene {
             }
             Job::Keep(Keep::Contacts(_, owner, contacts)) => {
                 stored.contacts.insert(owner, *contacts);
+            }
+            Job::Keep(Keep::Tournament(record, podium)) => {
+                stored.tournaments.insert(record.id, *record);
+                stored.podium.extend(podium);
+            }
+            Job::Keep(Keep::Entrant(id, entrant)) => {
+                stored.entrants.insert((id, entrant.number), *entrant);
+            }
+            Job::Query { peer, query: query @ Query::Tournament { id, .. } } => {
+                let found = stored.tournaments().find(|stored| stored.record.id == id);
+                let outcome = found.map_or(QueryOutcome::NotFound, |stored| QueryOutcome::Tournament(Box::new(stored)));
+                self.router.on_storage(Answer::Query(peer, query, outcome));
             }
             Job::Query { query, .. } => panic!("no scene answers {query:?}"),
         }

@@ -1,14 +1,22 @@
 //! One match between simulated players, on the real match machine.
 
 use super::player::{Contestant, Player};
+use crate::bots::Level;
 use crate::versus::{Input, Match, Setup};
-use crate::{Event, Rng, Side, Sides};
+use crate::{Event, Game, Mode, Rng, Side, Sides};
 
 pub(super) struct Ending {
     pub winner: Option<Side>,
     pub length_ms: u32,
     /// The most damage that one swap did, even if that is more than the health that was left.
     pub hardest_hit: u32,
+}
+
+/// Gives the winner, and how long the match took.
+pub fn play_duel(game: Game, mode: Mode, levels: [Level; 2], rng: &mut Rng) -> (Option<Side>, u32) {
+    let setup = Setup { game, mode, seed: rng.next_u64() };
+    let ending = duel(setup, Sides(levels.map(Player::Level)), rng, |_, _| {});
+    (ending.winner, ending.length_ms)
 }
 
 /// Plays to the result. `watch` sees the match before each turn.

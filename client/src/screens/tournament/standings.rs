@@ -1,0 +1,86 @@
+//! The standings for a projector: in big letters where everyone fits, and otherwise a line each.
+
+use ratatui::layout::{Alignment, Rect};
+use ratatui::style::Style;
+use tileduel_shared::protocol::{Entrant, Phase, Tournament};
+
+use super::words::mark;
+use crate::widgets::{Canvas, below, draw_big, row};
+
+/// In big letters, for a place of two digits and for points of three.
+const PLACE_WIDTH: u16 = 10;
+const POINTS_WIDTH: u16 = 13;
+const LEAST_BIG_WIDTH: u16 = 56;
+
+pub(super) fn draw(tournament: &Tournament, canvas: &mut Canvas, area: Rect) {
+    let (count, phase) = (tournament.standings.len().max(1) as u16, tournament.phase);
+    let big_rows = if canvas.ascii { 5 } else { 3 };
+    let is_cut = tournament.entrants > u32::from(count.min(area.height));
+    let area_of_rows = Rect { height: area.height - u16::from(is_cut), ..area };
+    let pitch = (area_of_rows.height / count).clamp(1, big_rows + 3);
+    let shown = count.min(area_of_rows.height);
+    for (number, entrant) in (0..shown).zip(&tournament.standings) {
+        let rest = below(area_of_rows, number * pitch);
+        if pitch > big_rows && area.width >= LEAST_BIG_WIDTH {
+            draw_big_row(entrant, phase, canvas, Rect { height: big_rows + 1, ..rest });
+        } else {
+            draw_line(entrant, phase, canvas, row(rest, 0));
+        }
+    }
+    if is_cut {
+        let more = format!("and {} more", tournament.entrants.saturating_sub(shown.into()));
+        canvas.centre(row(area, area.height - 1), &more, canvas.theme.dim);
+    }
+}
+
+fn style_of(entrant: &Entrant, canvas: &Canvas) -> Style {
+    if entrant.place <= 3 && entrant.points > 0 { canvas.theme.accent } else { canvas.theme.text.bold() }
+}
+
+pub(super) fn draw_line(entrant: &Entrant, phase: Phase, canvas: &mut Canvas, line: Rect) {
+    let style = style_of(entrant, canvas);
+    let rest = canvas.text(line, &format!("{:>2} ", entrant.place), canvas.theme.dim);
+    let rest = canvas.right(rest, &format!("{:>3}", entrant.points), style);
+    let name_width = (rest.width / 2).min(21);
+    canvas.text(Rect { width: name_width.saturating_sub(1), ..rest }, &entrant.name, style);
+    draw_sheet(entrant, phase, canvas, Rect { x: rest.x + name_width, width: rest.width - name_width, ..rest });
+}
+
+fn draw_big_row(entrant: &Entrant, phase: Phase, canvas: &mut Canvas, area: Rect) {
+    let style = style_of(entrant, canvas);
+    let letters = Rect { height: area.height - 1, ..area };
+    draw_big(
+        canvas,
+        Rect { width: PLACE_WIDTH - 3, ..letters },
+        &entrant.place.to_string(),
+        Alignment::Right,
+        canvas.theme.dim,
+    );
+    let points = Rect { x: letters.right() - POINTS_WIDTH, width: POINTS_WIDTH, ..letters };
+    let points_width = draw_big(canvas, points, &entrant.points.to_string(), Alignment::Right, style).unwrap_or(0);
+    let name = Rect { x: letters.x + PLACE_WIDTH, width: letters.width - PLACE_WIDTH - points_width - 2, ..letters };
+    if draw_big(canvas, name, &entrant.name, Alignment::Left, style).is_none() {
+        canvas.text(row(name, name.height / 2), &entrant.name, style);
+    }
+    draw_sheet(entrant, phase, canvas, Rect { y: letters.bottom(), height: 1, ..name });
+}
+
+/// The latest results that fit, with doubled ones picked out, and then the entrant's mark.
+fn draw_sheet(entrant: &Entrant, phase: Phase, canvas: &mut Canvas, mut line: Rect) {
+    let theme = canvas.theme;
+    let (scores, mark) = (Vec::from_iter(entrant.results.scores()), mark(entrant, phase));
+    let room = usize::from(line.width).saturating_sub(mark.chars().count() + 1);
+    let gap = if line.width >= 30 && 2 * scores.len() <= room { " " } else { "" };
+    for score in &scores[scores.len().saturating_sub(room)..] {
+        let style = match score.points {
+            0 => theme.dim,
+            _ if score.is_doubled => theme.warning,
+            1 => theme.text,
+            _ => theme.good,
+        };
+        line = canvas.text(line, &format!("{}{gap}", score.points), style);
+    }
+    if !mark.is_empty() {
+        canvas.text(line, &format!(" {mark}"), if mark == "×2" { theme.warning } else { theme.dim });
+    }
+}

@@ -1,0 +1,69 @@
+//! What both of a tournament's screens say of it.
+
+use tileduel_shared::protocol::{Entrant, EntrantState, Phase, Tournament};
+
+use crate::calendar::countdown;
+use crate::context::Context;
+use crate::online::Target;
+
+pub(super) fn ms_left(context: &Context) -> u64 {
+    context.session.as_ref().map_or(0, |session| session.tournament().ms_left(context.now))
+}
+
+/// When the clock, which shows whole seconds, next changes.
+pub(super) fn next_second(context: &Context) -> Option<u64> {
+    Some(context.now + ms_left(context).checked_sub(1)? % 1000 + 1)
+}
+
+/// Such as `12:30 left`.
+pub(super) fn clock_in_words(tournament: &Tournament, context: &Context) -> String {
+    match (tournament.phase, ms_left(context)) {
+        (Phase::Upcoming, ms) => format!("Starts in {}", countdown(ms)),
+        (Phase::Finished, _) => "Finished".into(),
+        (Phase::Cancelled, _) => "Called off".into(),
+        (_, 0) => "Last matches".into(),
+        (_, ms) => format!("{} left", countdown(ms)),
+    }
+}
+
+/// Such as `2048 Battle, 45 minutes, rated`.
+pub(super) fn terms(tournament: &Tournament) -> String {
+    let Tournament { game, mode, minutes, .. } = tournament;
+    format!("{game} {mode}, {minutes} minutes, {}", if tournament.rated { "rated" } else { "unrated" })
+}
+
+/// The server as others reach it. This machine's own address for it would lead them nowhere.
+pub(super) fn server(tournament: &Tournament, context: &Context) -> Option<String> {
+    let own = match context.session.as_ref()?.target() {
+        Target::Remote(address) => Some(address),
+        _ => None,
+    };
+    let told = tournament.address.as_ref().filter(|_| own.is_none_or(|own| own.is_this_machine()));
+    told.map(|told| told.to_string()).or(own.map(|own| own.to_string()))
+}
+
+/// The command that enters it, or the way through the lobby.
+pub(super) fn how_to_enter(tournament: &Tournament, context: &Context) -> String {
+    match server(tournament, context) {
+        Some(server) => format!("tileduel play {server} --join {}", tournament.code),
+        None => format!("\"Join with a code\" in the lobby, and {}", tournament.code),
+    }
+}
+
+/// A word for someone who is not being paired, or else the mark of a streak.
+pub(super) fn mark(entrant: &Entrant, phase: Phase) -> &'static str {
+    match entrant.state {
+        _ if phase.is_over() => "",
+        EntrantState::Away => "away",
+        EntrantState::Paused => "paused",
+        EntrantState::Left => "left",
+        _ if entrant.results.is_on_streak() => "×2",
+        _ => "",
+    }
+}
+
+/// The points of each result, as far back as there is room.
+pub(super) fn sheet(entrant: &Entrant, width: usize) -> String {
+    let digits: String = entrant.results.scores().map(|score| score.points.to_string()).collect();
+    if digits.len() <= width { digits } else { format!("…{}", &digits[digits.len() + 1 - width.max(1)..]) }
+}
