@@ -61,8 +61,9 @@ pub fn check_table(tournament: &Tournament, database: &Database, tally: &mut Tal
 fn plain_points(replay: &Replay, tally: &mut Tally) -> Result<Vec<(Name, u32)>, String> {
     let Replay::Versus(duel) = replay else { return Err("a tournament holds what is no duel".into()) };
     let updates = replay.play().map_err(|cause| cause.to_string())?;
-    let gave_up =
-        |side| duel.was_left_by(side) || updates.iter().any(|update| update.side == side && update.status.done);
+    let own = |side| updates.iter().filter(move |update| update.side == side);
+    let has_stopped = |side| duel.was_left_by(side) || own(side).any(|update| update.status.done);
+    let gave_up = |side| has_stopped(side) && own(side).all(|update| update.played.is_none());
     tally.note(Count::NoShows, duel.outcome.reason == Reason::Aborted);
     let earned = |side: Side| match (duel.outcome.reason, duel.outcome.winner) {
         (Reason::Interrupted, _) => None,
