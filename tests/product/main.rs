@@ -1,6 +1,7 @@
 //! The whole product, with real processes, sockets, pseudo-terminals and databases.
 #![cfg(unix)]
 
+mod arena;
 mod bad_input;
 mod bad_link;
 mod blast;
@@ -27,5 +28,5 @@ mod rig;
 mod ssh;
 mod ssh_login;
 mod storage_faults;
-mod tournament;
+
 mod websocket;

@@ -3,7 +3,7 @@
 mod colours;
 mod name;
 
-use ratatui::style::Style;
+use ratatui::style::{Color, Style};
 
 pub use colours::Colours;
 use colours::Ink;
@@ -11,6 +11,7 @@ pub use name::ThemeName;
 
 const BLACK: Ink = Ink(0x16161e, 0);
 const WHITE: Ink = Ink(0xffffff, 15);
+const LIGHT_BAND: Ink = Ink(0xece6da, 15);
 
 /// Page, text, dim, accent, good, bad, warning, board, empty cell, stone.
 #[rustfmt::skip]
@@ -57,6 +58,8 @@ pub(crate) struct Theme {
     pub stone: Style,
     /// The cursor, and whatever flashes.
     pub bright: Style,
+    /// The paper of every other row of a table, where there are colours enough.
+    pub band: Option<Color>,
     tiles: [Style; 12],
     gems: [Style; 6],
 }
@@ -75,9 +78,11 @@ impl Theme {
         let on = |ink: Ink, paper: Ink| Style::new().fg(ink.colour(colours)).bg(paper.colour(colours));
         let block = |paper: Ink| on(if paper.is_dark(colours) { WHITE } else { BLACK }, paper).bold();
         let contrast = if name == ThemeName::Light { BLACK } else { WHITE };
+        let shaded = matches!(colours, Colours::Palette | Colours::True);
         Theme {
             coloured,
-            shaded: matches!(colours, Colours::Palette | Colours::True),
+            shaded,
+            band: shaded.then(|| if name == ThemeName::Light { LIGHT_BAND } else { board }.colour(colours)),
             text: on(text, page),
             dim: if coloured { on(dim, page) } else { on(dim, page).dim() },
             accent: on(accent, page).bold(),

@@ -111,6 +111,16 @@ impl<'a> Canvas<'a> {
         }
     }
 
+    /// Gives what has been drawn on the page another paper, to set it apart.
+    pub fn shade(&mut self, area: Rect) {
+        let Some((page, shade)) = self.theme.text.bg.zip(self.theme.band) else { return };
+        for at in area.intersection(self.buffer.area).positions() {
+            if self.buffer[at].bg == page {
+                self.buffer[at].bg = shade;
+            }
+        }
+    }
+
     /// Inks pixels, and leaves the other cells as they are. A cell is two pixels high, or in ASCII one.
     pub fn pixels(&mut self, area: Rect, style: Style, is_ink: impl Fn(u16, u16) -> bool) {
         // Some fonts leave a hairline round a full block, which paper of the same colour hides.

@@ -19,7 +19,7 @@ use super::{Areas, Hints, Next, Role, Screen, people};
 use crate::context::{Command, Context};
 use crate::input::Action;
 use crate::online::{Request, SessionEvent};
-use crate::widgets::{Canvas, Item, LiveMenu, Outcome, below, centred, draw_chat};
+use crate::widgets::{Canvas, Item, LiveMenu, Outcome, below, centred, draw_chat, row};
 use crate::words::own_standing;
 use top_match::TopMatch;
 
@@ -195,11 +195,13 @@ impl Screen for TournamentScreen {
         let inside = canvas.panel(own, &title);
         self.menu.menu.draw_part(canvas, inside, items, 0..*standings_from);
 
-        let page = match pages(tournament) {
-            1 => String::new(),
-            pages => format!(", page {} of {pages}", tournament.page + 1),
-        };
-        let inside = canvas.panel(below(left, own.height), &format!("Standings ({}){page}", tournament.entrants));
+        let table = below(left, own.height);
+        let inside = canvas.panel(table, &format!("Standings ({})", tournament.entrants));
+        canvas.right(Rect { y: table.y, ..inside }, " results    points ", canvas.theme.dim);
+        if pages(tournament) > 1 {
+            let page = format!(" page {} of {} ", tournament.page + 1, pages(tournament));
+            canvas.centre(row(table, table.height - 1), &page, canvas.theme.dim);
+        }
         self.menu.menu.draw_part(canvas, inside, items, *standings_from..*matches_from);
 
         let rest = self.draw_event(tournament, &entries, context, canvas, right);

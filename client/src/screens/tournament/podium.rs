@@ -8,6 +8,8 @@ use crate::words::counted;
 
 /// The column of each place: the winner stands in the middle.
 const COLUMNS: [u16; 3] = [1, 0, 2];
+/// The columns of a letter that is five rows high. All three names are that size, or none is.
+const WIDE_LETTER: u16 = 10;
 
 pub(super) fn draw(tournament: &Tournament, canvas: &mut Canvas, area: Rect) {
     let theme = canvas.theme;
@@ -19,14 +21,14 @@ pub(super) fn draw(tournament: &Tournament, canvas: &mut Canvas, area: Rect) {
     headline(canvas, banner, &format!("{} wins!", winner.name), theme.accent);
 
     let stage = below(area, banner.height + area.height / 16);
-    let name_rows = if stage.height >= 24 {
-        5
-    } else if stage.height >= 13 {
-        3
-    } else {
-        1
+    let width = stage.width / 3;
+    let longest = tournament.podium.iter().map(|entrant| entrant.name.len() as u16).max().unwrap_or(0);
+    let name_rows = match stage.height {
+        24.. if canvas.ascii || longest * WIDE_LETTER <= width => 5,
+        13.. => 3,
+        _ => 1,
     };
-    let (width, tallest) = (stage.width / 3, stage.height.saturating_sub(name_rows + 1));
+    let tallest = stage.height.saturating_sub(name_rows + 1);
     for ((place, entrant), column) in (0..).zip(&tournament.podium).zip(COLUMNS) {
         let column = Rect { x: stage.x + column * width, width, ..stage };
         let top = below(column, place * (tallest / 4));

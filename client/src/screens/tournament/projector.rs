@@ -16,7 +16,8 @@ use crate::widgets::{Canvas, below, centred, headline, row};
 use crate::words::ordinal;
 
 /// Of a column of those who are not on the podium, and of one of live matches.
-const COLUMN_WIDTH: u16 = 38;
+const COLUMN_WIDTH: u16 = 40;
+const MOST_COLUMNS: u16 = 3;
 
 #[derive(Default)]
 pub(crate) struct Projector {
@@ -32,11 +33,11 @@ fn take(area: &mut Rect, rows: u16) -> Rect {
 
 /// The places of up to so many lines, column by column, in the middle of an area.
 fn columns(area: Rect, lines: usize) -> impl Iterator<Item = Rect> {
-    let count = (area.width / COLUMN_WIDTH).clamp(1, lines.max(1) as u16);
+    let count = (area.width / COLUMN_WIDTH).min(lines as u16).clamp(1, MOST_COLUMNS);
     let (rows, area) =
         ((lines as u16).div_ceil(count).min(area.height), centred(area, count * COLUMN_WIDTH, area.height));
     (0..count * rows)
-        .map(move |at| Rect::new(area.x + at / rows * COLUMN_WIDTH + 2, area.y + at % rows, COLUMN_WIDTH - 4, 1))
+        .map(move |at| Rect::new(area.x + at / rows * COLUMN_WIDTH + 3, area.y + at % rows, COLUMN_WIDTH - 6, 1))
 }
 
 fn draw_invitation(tournament: &Tournament, context: &Context, canvas: &mut Canvas, mut area: Rect) {
@@ -45,7 +46,8 @@ fn draw_invitation(tournament: &Tournament, context: &Context, canvas: &mut Canv
     let big = ((area.height - 8 - 5 * gap) / 4).min(10);
     // Letters without half blocks are five rows high, so in a small window only what must be typed is big.
     let (big, lesser) = if canvas.ascii && big < 5 { (5, 1) } else { (big, big) };
-    take(&mut area, gap);
+    let spare = area.height.saturating_sub(2 * (big + lesser) + 8 + 3 * gap);
+    take(&mut area, spare / 2);
     headline(canvas, take(&mut area, lesser), &tournament.name, theme.accent);
     take(&mut area, gap);
     if let Some(server) = words::server(tournament, context) {
@@ -73,7 +75,7 @@ fn draw_ending(tournament: &Tournament, canvas: &mut Canvas, mut area: Rect) {
         .get(tournament.podium.len()..)
         .filter(|_| !tournament.podium.is_empty())
         .unwrap_or_default();
-    let rows = (others.len() as u16).div_ceil(area.width / COLUMN_WIDTH).min(area.height / 4);
+    let rows = (others.len() as u16).div_ceil((area.width / COLUMN_WIDTH).min(MOST_COLUMNS)).min(area.height / 4);
     let stage_rows = area.height - rows - 1;
     podium::draw(tournament, canvas, take(&mut area, stage_rows));
     for (line, entrant) in columns(below(area, 1), others.len()).zip(others) {
@@ -85,7 +87,7 @@ impl Projector {
     fn draw_play(&self, tournament: &Tournament, context: &Context, canvas: &mut Canvas, area: Rect) {
         let theme = canvas.theme;
         let left = Rect { width: (area.width / 3).max(38), ..area };
-        standings::draw(tournament, canvas, left.inner(Margin::new(1, 0)));
+        standings::draw(tournament, canvas, below(left, area.height / 24).inner(Margin::new(1, 0)));
 
         let mut right = Rect { x: left.right() + 1, width: area.width - left.width - 1, ..area };
         let (clock, style) = match (tournament.phase, words::ms_left(context)) {
@@ -95,7 +97,7 @@ impl Projector {
         };
         headline(canvas, take(&mut right, (area.height / 6).max(if canvas.ascii { 5 } else { 3 })), &clock, style);
         take(&mut right, 1);
-        let list_rows = area.height / 5;
+        let list_rows = (area.height / 12).max(3);
         let match_rows = right.height - list_rows - 1;
         self.top_match.draw(context, canvas, take(&mut right, match_rows));
         let shown = context.view().map(|view| view.id());

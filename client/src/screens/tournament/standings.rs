@@ -1,4 +1,4 @@
-//! The standings for a projector: in big letters where everyone fits, and otherwise a line each.
+//! The standings for a projector: as many in big letters as leaves a line for each of the others.
 
 use ratatui::layout::{Alignment, Rect};
 use ratatui::style::Style;
@@ -13,23 +13,33 @@ const POINTS_WIDTH: u16 = 13;
 const LEAST_BIG_WIDTH: u16 = 56;
 
 pub(super) fn draw(tournament: &Tournament, canvas: &mut Canvas, area: Rect) {
-    let (count, phase) = (tournament.standings.len().max(1) as u16, tournament.phase);
-    let big_rows = if canvas.ascii { 5 } else { 3 };
-    let is_cut = tournament.entrants > u32::from(count.min(area.height));
-    let area_of_rows = Rect { height: area.height - u16::from(is_cut), ..area };
-    let pitch = (area_of_rows.height / count).clamp(1, big_rows + 3);
-    let shown = count.min(area_of_rows.height);
+    let count = (tournament.standings.len() as u16).clamp(1, area.height);
+    let is_cut = tournament.entrants > count.into();
+    let rows = area.height - u16::from(is_cut);
+    let shown = count.min(rows);
+    let letter_rows = if canvas.ascii { 5 } else { 3 };
+    let big = if area.width >= LEAST_BIG_WIDTH { ((rows - shown) / letter_rows).min(shown) } else { 0 };
+    let spare = ((rows - shown - big * letter_rows) / shown).min(2);
+    let mut rest = area;
     for (number, entrant) in (0..shown).zip(&tournament.standings) {
-        let rest = below(area_of_rows, number * pitch);
-        if pitch > big_rows && area.width >= LEAST_BIG_WIDTH {
-            draw_big_row(entrant, phase, canvas, Rect { height: big_rows + 1, ..rest });
+        let height = if number < big { letter_rows + 1 } else { 1 };
+        let own = Rect { height, ..below(rest, if number < big { spare.min(1) } else { spare / 2 }) };
+        if number < big {
+            draw_big_row(entrant, tournament.phase, canvas, own);
         } else {
-            draw_line(entrant, phase, canvas, row(rest, 0));
+            draw_line(entrant, tournament.phase, canvas, own);
         }
+        if number % 2 == 0 {
+            canvas.shade(Rect { height: height + spare, ..rest });
+        }
+        rest = below(rest, height + spare);
     }
     if is_cut {
-        let more = format!("and {} more", tournament.entrants.saturating_sub(shown.into()));
-        canvas.centre(row(area, area.height - 1), &more, canvas.theme.dim);
+        canvas.centre(
+            row(area, rows),
+            &format!("and {} more", tournament.entrants - u32::from(shown)),
+            canvas.theme.dim,
+        );
     }
 }
 

@@ -157,6 +157,7 @@ async fn crash(host: &mut Host, database: &Option<String>, entrants: &mut [Entra
     assert!(after.live.iter().any(|live| Some(live.id) == entrants[0].playing.as_ref().map(|(id, ..)| *id)));
     for entrant in entrants {
         entrant.peer = host.return_as(&entrant.peer).await;
+        entrant.latest = None;
     }
 }
 
@@ -170,8 +171,11 @@ async fn run_tournament(database: Option<String>) {
     entrants[0].peer.send(json!({ "open_tournament": plan }));
     let id = entrants[0].peer.json("tournament").await["id"].clone();
     let [enter, pause] = ["enter_tournament", "pause_tournament"].map(|name| json!({name: {"id": id}}));
-    for entrant in &entrants {
+    for entrant in &mut entrants {
         entrant.peer.send(enter.clone());
+        for message in entrant.peer.drain().await {
+            entrant.hear(message);
+        }
     }
 
     play_until(&mut entrants, "sleeper", |sleeper| sleeper.state() == Some(EntrantState::Paused)).await;
@@ -231,7 +235,7 @@ fn assert_table(tournament: &Tournament, entrants: &[Entrant]) {
     assert!(points["ana"] > 2 * entrants[0].told.len() as u32, "no win counted double");
 }
 
-/// It takes the five minutes that the shortest tournament does.
+/// It takes the five minutes that the shortest tournament does. Tests start in the order of their names, so this is first.
 #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
 async fn a_whole_tournament_with_a_late_entrant_a_no_show_a_pause_and_a_crash_has_the_table_that_its_results_give() {
     let running = Vec::from_iter(databases("tournament").await.into_iter().map(run_tournament));
