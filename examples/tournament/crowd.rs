@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use tileduel_server::Settings;
 use tileduel_server::internals::{Effect, PeerId, Recipients, Router, SocketEvent};
 use tileduel_shared::protocol::{ClientMessage, Encoding, Hello, ServerMessage, TournamentPlan, encode};
-use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Rng, Side, Text, TournamentId};
+use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Rng, Side, TournamentId};
 
 pub const MATCH_MS: Range<u64> = 80_000..200_000;
 const MOVE_EVERY_MS: u64 = 4_000;
@@ -69,18 +69,7 @@ impl Crowd {
             self.router.on_socket(PeerId(who as u64), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into()));
             self.send(who, ClientMessage::Hello(Hello::new(format!("entrant {who:04}"))));
         }
-        let (name, game, mode) = (Text::new("Open"), Game::Classic, Mode::Race);
-        let plan = TournamentPlan {
-            name,
-            game,
-            mode,
-            minutes,
-            starts_in_s: 0,
-            private: false,
-            rated: false,
-            guests: false,
-            bots: false,
-        };
+        let plan = TournamentPlan::new("Open", Game::Classic, Mode::Race, minutes);
         self.send(0, ClientMessage::OpenTournament(plan));
         let id = self.tournament.expect("it has been opened");
         for who in 0..self.seats.len() {

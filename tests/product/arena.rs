@@ -199,7 +199,7 @@ async fn run_tournament(database: Option<String>) {
         .await;
     }
     assert!(entrants[1].told.len() > played_by_bo && entrants[3].told.len() == 1);
-    let finished = entrants[0].latest.clone().unwrap();
+    let finished = entrants[0].latest.clone().expect("it has finished");
     assert_table(&finished, &entrants);
 
     host.stop(Signal::TERM);

@@ -18,17 +18,13 @@ pub fn act(number: usize, session: &mut Session, habits: Habits, codes: &[Invite
     }
     let Some(tournament) = session.tournament().latest().cloned() else {
         if number == 0 {
-            let (name, starts_in_s, private) = (Text::new("Cup"), rng.below(10), rng.chance(30));
+            let (starts_in_s, private) = (rng.below(10), rng.chance(30));
             let plan = TournamentPlan {
-                name,
-                game,
-                mode,
-                minutes: 5,
                 starts_in_s,
                 private,
                 rated: true,
                 guests: true,
-                bots: false,
+                ..TournamentPlan::new("Cup", game, mode, 5)
             };
             session.request(Request::Tournament(ClientMessage::OpenTournament(plan)));
         } else if let Some(code) = codes.last() {

@@ -40,6 +40,7 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
     match context.next_match_in() {
         Some(ms) => draw_warning(ms, screen, canvas, header),
+        None if screen.role() == Role::Projector => {}
         None => draw_challenge(screen, context, canvas, header),
     }
     if let Some(prompt) = &context.prompt {

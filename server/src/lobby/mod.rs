@@ -27,7 +27,6 @@ mod tournaments;
 mod tv;
 
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, OfferEnding, ServerMessage, parse_command};
-use tileduel_shared::versus::rules::COUNTDOWN;
 use tileduel_shared::{Game, InviteCode, Mode, Sides};
 
 pub use tournaments::trial::TournamentTrial;
@@ -155,7 +154,8 @@ impl Lobby {
     ) -> Result<(), Refusal> {
         let placement = &mut self.placement;
         match message {
-            ClientMessage::Leave if has_just_been_paired(id, placement, out.now) => {}
+            // A tournament's match begins unasked, so a `leave` in its countdown may be meant for whatever came before.
+            ClientMessage::Leave if placement.seating.has_just_been_paired(id, out.now) => {}
             ClientMessage::Leave => self.withdraw(id, out),
             ClientMessage::List => self.list(id, out),
             ClientMessage::Chat { text } => match parse_command(&text, Game::Classic, Mode::Battle) {
@@ -565,13 +565,4 @@ impl Lobby {
         }
         true
     }
-}
-
-/// A tournament's match begins unasked, so a `leave` in its countdown may be meant for whatever came before.
-fn has_just_been_paired(id: PersonId, placement: &Placement, now: u64) -> bool {
-    let Some(&Place::Seated(room, _)) = placement.seating.people.place(id) else { return false };
-    let entry = placement.seating.rooms.get(room).filter(|entry| entry.state() == MatchState::Live);
-    entry.is_some_and(|entry| {
-        entry.opening().policy.tournament.is_some() && now < entry.opened_at + u64::from(COUNTDOWN)
-    })
 }

@@ -2,6 +2,7 @@
 //!
 //! So a seat that the lobby has promised is always there, however late a room's events arrive.
 
+use tileduel_shared::versus::rules::COUNTDOWN;
 use tileduel_shared::{Game, Mode, Sides};
 
 use super::dealer::Dealer;
@@ -129,6 +130,15 @@ impl Seating {
     pub fn live_match(&self, id: PersonId) -> Option<&Opening> {
         let &Place::Seated(room, _) = self.people.place(id)? else { return None };
         self.rooms.get(room).filter(|entry| !entry.has_ended()).map(|entry| entry.opening())
+    }
+
+    /// Whether someone's match is a tournament's, and in its countdown.
+    pub fn has_just_been_paired(&self, id: PersonId, now: u64) -> bool {
+        let Some(&Place::Seated(room, _)) = self.people.place(id) else { return false };
+        let entry = self.rooms.get(room).filter(|entry| entry.state() == MatchState::Live);
+        entry.is_some_and(|entry| {
+            entry.opening().policy.tournament.is_some() && now < entry.opened_at + u64::from(COUNTDOWN)
+        })
     }
 
     pub fn on_opened(&mut self, room: RoomId, out: &mut Outbox) {

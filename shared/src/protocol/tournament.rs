@@ -42,6 +42,22 @@ pub struct TournamentPlan {
 }
 
 impl TournamentPlan {
+    /// It starts at once, is listed and unrated, and is for named players.
+    pub fn new(name: &str, game: Game, mode: Mode, minutes: u32) -> TournamentPlan {
+        let name = Text::new(name);
+        TournamentPlan {
+            name,
+            game,
+            mode,
+            minutes,
+            starts_in_s: 0,
+            private: false,
+            rated: false,
+            guests: false,
+            bots: false,
+        }
+    }
+
     pub fn check(&self) -> Result<(), Invalid> {
         let cause = if !(1..=NAME_COLUMNS).contains(&self.name.width()) {
             format!("a tournament's name is 1 to {NAME_COLUMNS} columns wide, not {}", self.name.width())

@@ -5,7 +5,7 @@ use tileduel_shared::protocol::{ClientMessage, ServerMessage, Sheet, TournamentP
 use tileduel_shared::versus::{Match, Setup};
 use tileduel_shared::{Game, Mode, Side, Text, TournamentId};
 
-use super::company::{CODE, in_lobby, name};
+use super::company::{CODE, in_lobby, name, offer_from};
 use super::rig::{Rig, played, start};
 use crate::app::Event;
 use crate::context::Command;
@@ -196,6 +196,7 @@ fn an_entrant_is_warned_and_seated_from_any_screen_and_comes_back_to_the_standin
 fn a_result_stays_while_it_is_being_read_or_the_next_match_is_near() {
     let result = || ended(seated(entered("running"), &played(Game::Classic, Mode::Battle, 4)), Some(1), "time");
     assert_eq!(result().wait(2_000).keys("s").wait(9_000).see("Back to the tournament").sent(), []);
+    assert_eq!(result().wait(2_000).keys("?").wait(9_000).keys("?").see("You lose").sent(), []);
     assert_eq!(result().wait(4_000).receive(paired()).wait(3_000).see("You lose").sent(), []);
 }
 
@@ -228,8 +229,8 @@ fn only_an_entrant_keeps_the_link_on_the_home_screen_and_plays_bots_over_it() {
 fn a_projector_ignores_stray_keys_shows_no_chat_and_goes_on_after_a_lost_link() {
     let chat = json!({"chat": {"from": "bo", "text": "rude", "audience": "tournament"}});
     entered("upcoming").receive(chat.clone()).see("bo: rude");
-    let rig =
-        projector("running").receive(top_match(Game::Chain)).receive(chat).keys("~\n~").see_no("rude").see("Come late");
+    let rig = projector("running").receive(top_match(Game::Chain)).receive(chat).receive(offer_from("rude"));
+    let rig = rig.keys("~\n~te?g").see_no("rude").see("Come late");
     let rig = rig.event(Event::Link(LinkEvent::Closed(Error::new("reset")))).see("reconnecting").wait(5_000).afresh();
     let mut rig = rig.welcomed_in(2);
     assert_eq!(rig.sent()[1..], [ClientMessage::ShowTournament { id: id(), page: 0 }, watch("k3x9q2")]);

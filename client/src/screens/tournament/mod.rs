@@ -1,5 +1,6 @@
 //! A tournament's screen: the player's own part in it, the standings, its live matches and its chat.
 
+mod entries;
 mod outlook;
 mod podium;
 mod projector;
@@ -9,8 +10,8 @@ mod top_match;
 mod words;
 
 use ratatui::layout::Rect;
+use tileduel_shared::Direction;
 use tileduel_shared::protocol::{ClientMessage, EntrantState, Phase, STANDINGS_A_PAGE, Tournament};
-use tileduel_shared::{Direction, MatchId, Name};
 
 pub(crate) use projector::Projector;
 pub(super) use setup::TournamentSetup;
@@ -19,83 +20,10 @@ use super::{Areas, Hints, Next, Role, Screen, people};
 use crate::context::{Command, Context};
 use crate::input::Action;
 use crate::online::{Request, SessionEvent};
-use crate::widgets::{Canvas, Item, LiveMenu, Outcome, below, centred, draw_chat, row};
+use crate::widgets::{Canvas, LiveMenu, Outcome, below, centred, draw_chat, row};
 use crate::words::own_standing;
+use entries::{Entries, Entry, is_opener};
 use top_match::TopMatch;
-
-#[derive(Clone, PartialEq)]
-enum Entry {
-    Enter,
-    Pause,
-    Leave,
-    CallOff,
-    Back,
-    Entrant(Name),
-    Match(MatchId),
-}
-
-/// They are one menu: the player's own items, the standings, and the live matches.
-struct Entries {
-    items: Vec<Item<Entry>>,
-    standings_from: usize,
-    matches_from: usize,
-}
-
-impl Entries {
-    fn of(tournament: &Tournament, sheet_width: usize, context: &Context) -> Entries {
-        let mut items = own_items(tournament, context);
-        let standings_from = items.len();
-        for entrant in &tournament.standings {
-            let you = if entrant.name == *context.own_name() { " (you)" } else { "" };
-            let (sheet, mark) = (words::sheet(entrant, sheet_width), words::mark(entrant, tournament.phase));
-            let label = format!("{:>2} {}{you}", entrant.place, entrant.name);
-            items.push(
-                Item::new(Entry::Entrant(entrant.name.clone()), label)
-                    .detail(format!("{sheet} {mark:<6}{:>3}", entrant.points)),
-            );
-        }
-        let matches_from = items.len();
-        items.extend(
-            tournament
-                .live
-                .iter()
-                .map(|live| Item::new(Entry::Match(live.id), format!("{} v {}", live.names[0], live.names[1]))),
-        );
-        Entries { items, standings_from, matches_from }
-    }
-
-    fn next_part(&self, item: usize, forward: bool) -> usize {
-        let mut tops = [0, self.standings_from, self.matches_from].into_iter().filter(|&top| top < self.items.len());
-        match forward {
-            true => tops.find(|&top| top > item).unwrap_or(0),
-            false => tops.rfind(|&top| top < item).unwrap_or(0),
-        }
-    }
-}
-
-fn own_items(tournament: &Tournament, context: &Context) -> Vec<Item<Entry>> {
-    let key = context.keymap.label(Action::Pause);
-    let leave = Item::new(Entry::Leave, "Leave the tournament");
-    let mut items = match (tournament.phase, tournament.you.as_ref().map(|own| own.state)) {
-        (Phase::Upcoming | Phase::Running, None) => vec![Item::new(Entry::Enter, "Enter")],
-        (Phase::Upcoming | Phase::Running, Some(EntrantState::Left)) => {
-            vec![Item::new(Entry::Enter, "Return, with your points")]
-        }
-        (Phase::Upcoming | Phase::Running, Some(EntrantState::Paused)) => {
-            vec![Item::new(Entry::Enter, "Play on").detail(key), leave]
-        }
-        (Phase::Upcoming | Phase::Running, Some(_)) => vec![Item::new(Entry::Pause, "Pause").detail(key), leave],
-        _ => vec![Item::new(Entry::Back, "Back")],
-    };
-    if is_opener(tournament, context) && !tournament.phase.is_over() {
-        items.push(Item::new(Entry::CallOff, "Call it off"));
-    }
-    items
-}
-
-fn is_opener(tournament: &Tournament, context: &Context) -> bool {
-    tournament.opener.as_ref() == Some(context.own_name())
-}
 
 fn pages(tournament: &Tournament) -> u32 {
     tournament.entrants.div_ceil(STANDINGS_A_PAGE as u32).max(1)

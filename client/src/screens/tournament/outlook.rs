@@ -3,8 +3,9 @@
 use ratatui::layout::Rect;
 use tileduel_shared::protocol::{EntrantState, Phase, Tournament};
 
+use super::entries::is_opener;
+use super::podium;
 use super::words::{how_to_enter, server, terms};
-use super::{is_opener, podium};
 use crate::context::Context;
 use crate::input::Action;
 use crate::widgets::{Canvas, below};

@@ -1,6 +1,6 @@
 //! A tournament for a room to look at, which needs no key: how to enter, then the standings and a match, then the podium.
 //!
-//! It shows no chat, since nobody stands by to take a rude line off the wall.
+//! It shows no chat and no challenge, since nobody stands by to take a rude line off the wall.
 
 use ratatui::layout::{Margin, Rect};
 use tileduel_shared::protocol::{Phase, Tournament};
@@ -124,7 +124,7 @@ impl Screen for Projector {
     }
 
     fn role(&self) -> Role {
-        Role::Tournament
+        Role::Projector
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
@@ -158,7 +158,6 @@ impl Screen for Projector {
         vec![(Action::Quit, "quit")]
     }
 
-    /// A key that is pressed by accident must not take it off the wall.
     fn act(&mut self, _: Action, _: &mut Context) -> Next {
         Next::Stay
     }

@@ -62,18 +62,8 @@ pub(in crate::screens) struct TournamentSetup {
 impl TournamentSetup {
     pub fn new(context: &Context) -> TournamentSetup {
         let Choice { game, mode, .. } = context.choice;
-        let name = Text::new(format!("{}'s arena", context.own_name()));
-        let plan = TournamentPlan {
-            name,
-            game,
-            mode,
-            minutes: 30,
-            starts_in_s: 300,
-            private: false,
-            rated: false,
-            guests: false,
-            bots: false,
-        };
+        let name = format!("{}'s arena", context.own_name());
+        let plan = TournamentPlan { starts_in_s: 300, ..TournamentPlan::new(&name, game, mode, 30) };
         TournamentSetup { menu: Menu::default(), plan }
     }
 

@@ -16,17 +16,18 @@ const MOST_ENTRANTS: usize = 10_000;
 pub(super) fn enter(arena: &mut Arena, person: &Person, out: &mut Outbox) -> Result<Index, Refusal> {
     let (plan, identity) = (&arena.record.plan, &person.identity);
     let known = arena.table.find(person.token);
-    let cause = match known.map(|index| arena.table.rows()[index].record.participation) {
-        Some(Participation::Removed) => "you have been removed from that tournament",
-        _ if identity.bot && !plan.bots => "that tournament is not open to bots",
-        Some(_) => "",
+    let refusal = match known.map(|index| arena.table.rows()[index].record.participation) {
+        Some(Participation::Removed) => Some("you have been removed from that tournament"),
+        _ if identity.bot && !plan.bots => Some("that tournament is not open to bots"),
         None if identity.is_guest() && !plan.guests => {
-            "that tournament is not open to guests; it takes a name of your own"
+            Some("that tournament is not open to guests; it takes a name of your own")
         }
-        None if arena.record.phase == Phase::Closing => "that tournament is about to end, and pairs nobody any more",
-        None => "",
+        None if arena.record.phase == Phase::Closing => {
+            Some("that tournament is about to end, and pairs nobody any more")
+        }
+        _ => None,
     };
-    if !cause.is_empty() {
+    if let Some(cause) = refusal {
         return Err(Refusal::new(ErrorCode::OutOfPlace, cause));
     }
     if let Some(index) = known {

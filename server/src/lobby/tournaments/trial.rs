@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use tileduel_shared::protocol::{Phase, TournamentPlan, Verdict};
-use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Rng, Side, Sides, Text, TournamentId};
+use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Rng, Side, Sides, TournamentId};
 
 use super::arena::Arena;
 use super::table::Index;
@@ -77,18 +77,7 @@ impl TournamentTrial {
 }
 
 fn stored(entrants: usize, minutes: u32, rng: &mut Rng) -> StoredTournament {
-    let (name, game, mode) = (Text::new("Trial"), Game::Classic, Mode::Battle);
-    let plan = TournamentPlan {
-        name,
-        game,
-        mode,
-        minutes,
-        starts_in_s: 0,
-        private: false,
-        rated: false,
-        guests: false,
-        bots: false,
-    };
+    let plan = TournamentPlan::new("Trial", Game::Classic, Mode::Battle, minutes);
     let (id, code) = (TournamentId::random(rng), InviteCode::random(rng));
     let record = TournamentRecord { id, code, plan, opener: None, starts_at: 0, phase: Phase::Upcoming, played_ms: 0 };
     let entrant = |number| EntrantRecord {
