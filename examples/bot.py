@@ -50,6 +50,7 @@ def main(url: str, tournament: str | None) -> None:
                     seq = -1  # Whatever else comes of that match needs no move.
                     continue
                 case {"tournament": {"game": game}} if game not in ("2048", "chain"):
+                    server.send(json.dumps({"leave_tournament": {"id": tournament}}))
                     sys.exit(f"this bot only slides tiles, and that tournament plays {game}")
                 case {"tournament": {"phase": "finished" | "cancelled" as phase, "you": you}}:
                     print(f"The tournament is {phase}.", f"My place: {you['place']}" if you else "")

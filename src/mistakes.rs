@@ -1,8 +1,9 @@
 //! Saying what is wrong with a setting in its writer's words. serde speaks of Rust's types, and repeats the value.
 
 /// What serde expects, and what to write.
-const EXPECTED: [(&str, &str); 6] = [
+const EXPECTED: [(&str, &str); 7] = [
     ("a nonzero u32", "a whole number from 1 to 4294967295, with no quotes"),
+    ("u32", "a whole number, with no quotes"),
     ("a boolean", "true or false, with no quotes"),
     ("a sequence", "a list, such as [\"one\", \"two\"]"),
     ("a string", "text in quotes"),

@@ -33,6 +33,7 @@ fn until_tomorrow(unix_time: u64) -> String {
 pub(crate) fn hours_and_minutes(minutes: u64) -> String {
     match minutes {
         ..60 => format!("{minutes} min"),
+        _ if minutes.is_multiple_of(60) => format!("{} h", minutes / 60),
         _ => format!("{} h {} min", minutes / 60, minutes % 60),
     }
 }
@@ -57,6 +58,6 @@ mod tests {
     fn the_wait_for_the_next_puzzle_ends_at_midnight_utc() {
         let midnight = 1_709_251_200;
         let waits = [midnight - 18_720, midnight - 1, midnight].map(until_tomorrow);
-        assert_eq!(waits, ["5 h 12 min", "1 min", "24 h 0 min"]);
+        assert_eq!(waits, ["5 h 12 min", "1 min", "24 h"]);
     }
 }

@@ -248,6 +248,7 @@ fn the_host_opens_one_that_bots_and_a_player_enter_and_a_projector_shows() {
     let (status, opened) =
         host.admin(&["tournament", "open", "Games", "night", "--starts-in", "0", "--bots", "--private"]);
     assert_eq!(status, 0, "{opened}");
+    assert!(opened.contains(&format!("tileduel play {} --join", host.address)), "{opened}");
     let after = |flag: &str| opened.split(flag).nth(1).unwrap().split_whitespace().next().unwrap();
     let (code, id) = (after("--join "), after("--tournament "));
     let mut projector = host.home.tty(&["watch", &host.address, "--tournament", id]);
@@ -283,6 +284,8 @@ fn the_config_schedules_tournaments_and_names_a_mistake_in_one() {
     home.write("wrong.toml", format!("{hourly}at = '7pm'"));
     let (status, complaint) = home.run(&["serve", "--config", "wrong.toml"], "");
     assert!(status == 1 && complaint.contains("line 2: at must be the minute"), "{complaint}");
+    home.write("wrong.toml", hourly.replace("20", "'20'"));
+    assert!(home.run(&["serve", "--config", "wrong.toml"], "").1.contains("minutes must be a whole number"));
     home.write("server.toml", format!("{hourly}at = ':30'"));
     let host = Host::in_home(home, &["--config", "server.toml"]);
     let mut ana = host.home.tty(&["play", &host.address]);

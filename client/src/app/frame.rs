@@ -36,7 +36,12 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     // The replay viewer needs the whole row for its advice.
     let shows_link = !screen.is_game() || screen.role() == Role::Match;
     let rest = if shows_link { canvas.right(header, &link_summary(context), theme.dim) } else { header };
-    canvas.text(rest, &screen.title(context), theme.accent);
+    let rest = canvas.text(rest, &screen.title(context), theme.accent);
+    if let Some(tournament) =
+        context.tournament().filter(|_| screen.role() == Role::Other && !screen.is_game() && context.is_in_tournament())
+    {
+        canvas.right(rest, &format!(" in {} ·", tournament.name), theme.dim);
+    }
     screen.draw(context, canvas, Areas { header, body: Rect { y: 1, height: whole.height - 3, ..whole }, status });
     match context.next_match_in() {
         Some(ms) => draw_warning(ms, screen, canvas, header),

@@ -285,9 +285,9 @@ impl Context {
         self.tournament().filter(|_| self.view().is_some_and(|view| view.id() == own_match))
     }
 
-    /// Whether a tournament may pair the player, for which the session must stay open.
-    pub fn is_entered(&self) -> bool {
-        self.session.as_ref().is_some_and(|session| session.tournament().is_entered())
+    /// Whether the player is in a tournament, paused or not, for which the session must stay open.
+    pub fn is_in_tournament(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.tournament().takes_part())
     }
 
     pub fn next_match_in(&self) -> Option<u64> {

@@ -46,6 +46,10 @@ impl Address {
         matches!(self.host.as_str(), "localhost" | "127.0.0.1" | "::1")
     }
 
+    pub(crate) fn host(&self) -> &str {
+        &self.host
+    }
+
     pub(super) fn web_port(&self) -> u16 {
         if self.secure { 443 } else { 80 }
     }

@@ -25,8 +25,16 @@ impl TournamentCopy {
 
     /// Whether the player may be paired, now or once it starts.
     pub fn is_entered(&self) -> bool {
-        let state = self.latest().filter(|latest| !latest.phase.is_over()).and_then(|latest| latest.you.as_ref());
-        state.is_some_and(|own| own.state == EntrantState::Active)
+        self.own_state() == Some(EntrantState::Active)
+    }
+
+    /// The same, or paused in it.
+    pub fn takes_part(&self) -> bool {
+        self.own_state().is_some_and(|state| state != EntrantState::Left)
+    }
+
+    fn own_state(&self) -> Option<EntrantState> {
+        Some(self.latest().filter(|latest| !latest.phase.is_over())?.you.as_ref()?.state)
     }
 
     /// The player's latest match in it.

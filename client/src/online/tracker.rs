@@ -4,8 +4,8 @@
 
 use std::collections::VecDeque;
 
-use tileduel_shared::protocol::Party;
-use tileduel_shared::{InviteCode, MatchId, Name};
+use tileduel_shared::protocol::{Party, Tournament};
+use tileduel_shared::{MatchId, Name};
 
 use super::{Activity, Channel, MatchView, Request, Waiting};
 
@@ -158,10 +158,11 @@ impl ActivityTracker {
         is_new
     }
 
-    /// Says whether the player had asked to join by this code, which has led to a tournament and changed no activity.
-    pub fn take_join(&mut self, code: &InviteCode) -> bool {
+    /// Says whether the player had asked to join this tournament, which changes no activity.
+    pub fn take_join(&mut self, tournament: &Tournament) -> bool {
+        let names = [tournament.code.clone(), tournament.id.to_string().into()];
         let before = self.unanswered.len();
-        self.unanswered.retain(|request| !matches!(request, Request::Join { code: asked } if asked == code));
+        self.unanswered.retain(|request| !matches!(request, Request::Join { code } if names.contains(code)));
         self.unanswered.len() < before
     }
 

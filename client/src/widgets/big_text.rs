@@ -88,6 +88,12 @@ pub(crate) fn draw_big(canvas: &mut Canvas, area: Rect, text: &str, align: Align
     Some(width)
 }
 
+/// As much of a text's start as fits, at the left. Gives how many letters that is.
+pub(crate) fn draw_big_start(canvas: &mut Canvas, area: Rect, text: &str, style: Style) -> Option<usize> {
+    let mut lengths = (1..=text.len()).rev().filter(|_| text.is_ascii());
+    lengths.find(|&length| draw_big(canvas, area, &text[..length], Alignment::Left, style).is_some())
+}
+
 /// Centred, and in ordinary letters where big ones do not fit.
 pub(crate) fn headline(canvas: &mut Canvas, area: Rect, text: &str, style: Style) {
     if draw_big(canvas, area, text, Alignment::Center, style).is_none() {

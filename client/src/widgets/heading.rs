@@ -7,7 +7,7 @@ use tileduel_shared::versus::rules::{LIVES, RACE_TILE, gem_numbers};
 use tileduel_shared::{Board, Family, Game, Mode, Update};
 
 use super::pair_layout::SideLayout;
-use super::{Canvas, draw_big, row};
+use super::{Canvas, draw_big, draw_big_start, row};
 use crate::words::short_name;
 
 /// What decides a match or a sprint.
@@ -88,11 +88,8 @@ pub(super) fn draw(canvas: &mut Canvas, layout: &SideLayout, goal: Goal, player:
 fn draw_name(canvas: &mut Canvas, area: Rect, name: &str, is_you: bool) {
     let style = if is_you { canvas.theme.accent } else { canvas.theme.text };
     let name = short_name(name);
-    let lengths = (1..=name.len()).rev().filter(|_| name.is_ascii());
-    for length in lengths {
-        if draw_big(canvas, area, &name[..length], Alignment::Left, style).is_some() {
-            return;
-        }
+    if draw_big_start(canvas, area, name, style).is_some() {
+        return;
     }
     let plate = Rect { height: area.height.min(3), ..area };
     canvas.fill(plate, " ", style.reversed());

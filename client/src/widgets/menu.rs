@@ -127,6 +127,11 @@ impl<T: Clone + PartialEq> LiveMenu<T> {
         self.select(place.unwrap_or(self.menu.selected), items);
     }
 
+    /// The item that was selected, if it has gone.
+    pub fn lost(&self, items: &[Item<T>]) -> Option<&T> {
+        self.anchor.as_ref().filter(|&anchor| items.iter().all(|item| item.id != *anchor))
+    }
+
     pub fn select(&mut self, place: usize, items: &[Item<T>]) {
         self.menu.selected = place.min(items.len().saturating_sub(1));
         self.anchor = items.get(self.menu.selected).map(|item| item.id.clone());

@@ -150,7 +150,9 @@ fn draw_tile(canvas: &mut Canvas, area: Rect, value: i64, is_squeezed: bool) {
     }
     let face = area.inner(Margin::new(1, 1));
     let number = value.to_string();
-    if draw_big(canvas, face, &number, Alignment::Center, style).is_some() {
+    let to_the_edges = if theme.coloured { area.inner(Margin::new(0, 1)) } else { face };
+    if [face, to_the_edges].into_iter().any(|face| draw_big(canvas, face, &number, Alignment::Center, style).is_some())
+    {
         return;
     }
     // A number too long to be big must not look smaller than a 2, so it is big in thousands.

@@ -185,7 +185,7 @@ impl Lobby {
                 self.spend_a_change(id, out)?;
                 self.parties.on_arrival(id, &mut self.placement, out);
             }
-            ClientMessage::Join { code } if placement.invites.reserved.contains(&code) => {
+            ClientMessage::Join { code } if self.tournaments.is_named_by(&code) => {
                 self.ask_tournaments(id, ClientMessage::Join { code }, out)?
             }
             message if tournaments::is_request(&message) => self.ask_tournaments(id, message, out)?,

@@ -34,9 +34,13 @@ pub(super) fn run(command: Command, mut requests: Requests) -> Result<(AdminRepo
         }
         Command::Ban(name) => {
             expulsion = people.online_by_name(&name).map(|id| (id, banned()));
-            let text = ban(name, people, sanctions);
+            let text = ban(name.clone(), people, sanctions);
             job = Some(AdminJob::KeepBans(sanctions.bans()));
-            text
+            if requests.remove_everywhere(&name) > 0 {
+                format!("{text}\nremoved {name} from every tournament")
+            } else {
+                text
+            }
         }
         Command::Unban(name) => {
             if !sanctions.unban(&name) {

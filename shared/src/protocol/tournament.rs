@@ -110,6 +110,8 @@ pub struct Tournament {
     pub opener: Option<Name>,
     /// What players type to reach this server, where it knows that.
     pub address: Option<Text>,
+    /// If it serves SSH.
+    pub ssh_port: Option<u16>,
     pub phase: Phase,
     /// As it was planned, in seconds since 1970.
     pub starts_at: u64,

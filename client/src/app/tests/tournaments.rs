@@ -30,7 +30,7 @@ fn tournament(phase: &str) -> Value {
     let live = if phase == "running" { &live[..] } else { &[] };
     json!({
         "id": id(), "code": CODE, "name": "Games night", "game": "2048", "mode": "battle", "minutes": 45, "private": false,
-        "rated": true, "guests": false, "bots": false, "opener": "ana", "address": "192.0.2.7:2048", "phase": phase,
+        "rated": true, "guests": false, "bots": false, "opener": "ana", "address": "192.0.2.7:2048", "ssh_port": 2222, "phase": phase,
         "starts_at": 1_800_000_300, "starts_in_ms": 300_000, "ends_in_ms": 750_000, "entrants": 12, "page": 0, "you": standings[0],
         "standings": standings, "live": live, "live_count": live.len(), "podium": standings[..if phase == "finished" { 3 } else { 0 }],
     })
@@ -146,7 +146,7 @@ fn its_keys_pause_chat_turn_pages_and_ask_before_calling_it_off() {
         [ClientMessage::CancelTournament { id: id() }]
     );
     assert_eq!(
-        rig().keys("\ts\n").afresh().keys("w\n").sent(),
+        rig().keys("\ts\n").afresh().keys("w\n").see("Remove bo for good?").keys("y").sent(),
         [ClientMessage::RemoveEntrant { id: id(), name: name(1) }]
     );
     let crowded = rig().receive(with("upcoming", |tournament| tournament["entrants"] = json!(60)));
@@ -201,6 +201,32 @@ fn a_result_stays_while_it_is_being_read_or_the_next_match_is_near() {
 }
 
 #[test]
+fn a_result_offers_a_pause_and_says_what_the_player_waits_for() {
+    let result = ended(seated(entered("running"), &played(Game::Classic, Mode::Battle, 4)), Some(1), "time");
+    let mut rig = result.wait(1_000).see("Waiting for your next opponent").keys("p").see("Standings");
+    assert_eq!(rig.sent()[..2], [ClientMessage::PauseTournament { id: id() }, ClientMessage::Leave]);
+}
+
+#[test]
+fn a_selected_entrant_shows_their_tie_break_and_leaving_selects_the_way_back() {
+    let rig =
+        entered("running").receive(with("running", |tournament| tournament["standings"][1]["opposition"] = json!(525)));
+    rig.keys("\ts").see("bo 2 2 4 2 0 2 2 opponents' mean points 5.25");
+    let left = with("running", |tournament| tournament["you"]["state"] = json!("left"));
+    entered("running").keys("s\n").receive(left).see("▸ Return, with your points");
+}
+
+#[test]
+fn a_projector_turns_away_from_the_match_of_someone_who_is_removed() {
+    let without = with("running", |tournament| {
+        tournament["live"].as_array_mut().unwrap().remove(0);
+        tournament["live_count"] = json!(2);
+    });
+    let rig = projector("running").receive(top_match(Game::Classic)).wait(2_000).see("♥3").afresh();
+    assert_eq!(rig.receive(without).see_no("♥3").sent(), [watch("m2")]);
+}
+
+#[test]
 fn giving_up_before_a_move_is_called_what_it_costs() {
     let game = Match::new(Setup { game: Game::Classic, mode: Mode::Battle, seed: 5 });
     let rig = seated(entered("running"), &game).keys("~").see("Resign this match?").keys("n");
@@ -218,6 +244,8 @@ fn only_an_entrant_keeps_the_link_on_the_home_screen_and_plays_bots_over_it() {
         rig.keys("~~").app.take_commands().iter().any(|command| matches!(command, Command::Link(LinkCommand::Close)))
     };
     assert!(!closes(entered("upcoming")) && closes(entered("finished")));
+    let paused = with("running", |tournament| tournament["you"]["state"] = json!("paused"));
+    entered("running").receive(paused).keys("~~").see("in Games night");
     let commands = entered("upcoming").keys("~~").afresh().keys("\n\n").app.take_commands();
     assert!(
         matches!(commands[..], [Command::Link(LinkCommand::Send(ClientMessage::Challenge { .. }))]),

@@ -620,7 +620,7 @@ impl Session {
         if self.tournament.latest().is_some_and(|before| before.id != tournament.id) {
             self.chat.forget_tournament();
         }
-        if self.tracker.take_join(&tournament.code) {
+        if self.tracker.take_join(&tournament) {
             self.events.push_back(SessionEvent::TournamentShown);
             let follow_up = self.tracker.after_refusal();
             self.follow_up(follow_up);

@@ -28,7 +28,7 @@ pub(crate) fn match_screen(context: &Context) -> Option<Box<dyn Screen>> {
 
 /// Starts a match on the server in this process, or on that of a tournament, which must not lose sight of its entrant.
 pub(crate) fn against_bots(challenge: Request, context: &mut Context) -> Box<dyn Screen> {
-    if !context.is_entered() {
+    if !context.is_in_tournament() {
         context.connect(Target::InProcess, false);
     }
     context.request(challenge);

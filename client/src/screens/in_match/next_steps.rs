@@ -1,7 +1,7 @@
 //! What a player who has nothing at stake can do next, the likeliest first.
 
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::ClientMessage;
+use tileduel_shared::protocol::{ClientMessage, Phase};
 
 use super::controls::last_hints;
 use crate::context::{Choice, Context};
@@ -20,6 +20,8 @@ pub(in crate::screens) enum Step {
     AnotherOpponent,
     Review,
     Lesson,
+    /// In a tournament.
+    Pause,
     Leave,
 }
 
@@ -39,6 +41,12 @@ fn again(view: &MatchView, context: &Context) -> Option<(Step, &'static str, &'s
         }
         MatchView::Royale(royale) => Some((Step::Bot(royale.opponent_level()?), "Play again", "play again")),
     }
+}
+
+/// Whether another match of the player's tournament follows the one in view.
+pub(in crate::screens) fn is_to_be_paired(context: &Context) -> bool {
+    let is_running = context.played_tournament().is_some_and(|tournament| tournament.phase == Phase::Running);
+    is_running && context.session.as_ref().is_some_and(|session| session.tournament().is_entered())
 }
 
 pub(in crate::screens) fn items(view: &MatchView, context: &Context) -> Vec<Item<Step>> {
@@ -61,6 +69,10 @@ pub(in crate::screens) fn items(view: &MatchView, context: &Context) -> Vec<Item
     let in_tournament = context.played_tournament().is_some();
     if in_tournament {
         items.push(Item::new(Step::Leave, "Back to the tournament").detail(key(Action::Back)));
+        items.extend(
+            is_to_be_paired(context)
+                .then(|| Item::new(Step::Pause, "Pause, and keep my points").detail(key(Action::Pause))),
+        );
     } else if in_party {
         items.push(Item::new(Step::Leave, "Back to the party").detail(key(Action::Back)));
     } else if is_duel && view.is_own() && (level.is_none() || is_remote) {
@@ -102,6 +114,12 @@ pub(in crate::screens) fn take(step: Step, context: &mut Context) -> Next {
         Step::AnotherOpponent => context.request(Request::Seek { game, mode }),
         Step::Review => return Next::FetchReplay(id, ReplayUse::Review),
         Step::Lesson => return Next::push(Lesson::new(game, context)),
+        Step::Pause => {
+            if let Some(id) = context.tournament().map(|tournament| tournament.id) {
+                context.tell(ClientMessage::PauseTournament { id });
+                context.leave();
+            }
+        }
         Step::Leave if context.party().is_some() => return Next::Back,
         Step::Leave => context.leave(),
     }
@@ -116,6 +134,7 @@ pub(in crate::screens) fn act(action: Action, context: &mut Context) -> Option<N
     Some(match action {
         Action::Back => take(Step::Leave, context),
         Action::Rematch => take(again(view, context)?.0, context),
+        Action::Pause if is_to_be_paired(context) => take(Step::Pause, context),
         Action::Replay if has_ended => take(Step::Review, context),
         Action::Export if has_ended => Next::FetchReplay(view.id(), ReplayUse::Export),
         Action::Next | Action::Previous if session.activity().is_tv() => {

@@ -80,7 +80,8 @@ fn own_menu(context: &Context) -> Vec<Item<Entry>> {
 fn tournaments(session: &Session, unix_time: u64) -> Vec<Item<Entry>> {
     let when = |phase, starts_at: u64| match phase {
         Phase::Upcoming => format!("in {}", hours_and_minutes(starts_at.saturating_sub(unix_time).div_ceil(60))),
-        Phase::Finished | Phase::Cancelled => "is over".into(),
+        Phase::Finished => "is over".into(),
+        Phase::Cancelled => "called off".into(),
         _ => "is on".into(),
     };
     let own = session.tournament().latest().filter(|own| own.you.is_some() || own.opener.as_ref() == session.name());

@@ -39,13 +39,21 @@ pub(super) struct PlayerCard {
     is_answering: bool,
     /// When a challenge of theirs took the place of the first item.
     surprised_at: Option<u64>,
+    asks_to_remove: Option<TournamentId>,
 }
 
 impl PlayerCard {
     pub fn open(name: Name, context: &mut Context) -> PlayerCard {
         context.query(Query::People { search: Text::new(&*name) });
         let is_answering = context.social().is_some_and(|social| social.offer_from(&name).is_some());
-        PlayerCard { name, found: None, menu: LiveMenu::default(), is_answering, surprised_at: None }
+        PlayerCard {
+            name,
+            found: None,
+            menu: LiveMenu::default(),
+            is_answering,
+            surprised_at: None,
+            asks_to_remove: None,
+        }
     }
 
     fn items(&self, context: &Context) -> Vec<Item<Entry>> {
@@ -94,7 +102,7 @@ impl PlayerCard {
         format!("{} is online: {}. {ratings}.", self.name, super::doing_in_words(player.doing))
     }
 
-    fn choose(&self, entry: Entry, context: &mut Context) -> Next {
+    fn choose(&mut self, entry: Entry, context: &mut Context) -> Next {
         let name = self.name.clone();
         let Some(contacts) = context.social().map(|social| &social.contacts) else { return Next::Stay };
         let Choice { game, mode, .. } = context.choice;
@@ -117,10 +125,13 @@ impl PlayerCard {
             Entry::Block if contacts.blocked.contains(&name) => ClientMessage::Unblock { name },
             Entry::Block => ClientMessage::Block { name },
             Entry::Remove => ClientMessage::RemoveMember { name },
-            Entry::RemoveEntrant(id) => ClientMessage::RemoveEntrant { id, name },
+            Entry::RemoveEntrant(id) => {
+                self.asks_to_remove = Some(id);
+                return Next::Stay;
+            }
         };
         context.tell(message);
-        if matches!(entry, Entry::Remove | Entry::RemoveEntrant(_)) { Next::Back } else { Next::Stay }
+        if entry == Entry::Remove { Next::Back } else { Next::Stay }
     }
 
     /// Whether the player's challenge can be taken back. `leave` would also end whatever else they are in.
@@ -147,6 +158,14 @@ impl Screen for PlayerCard {
             ""
         };
         draw_form(canvas, areas.body, &self.menu.menu, &self.items(context), &[&self.standing(), caution]);
+        if self.asks_to_remove.is_some() {
+            let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
+            canvas.centre(
+                areas.status,
+                &format!(" Remove {} for good? ({yes}/{no}) ", self.name),
+                canvas.theme.bad.reversed(),
+            );
+        }
     }
 
     fn hints(&self, context: &Context) -> Hints {
@@ -158,6 +177,14 @@ impl Screen for PlayerCard {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        match (self.asks_to_remove.take(), action) {
+            (Some(id), Action::Yes) => {
+                context.tell(ClientMessage::RemoveEntrant { id, name: self.name.clone() });
+                return Next::Back;
+            }
+            (Some(_), _) => return Next::Stay,
+            (None, _) => {}
+        }
         match self.menu.act(action, &self.items(context)) {
             Some(Outcome::Chosen(entry)) => return self.choose(entry, context),
             Some(Outcome::Adjusted(Entry::Choice(row), forward)) => row.step(context, forward),

@@ -140,6 +140,10 @@ impl Screen for TournamentScreen {
             let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
             let question = format!(" Call it off for everyone, with no podium? ({yes}/{no}) ");
             canvas.centre(areas.status, &question, canvas.theme.bad.reversed());
+        } else if let Some(entrant) =
+            self.menu.menu.selected.checked_sub(*standings_from).and_then(|row| tournament.standings.get(row))
+        {
+            outlook::draw_entrant(entrant, canvas, areas.status);
         } else {
             outlook::draw_status(tournament, context, canvas, areas.status);
         }
@@ -208,7 +212,11 @@ impl Screen for TournamentScreen {
 
     fn tick(&mut self, context: &mut Context) -> Next {
         let Some(tournament) = context.tournament() else { return Next::Back };
-        self.menu.follow(&Entries::of(tournament, 0, context).items);
+        let items = Entries::of(tournament, 0, context).items;
+        match self.menu.lost(&items) {
+            None | Some(Entry::Match(_)) => self.menu.follow(&items),
+            Some(_) => self.menu.select(0, &items),
+        }
         self.top_match.tick(context);
         Next::Stay
     }

@@ -1,11 +1,11 @@
 //! What a tournament's screen says in words: what is to come, what the player waits for, and how it ended.
 
 use ratatui::layout::Rect;
-use tileduel_shared::protocol::{EntrantState, Phase, Tournament};
+use tileduel_shared::protocol::{Entrant, EntrantState, Phase, Tournament};
 
 use super::entries::is_opener;
 use super::podium;
-use super::words::{how_to_enter, server, terms};
+use super::words::{how_to_enter, server, sheet, terms};
 use crate::context::Context;
 use crate::input::Action;
 use crate::widgets::{Canvas, below};
@@ -18,7 +18,8 @@ pub(super) fn draw_panel(tournament: &Tournament, context: &Context, canvas: &mu
         return podium::draw(tournament, canvas, inside);
     }
     let opener = tournament.opener.as_deref().unwrap_or("the host");
-    let inside = canvas.panel(area, &format!("Opened by {opener}"));
+    let inside = canvas
+        .panel(area, &format!("{} by {opener}", if tournament.private { "Hidden, and opened" } else { "Opened" }));
     let admitted = match (tournament.guests, tournament.bots) {
         (false, false) => "No guests or bots.",
         (true, false) => "Guests may enter.",
@@ -53,4 +54,14 @@ pub(super) fn draw_status(tournament: &Tournament, context: &Context, canvas: &m
         }
     };
     canvas.text(line, words, style);
+}
+
+/// Whoever is selected: more of their results than their row has room for, and what breaks their ties.
+pub(super) fn draw_entrant(entrant: &Entrant, canvas: &mut Canvas, line: Rect) {
+    let theme = canvas.theme;
+    let rest =
+        canvas.right(line, &format!("opponents' mean points {:.2}", f64::from(entrant.opposition) / 100.0), theme.dim);
+    let rest =
+        canvas.text(rest, &format!("{}{} ", entrant.name, if entrant.bot { " (bot)" } else { "" }), theme.accent);
+    canvas.text(rest, &sheet(entrant, rest.width.into()), theme.text);
 }

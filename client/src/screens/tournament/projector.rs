@@ -56,7 +56,11 @@ fn draw_invitation(tournament: &Tournament, context: &Context, canvas: &mut Canv
     }
     canvas.centre(take(&mut area, 1), "Join with the code", theme.dim);
     headline(canvas, take(&mut area, big), &tournament.code.to_string(), theme.good);
-    canvas.centre(take(&mut area, 1 + gap), &words::how_to_enter(tournament, context), theme.good);
+    canvas.centre(take(&mut area, 1), &words::how_to_enter(tournament, context), theme.good);
+    if let Some(command) = words::how_to_enter_by_ssh(tournament, context) {
+        canvas.spans(take(&mut area, 1), &[("or, with nothing installed: ", theme.dim), (&command, theme.good)]);
+    }
+    take(&mut area, gap);
     canvas.centre(take(&mut area, 1), "It starts in", theme.dim);
     headline(canvas, take(&mut area, lesser), &countdown(words::ms_left(context)), theme.warning);
     take(&mut area, gap);

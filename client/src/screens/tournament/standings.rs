@@ -1,14 +1,14 @@
 //! The standings for a projector: as many in big letters as leaves a line for each of the others.
 
-use ratatui::layout::{Alignment, Rect};
+use ratatui::layout::{Alignment, Margin, Rect};
 use ratatui::style::Style;
 use tileduel_shared::protocol::{Entrant, Phase, Tournament};
 
 use super::words::mark;
-use crate::widgets::{Canvas, below, draw_big, row};
+use crate::widgets::{Canvas, below, draw_big, draw_big_start, row};
 
 /// In big letters, for a place of two digits and for points of three.
-const PLACE_WIDTH: u16 = 10;
+const PLACE_WIDTH: u16 = 9;
 const POINTS_WIDTH: u16 = 13;
 const LEAST_BIG_WIDTH: u16 = 56;
 
@@ -25,7 +25,7 @@ pub(super) fn draw(tournament: &Tournament, canvas: &mut Canvas, area: Rect) {
         let height = if number < big { letter_rows + 1 } else { 1 };
         let own = Rect { height, ..below(rest, if number < big { spare.min(1) } else { spare / 2 }) };
         if number < big {
-            draw_big_row(entrant, tournament.phase, canvas, own);
+            draw_big_row(entrant, tournament.phase, canvas, own.inner(Margin::new(1, 0)));
         } else {
             draw_line(entrant, tournament.phase, canvas, own);
         }
@@ -61,7 +61,7 @@ fn draw_big_row(entrant: &Entrant, phase: Phase, canvas: &mut Canvas, area: Rect
     let letters = Rect { height: area.height - 1, ..area };
     draw_big(
         canvas,
-        Rect { width: PLACE_WIDTH - 3, ..letters },
+        Rect { width: PLACE_WIDTH - 2, ..letters },
         &entrant.place.to_string(),
         Alignment::Right,
         canvas.theme.dim,
@@ -69,10 +69,15 @@ fn draw_big_row(entrant: &Entrant, phase: Phase, canvas: &mut Canvas, area: Rect
     let points = Rect { x: letters.right() - POINTS_WIDTH, width: POINTS_WIDTH, ..letters };
     let points_width = draw_big(canvas, points, &entrant.points.to_string(), Alignment::Right, style).unwrap_or(0);
     let name = Rect { x: letters.x + PLACE_WIDTH, width: letters.width - PLACE_WIDTH - points_width - 2, ..letters };
-    if draw_big(canvas, name, &entrant.name, Alignment::Left, style).is_none() {
-        canvas.text(row(name, name.height / 2), &entrant.name, style);
+    let mut sheet = Rect { y: letters.bottom(), height: 1, ..name };
+    match draw_big_start(canvas, name, &entrant.name, style) {
+        Some(length) if length == entrant.name.len() => {}
+        Some(_) => sheet = canvas.text(sheet, &format!("{}  ", entrant.name), style),
+        None => {
+            canvas.text(row(name, name.height / 2), &entrant.name, style);
+        }
     }
-    draw_sheet(entrant, phase, canvas, Rect { y: letters.bottom(), height: 1, ..name });
+    draw_sheet(entrant, phase, canvas, sheet);
 }
 
 /// The latest results that fit, with doubled ones picked out, and then the entrant's mark.
@@ -80,7 +85,7 @@ fn draw_sheet(entrant: &Entrant, phase: Phase, canvas: &mut Canvas, mut line: Re
     let theme = canvas.theme;
     let (scores, mark) = (Vec::from_iter(entrant.results.scores()), mark(entrant, phase));
     let room = usize::from(line.width).saturating_sub(mark.chars().count() + 1);
-    let gap = if line.width >= 30 && 2 * scores.len() <= room { " " } else { "" };
+    let gap = if 2 * scores.len() <= room { " " } else { "" };
     for score in &scores[scores.len().saturating_sub(room)..] {
         let style = match score.points {
             0 => theme.dim,

@@ -1,6 +1,8 @@
 //! The match that plays beside a tournament's standings: the best that is on, until it ends.
 
 use ratatui::layout::Rect;
+use tileduel_shared::protocol::Tournament;
+use tileduel_shared::versus::Reason;
 use tileduel_shared::{MatchId, Sides};
 
 use crate::calendar::clock;
@@ -24,14 +26,23 @@ pub(super) struct TopMatch {
     ask_at: u64,
 }
 
-fn shown(context: &Context) -> Option<&Duel> {
+fn watched(context: &Context) -> Option<&Duel> {
     context.session.as_ref().filter(|session| session.activity().is_beside_standings())?.duel()
+}
+
+fn shown(context: &Context) -> Option<&Duel> {
+    let duel = watched(context)?;
+    // A live match that a whole list lacks is that of someone who has been removed.
+    let Tournament { live, live_count, .. } = context.tournament()?;
+    let is_listed = *live_count as usize > live.len() || live.iter().any(|live| live.id == duel.start.id);
+    (is_listed || duel.is_over()).then_some(duel)
 }
 
 /// What to ask for, unless a live match is shown or the player is busy with something that watching would end.
 fn wanted(context: &Context) -> Option<MatchId> {
     let session = context.session.as_ref().filter(|session| session.is_up() && !session.awaits_answer())?;
-    let is_free = matches!(session.activity(), Activity::Idle) || shown(context).is_some_and(Duel::is_over);
+    let is_idle = matches!(session.activity(), Activity::Idle) || session.activity().is_beside_standings();
+    let is_free = is_idle && shown(context).is_none_or(Duel::is_over);
     let is_new = |id: &MatchId| {
         shown(context).is_none_or(|duel| duel.start.id != *id) && session.tournament().own_match() != Some(*id)
     };
@@ -41,7 +52,7 @@ fn wanted(context: &Context) -> Option<MatchId> {
 
 impl TopMatch {
     pub fn on_session_event(&mut self, event: &SessionEvent, context: &Context) {
-        let Some(duel) = shown(context) else { return };
+        let Some(duel) = watched(context) else { return };
         match (event, &mut self.boards) {
             (SessionEvent::Started { .. }, _) => {
                 let story = Story::new(duel.start.game, Sides::from_fn(|side| duel.view(side)));
@@ -103,7 +114,8 @@ fn outcome(duel: &Duel) -> Option<String> {
     let end = duel.end.as_ref()?;
     Some(match end.winner {
         Some(winner) => format!("{} wins", short_name(&duel.start.sides[winner].name)),
-        None if end.reason.is_abort() => "Not played".into(),
+        None if end.reason == Reason::Aborted => "A player never moved".into(),
+        None if end.reason.is_abort() => "Interrupted".into(),
         None => "A draw".into(),
     })
 }

@@ -2,6 +2,7 @@
 
 use tileduel_shared::protocol::{Entrant, EntrantState, Phase, Tournament};
 
+use crate::Address;
 use crate::calendar::countdown;
 use crate::context::Context;
 use crate::online::Target;
@@ -50,6 +51,12 @@ pub(super) fn how_to_enter(tournament: &Tournament, context: &Context) -> String
     }
 }
 
+/// The command that enters it with nothing installed, if there is one.
+pub(super) fn how_to_enter_by_ssh(tournament: &Tournament, context: &Context) -> Option<String> {
+    let address: Address = server(tournament, context)?.parse().ok()?;
+    Some(format!("ssh -tp {} {} join {}", tournament.ssh_port?, address.host(), tournament.code))
+}
+
 /// A word for someone who is not being paired, or else the mark of a streak.
 pub(super) fn mark(entrant: &Entrant, phase: Phase) -> &'static str {
     match entrant.state {
@@ -64,6 +71,10 @@ pub(super) fn mark(entrant: &Entrant, phase: Phase) -> &'static str {
 
 /// The points of each result, as far back as there is room.
 pub(super) fn sheet(entrant: &Entrant, width: usize) -> String {
-    let digits: String = entrant.results.scores().map(|score| score.points.to_string()).collect();
-    if digits.len() <= width { digits } else { format!("…{}", &digits[digits.len() + 1 - width.max(1)..]) }
+    let digits = Vec::from_iter(entrant.results.scores().map(|score| score.points.to_string()));
+    match digits.len() {
+        count if 2 * count <= width + 1 => digits.join(" "),
+        count if count <= width => digits.concat(),
+        count => format!("…{}", digits[count + 1 - width.max(1)..].concat()),
+    }
 }

@@ -10,6 +10,7 @@ use super::view::View;
 use crate::events::{IdMap, Outbox, PeerId};
 use crate::limits::Bucket;
 use crate::lobby::presence::{PersonId, Presence};
+use crate::settings::Settings;
 
 /// Nobody hears of others' changes more often than this.
 const ROUND_MS: u64 = 1_000;
@@ -36,11 +37,17 @@ pub(super) struct Audience {
     public_url: Option<Text>,
     /// Told only to this machine, whose own address for the server is of no use to anyone else.
     own_address: Option<Text>,
+    ssh_port: Option<u16>,
 }
 
 impl Audience {
-    pub fn new(public_url: Option<Text>, own_address: Option<Text>) -> Audience {
-        Audience { shown: IdMap::default(), crowds: BTreeMap::new(), public_url, own_address }
+    pub fn new(settings: &Settings) -> Audience {
+        let Settings { public_url, own_address, ssh_port, .. } = settings.clone();
+        Audience { shown: IdMap::default(), crowds: BTreeMap::new(), public_url, own_address, ssh_port }
+    }
+
+    pub fn address_for_host(&self) -> &str {
+        self.public_url.as_deref().or(self.own_address.as_deref()).unwrap_or("SERVER")
     }
 
     pub fn is_empty(&self) -> bool {
@@ -134,7 +141,7 @@ impl Audience {
             let Some(link) = &person.link else { continue };
             let own_address = self.own_address.as_ref().filter(|_| link.network.is_loopback());
             let address = self.public_url.as_ref().or(own_address).cloned();
-            out.lobby_to_peer(link.peer, ServerMessage::Tournament(view.message(person, page, address)));
+            out.lobby_to_peer(link.peer, ServerMessage::Tournament(view.message(person, page, address, self.ssh_port)));
         }
     }
 }

@@ -15,7 +15,7 @@ mod view;
 
 use tileduel_shared::protocol::{ListedTournament, Phase, ServerMessage, Verdict};
 use tileduel_shared::versus::{Outcome, Reason};
-use tileduel_shared::{Game, Mode, Side, Sides, TournamentId};
+use tileduel_shared::{Game, InviteCode, Mode, Side, Sides, TournamentId};
 
 pub(super) use requests::{Requests, is_request};
 
@@ -56,7 +56,7 @@ impl Tournaments {
     pub fn new(settings: &Settings, has_storage: bool) -> Tournaments {
         Tournaments {
             register: Register::new(has_storage),
-            audience: Audience::new(settings.public_url.clone(), settings.own_address.clone()),
+            audience: Audience::new(settings),
             timetable: Timetable::new(&settings.tournaments),
             players_may_open: !settings.only_host_opens_tournaments,
             opened: AddressBuckets::new(NEW_TOURNAMENTS),
@@ -79,6 +79,12 @@ impl Tournaments {
 
     pub fn listed(&self, unix_time: u64) -> Vec<ListedTournament> {
         self.register.listed(unix_time)
+    }
+
+    /// Whether what someone typed as a code is a tournament's code, or the id of one that is here.
+    pub fn is_named_by(&self, code: &InviteCode) -> bool {
+        let is_id = code.to_string().parse().is_ok_and(|id| self.register.arenas.contains_key(&id));
+        is_id || self.register.by_code(code).is_some()
     }
 
     // People.

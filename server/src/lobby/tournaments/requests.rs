@@ -57,6 +57,7 @@ impl Requests<'_> {
             ClientMessage::RemoveEntrant { id: named, name } => {
                 let tournament = self.find_own(id, named)?;
                 self.remove(tournament, &name)?;
+                self.placement.seating.people.notify(id, format!("You have removed {name}."), self.out);
                 tournament
             }
             ClientMessage::CancelTournament { id: named } => {
@@ -225,9 +226,9 @@ impl Requests<'_> {
 
     pub fn open_for_host(&mut self, plan: TournamentPlan) -> Result<String, Refusal> {
         let tournament = self.tournaments.register.open(plan, None, self.placement, self.parties, self.out)?;
-        let record = &self.current(tournament)?.record;
+        let (record, server) = (&self.current(tournament)?.record, self.tournaments.audience.address_for_host());
         Ok(format!(
-            "opened {}, with the id {tournament}\n  To enter:   tileduel play SERVER --join {}\n  To project: tileduel watch SERVER --tournament {tournament}",
+            "opened {}, with the id {tournament}\n  To enter:   tileduel play {server} --join {}\n  To project: tileduel watch {server} --tournament {tournament}",
             record.plan.name, record.code
         ))
     }
@@ -242,6 +243,12 @@ impl Requests<'_> {
     pub fn remove_for_host(&mut self, named: TournamentId, name: &Name) -> Result<String, Refusal> {
         self.remove(named, name)?;
         Ok(format!("removed {name}"))
+    }
+
+    /// For a name that the host has banned. Gives how many tournaments it was in.
+    pub fn remove_everywhere(&mut self, name: &Name) -> usize {
+        let current = Vec::from_iter(self.tournaments.register.current().map(|arena| arena.record.id));
+        current.into_iter().filter(|&tournament| self.remove(tournament, name).is_ok()).count()
     }
 
     /// A line for each that is not over, private or not, the soonest first.

@@ -18,6 +18,7 @@ pub(super) struct View<'a> {
     arena: &'a Arena,
     people: &'a Presence,
     live: Vec<TournamentMatch>,
+    live_count: u32,
     now: u64,
 }
 
@@ -25,7 +26,12 @@ impl<'a> View<'a> {
     pub fn of(arena: &'a mut Arena, people: &'a Presence, now: u64) -> View<'a> {
         arena.table.rank();
         let rows = arena.table.rows();
-        let mut live = Vec::from_iter(arena.live());
+        // Someone may have been removed for their name, so their last match is shown no more.
+        let is_shown = |players: &[Index; 2]| {
+            players.iter().all(|&index| rows[index].record.participation != Participation::Removed)
+        };
+        let mut live = Vec::from_iter(arena.live().iter().filter(|(_, players)| is_shown(players)));
+        let live_count = live.len() as u32;
         live.sort_by_cached_key(|(_, players)| {
             let [first, second] = players.map(|index| rows[index].place);
             (first + second, first.min(second))
@@ -35,11 +41,11 @@ impl<'a> View<'a> {
             names: players.map(|index| rows[index].record.name.clone()),
             places: players.map(|index| rows[index].place),
         });
-        View { live: live.collect(), arena, people, now }
+        View { live: live.collect(), live_count, arena, people, now }
     }
 
     /// A page past the last is the last.
-    pub fn message(&self, reader: &Person, page: u32, address: Option<Text>) -> Box<Tournament> {
+    pub fn message(&self, reader: &Person, page: u32, address: Option<Text>, ssh_port: Option<u16>) -> Box<Tournament> {
         let Arena { record, table, .. } = self.arena;
         let TournamentPlan { game, mode, minutes, private, rated, guests, bots, .. } = record.plan;
         let standings = table.standings();
@@ -60,6 +66,7 @@ impl<'a> View<'a> {
             bots,
             opener: record.opener.as_ref().map(|(_, name)| name.clone()),
             address,
+            ssh_port,
             phase: record.phase,
             starts_at: record.starts_at,
             starts_in_ms: self.arena.starts_in_ms(self.now) as u32,
@@ -69,7 +76,7 @@ impl<'a> View<'a> {
             standings: shown.map(|&index| self.entrant(index)).collect(),
             you: own.map(|index| self.entrant(index)),
             live: self.live.clone(),
-            live_count: self.arena.live().len() as u32,
+            live_count: self.live_count,
             podium: podium.map(|index| self.entrant(index)).collect(),
         })
     }

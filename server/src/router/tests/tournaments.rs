@@ -394,6 +394,16 @@ fn someone_who_is_removed_stays_out_and_silent_and_their_opponents_keep_their_po
 }
 
 #[test]
+fn a_ban_takes_a_name_and_its_match_off_the_screen() {
+    let (mut scene, id) = entered(2, plan());
+    until_start(&mut scene, 1);
+    scene.router.on_admin(Command::Ban(name(2))).unwrap();
+    scene.send(3, ClientMessage::Join { code: id.to_string().into() });
+    let Tournament { standings, live, .. } = shown(&scene, 3);
+    assert_eq!((Vec::from_iter(standings.into_iter().map(|row| row.name)), live), (vec![name(1), name(3)], vec![]));
+}
+
+#[test]
 fn a_block_keeps_chat_apart_and_dodges_no_opponent() {
     let (mut scene, _) = entered(2, plan());
     scene.send(1, ClientMessage::Block { name: name(2) });
