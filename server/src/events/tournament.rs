@@ -22,6 +22,12 @@ pub struct TournamentRecord {
     pub(crate) played_ms: u64,
 }
 
+impl TournamentRecord {
+    pub(crate) fn opener_token(&self) -> Option<TokenHash> {
+        self.opener.as_ref().map(|&(token, _)| token)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct EntrantRecord {
     /// They are known by it, so that their place outlasts their connection.
@@ -65,6 +71,10 @@ pub(crate) struct ResultSide {
 impl TournamentResult {
     /// `None` for a match of no tournament, and for one that the server itself cut short.
     pub(crate) fn of(opening: &Opening, outcome: Outcome, never_moved: Sides<bool>) -> Option<TournamentResult> {
+        let tournament = opening.policy.tournament?;
+        if matches!(outcome.reason, Reason::Interrupted | Reason::Fault) {
+            return None;
+        }
         let verdicts = Sides::from_fn(|side| match outcome.winner {
             None if outcome.reason == Reason::Aborted && never_moved[side] => Verdict::Lost,
             None if outcome.reason == Reason::Aborted => Verdict::Won,
@@ -72,10 +82,6 @@ impl TournamentResult {
             Some(winner) if winner == side => Verdict::Won,
             Some(_) => Verdict::Lost,
         });
-        let tournament = opening.policy.tournament?;
-        if matches!(outcome.reason, Reason::Interrupted | Reason::Fault) {
-            return None;
-        }
         let [first, second] = opening.pair().0;
         let tokens = Sides([first.token()?, second.token()?]);
         let players = Sides::from_fn(|side| ResultSide {

@@ -93,9 +93,7 @@ impl Chat {
         check_length(text)?;
         let Placement { seating: Seating { people, .. }, contacts, .. } = placement;
         let Some(person) = people.get_mut(id) else { return Ok(None) };
-        if sanctions.is_muted(&person.identity.name) {
-            return Err(Refusal::new(ErrorCode::Muted, "the host has muted you"));
-        }
+        sanctions.check_not_muted(&person.identity.name)?;
         if let Some(link) = &mut person.link {
             spend(&mut link.chat_rate, self.own_rate, out)?;
         }

@@ -194,6 +194,10 @@ impl Presence {
         self.by_token.get(&token).copied()
     }
 
+    pub fn online_by_token(&self, token: TokenHash) -> Option<PersonId> {
+        self.by_token(token).filter(|&id| self.link(id).is_some())
+    }
+
     pub fn by_account(&self, account: Account) -> Option<PersonId> {
         self.by_account.get(&account).copied()
     }

@@ -3,8 +3,9 @@
 use std::net::IpAddr;
 
 use tileduel_shared::Name;
+use tileduel_shared::protocol::ErrorCode;
 
-use crate::events::Ban;
+use crate::events::{Ban, Refusal};
 use crate::identity::NameSkeleton;
 
 #[derive(Default)]
@@ -44,7 +45,11 @@ impl Sanctions {
         self.muted.retain(|muted| !muted.is_like(&skeleton));
     }
 
-    pub fn is_muted(&self, name: &Name) -> bool {
+    pub fn check_not_muted(&self, name: &Name) -> Result<(), Refusal> {
+        if self.is_muted(name) { Err(Refusal::new(ErrorCode::Muted, "the host has muted you")) } else { Ok(()) }
+    }
+
+    fn is_muted(&self, name: &Name) -> bool {
         let skeleton = NameSkeleton::of(name);
         self.muted.iter().any(|muted| muted.is_like(&skeleton))
     }

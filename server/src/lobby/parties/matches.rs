@@ -10,8 +10,7 @@ use crate::lobby::presence::{PersonId, Presence};
 
 /// Those of these members who are connected.
 pub(super) fn present<'a>(members: impl IntoIterator<Item = &'a PartyMember>, people: &Presence) -> Vec<PersonId> {
-    let ids = members.into_iter().filter_map(|member| people.by_token(member.token));
-    ids.filter(|&id| people.link(id).is_some()).collect()
+    members.into_iter().filter_map(|member| people.online_by_token(member.token)).collect()
 }
 
 pub(super) fn start(party: &mut Party, placement: &mut Placement, out: &mut Outbox) -> Result<(), Refusal> {

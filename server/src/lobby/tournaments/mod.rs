@@ -121,7 +121,7 @@ impl Tournaments {
                 _ if index.and_then(|index| arena.match_of(index)).is_some() => 0,
                 Some(Participation::Active) => 1,
                 Some(Participation::Paused) => 2,
-                _ if arena.record.opener.as_ref().is_some_and(|(opener, _)| *opener == token) => 2,
+                _ if arena.record.opener_token() == Some(token) => 2,
                 _ => return None,
             };
             Some((urgency, arena.record.starts_at, arena.record.id))
@@ -178,9 +178,7 @@ impl Tournaments {
         let tokens = opening.pair().0.map(|contestant| contestant.token());
         let [Some(first), Some(second)] = tokens.map(|token| arena.table.find(token?)) else { return };
         arena.begin_match(opening.info.id, [first, second]);
-        let connected =
-            tokens.into_iter().filter_map(|token| people.by_token(token?)).filter(|&id| people.link(id).is_some());
-        let connected = Vec::from_iter(connected);
+        let connected = Vec::from_iter(tokens.into_iter().filter_map(|token| people.online_by_token(token?)));
         for &id in &connected {
             self.audience.add(id, arena.record.id);
         }

@@ -93,7 +93,7 @@ impl Register {
     }
 
     fn why_no_more(&self, opener: Option<TokenHash>) -> Option<String> {
-        let openers = Vec::from_iter(self.current().map(|arena| arena.record.opener.as_ref().map(|&(token, _)| token)));
+        let openers = Vec::from_iter(self.current().map(|arena| arena.record.opener_token()));
         let own = openers.iter().filter(|&&other| other == opener).count();
         match opener {
             None if own >= MOST_OF_HOST => Some(format!("the host has {MOST_OF_HOST} tournaments; call one off first")),

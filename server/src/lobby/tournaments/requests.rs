@@ -112,7 +112,7 @@ impl Requests<'_> {
 
     fn find_own(&mut self, id: PersonId, named: TournamentId) -> Result<TournamentId, Refusal> {
         let tournament = self.resolve(id, named)?;
-        if !is_opener(self.person(id)?, self.current(tournament)?) {
+        if Some(self.person(id)?.token) != self.current(tournament)?.record.opener_token() {
             return Err(Refusal::new(ErrorCode::OutOfPlace, "only whoever opened the tournament can do that"));
         }
         Ok(tournament)
@@ -133,9 +133,7 @@ impl Requests<'_> {
                 "a guest cannot open a tournament; it takes a name of your own",
             ));
         }
-        if self.sanctions.is_muted(&opener.1) {
-            return Err(Refusal::new(ErrorCode::Muted, "the host has muted you"));
-        }
+        self.sanctions.check_not_muted(&person.identity.name)?;
         self.placement.check_game(id, plan.game)?;
         let network = network.filter(|network| !network.is_loopback());
         if network.is_some_and(|network| self.tournaments.opened.take(network, self.out.now).is_err()) {
@@ -164,8 +162,7 @@ impl Requests<'_> {
 
     fn step_out(&mut self, id: PersonId, named: TournamentId, how: Participation) -> Result<TournamentId, Refusal> {
         let tournament = self.resolve(id, named)?;
-        let table = &self.current(tournament)?.table;
-        let own = table.find(self.person(id)?.token).filter(|&index| table.rows()[index].is_in_standings());
+        let own = self.current(tournament)?.table.find_in_standings(self.person(id)?.token);
         let index = own.ok_or_else(|| Refusal::new(ErrorCode::OutOfPlace, "you have not entered that tournament"))?;
         self.tournaments.change_entrant(tournament, index, |record| record.participation = how);
         Ok(tournament)
@@ -173,24 +170,17 @@ impl Requests<'_> {
 
     /// Whoever is removed is silenced with it, so onlookers only read.
     fn say(&mut self, id: PersonId, text: Text) -> Result<(), Refusal> {
-        let Tournaments { register, audience, .. } = &*self.tournaments;
-        let person = self.person(id)?;
+        let token = self.person(id)?.token;
+        let Tournaments { register, audience, .. } = self.tournaments;
         let takes_part = |arena: &&Arena| {
-            let own = arena.table.find(person.token);
-            is_opener(person, arena) || own.is_some_and(|index| arena.table.rows()[index].is_in_standings())
+            arena.record.opener_token() == Some(token) || arena.table.find_in_standings(token).is_some()
         };
         let arena = audience.shown_to(id).and_then(|tournament| register.arenas.get(&tournament)).filter(takes_part);
-        let tournament = arena.map(|arena| arena.record.id);
-        match tournament
-            .and_then(|tournament| self.tournaments.audience.chat(tournament, &self.placement.seating.people))
-        {
-            Some((hearers, rate)) => {
-                self.chat.say_in_tournament(id, text, (hearers, rate), self.placement, self.sanctions, self.out)
-            }
-            None => {
-                Err(Refusal::new(ErrorCode::OutOfPlace, "that was not sent: only a tournament's entrants talk in it"))
-            }
-        }
+        let Some(crowd) = arena.and_then(|arena| audience.chat(arena.record.id, &self.placement.seating.people)) else {
+            let cause = "that was not sent: only a tournament's entrants talk in it";
+            return Err(Refusal::new(ErrorCode::OutOfPlace, cause));
+        };
+        self.chat.say_in_tournament(id, text, crowd, self.placement, self.sanctions, self.out)
     }
 
     // For an opener, and for the host.
@@ -258,10 +248,6 @@ impl Requests<'_> {
         let lines = Vec::from_iter(arenas.into_iter().map(|arena| describe(arena, self.out.now)));
         if lines.is_empty() { "no tournament is on or to come".into() } else { lines.join("\n") }
     }
-}
-
-fn is_opener(person: &Person, arena: &Arena) -> bool {
-    arena.record.opener.as_ref().is_some_and(|(token, _)| *token == person.token)
 }
 
 fn describe(arena: &Arena, now: u64) -> String {

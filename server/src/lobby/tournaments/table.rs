@@ -34,7 +34,7 @@ impl Row {
         Some(self.meetings.last()?.opponent)
     }
 
-    pub fn is_in_standings(&self) -> bool {
+    fn is_in_standings(&self) -> bool {
         match self.record.participation {
             Participation::Active | Participation::Paused => true,
             Participation::Left => !self.meetings.is_empty(),
@@ -62,6 +62,10 @@ impl Table {
 
     pub fn find(&self, token: TokenHash) -> Option<Index> {
         self.by_token.get(&token).copied()
+    }
+
+    pub fn find_in_standings(&self, token: TokenHash) -> Option<Index> {
+        self.find(token).filter(|&index| self.rows[index].is_in_standings())
     }
 
     pub fn find_name(&self, name: &Name) -> Option<Index> {

@@ -51,7 +51,7 @@ impl<'a> View<'a> {
         let standings = table.standings();
         let page = (page as usize).min(standings.len().saturating_sub(1) / STANDINGS_A_PAGE);
         let shown = standings.iter().skip(page * STANDINGS_A_PAGE).take(STANDINGS_A_PAGE);
-        let own = table.find(reader.token).filter(|&index| table.rows()[index].is_in_standings());
+        let own = table.find_in_standings(reader.token);
         let podium = table.podium().filter(|_| record.phase == Phase::Finished);
         Box::new(Tournament {
             id: record.id,
@@ -83,9 +83,8 @@ impl<'a> View<'a> {
 
     fn entrant(&self, index: Index) -> Entrant {
         let row = &self.arena.table.rows()[index];
-        let is_connected = || self.people.by_token(row.record.token).and_then(|id| self.people.link(id)).is_some();
         let state = match row.record.participation {
-            Participation::Active if is_connected() => EntrantState::Active,
+            Participation::Active if self.people.online_by_token(row.record.token).is_some() => EntrantState::Active,
             Participation::Active => EntrantState::Away,
             Participation::Paused => EntrantState::Paused,
             Participation::Left | Participation::Removed => EntrantState::Left,
