@@ -106,10 +106,7 @@ impl<W: Write> BotPlayer<W> {
     /// The server may show another that this name has entered, before it answers.
     fn tournament(&self) -> Option<&Tournament> {
         let wanted = self.plan.tournament?;
-        self.session
-            .tournament()
-            .latest()
-            .filter(|latest| latest.id == wanted || wanted.as_code().as_ref() == Some(&latest.code))
+        self.session.tournament().latest().filter(|latest| latest.is_named_by(wanted))
     }
 
     fn wake_at(&self, now: u64) -> u64 {

@@ -46,6 +46,11 @@ pub(crate) fn countdown(ms: u64) -> String {
     }
 }
 
+/// When time that is running out, and is shown in whole seconds, next changes. `None` once it has run out.
+pub(crate) fn next_second(ms_left: u64, now: u64) -> Option<u64> {
+    Some(now + ms_left.checked_sub(1)? % 1000 + 1)
+}
+
 pub(crate) fn unix_time() -> u64 {
     std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }

@@ -28,5 +28,4 @@ mod rig;
 mod ssh;
 mod ssh_login;
 mod storage_faults;
-
 mod websocket;

@@ -70,10 +70,14 @@ fn draw_screen(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, whol
     }
 }
 
+fn banner_area(screen: &dyn Screen, header: Rect) -> Rect {
+    let width = if screen.is_game() { BESIDE_CLOCK } else { header.width };
+    Rect { x: header.right() - width, width, ..header }
+}
+
 /// Of the player's next match in a tournament, which takes them from wherever they are.
 fn draw_warning(starts_in_ms: u64, screen: &dyn Screen, canvas: &mut Canvas, header: Rect) {
-    let width = if screen.is_game() { BESIDE_CLOCK } else { header.width };
-    let area = Rect { x: header.right() - width, width, ..header };
+    let area = banner_area(screen, header);
     let style = canvas.theme.warning.reversed();
     canvas.fill(area, " ", style);
     canvas.centre(area, &format!("Your tournament match in {}", starts_in_ms.div_ceil(1000).max(1)), style);
@@ -94,8 +98,7 @@ fn draw_challenge(screen: &dyn Screen, context: &Context, canvas: &mut Canvas, h
         (None, true) => format!(" You challenge {to} "),
         (None, false) => format!(" You challenge {to} to {game} {mode}. Waiting… "),
     };
-    let width = if screen.is_game() { BESIDE_CLOCK } else { header.width };
-    let area = Rect { x: header.right() - width, width, ..header };
+    let area = banner_area(screen, header);
     let before = canvas.right(area, &words, canvas.theme.accent.reversed());
     if received.is_some() {
         canvas.hotspot(Rect { x: before.right(), width: area.width - before.width, ..area }, Action::Answer);

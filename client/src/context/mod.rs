@@ -279,6 +279,10 @@ impl Context {
         self.session.as_ref()?.tournament().latest()
     }
 
+    pub fn has_opened(&self, tournament: &Tournament) -> bool {
+        tournament.opener.as_ref() == Some(self.own_name())
+    }
+
     /// The tournament, if the match in view is the player's own in it.
     pub fn played_tournament(&self) -> Option<&Tournament> {
         let own_match = self.session.as_ref()?.tournament().own_match()?;

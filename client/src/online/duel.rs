@@ -66,6 +66,11 @@ impl Duel {
         }
     }
 
+    /// The match's time as the screen should show it, which is never behind a board.
+    pub fn shown_time(&self) -> u32 {
+        self.confirmed.iter().map(|view| view.at).fold(self.timeline.time(), u32::max)
+    }
+
     /// `awaits_replay`: the match has ended out of sight, and its replay has been asked for.
     pub(super) fn hear(&mut self, message: ServerMessage, awaits_replay: bool) -> Heard {
         match message {

@@ -1,9 +1,10 @@
 //! The client's copy of the tournament that the server shows it, and what is news in each one that comes.
 
 use tileduel_shared::protocol::{ClientMessage, EntrantState, Phase, Tournament};
-use tileduel_shared::{MatchId, Text, TournamentId};
+use tileduel_shared::{MatchId, Text};
 
 use super::SessionEvent;
+use crate::calendar::next_second;
 
 /// A warning stays this long after its match was due, since the `start` takes time to come.
 const WARNING_LINGERS_MS: u64 = 1_500;
@@ -58,7 +59,7 @@ impl TournamentCopy {
     pub fn warning_changes_at(&self, now: u64) -> Option<u64> {
         match self.next_match_in(now)? {
             0 => Some(self.next_match_at? + WARNING_LINGERS_MS),
-            ms => Some(now + (ms - 1) % 1000 + 1),
+            ms => next_second(ms, now),
         }
     }
 
@@ -77,12 +78,11 @@ impl TournamentCopy {
 
     pub(super) fn hear(&mut self, tournament: Box<Tournament>, now: u64) -> Option<SessionEvent> {
         let before = self.latest.take().filter(|before| before.id == tournament.id);
-        let is_it =
-            |named: &TournamentId| *named == tournament.id || named.as_code().as_ref() == Some(&tournament.code);
         let granted = self.asked.take_if(|asked| match asked {
-            ClientMessage::ShowTournament { id, .. } => is_it(id),
+            ClientMessage::ShowTournament { id, .. } => tournament.is_named_by(*id),
             ClientMessage::EnterTournament { id } => {
-                is_it(id) && tournament.you.as_ref().is_some_and(|own| own.state == EntrantState::Active)
+                tournament.is_named_by(*id)
+                    && tournament.you.as_ref().is_some_and(|own| own.state == EntrantState::Active)
             }
             ClientMessage::OpenTournament(plan) => before.is_none() && plan.name == tournament.name,
             _ => false,

@@ -20,10 +20,9 @@ impl Screen for ConfirmQuit {
     }
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
-        let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
         let inside = canvas.panel(centred(areas.body, 60, 7), "");
         canvas.paragraph(inside, self.warning, canvas.theme.text);
-        canvas.text(row(inside, 4), &format!("Quit anyway? ({yes}/{no})"), canvas.theme.warning);
+        canvas.text(row(inside, 4), &context.keymap.question("Quit anyway?"), canvas.theme.warning);
     }
 
     fn hints(&self, _: &Context) -> Hints {

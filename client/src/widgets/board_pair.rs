@@ -47,6 +47,13 @@ impl BoardPair {
         BoardPair { goal, story, boards, flights: Vec::new() }
     }
 
+    /// Nothing lands once the match is over, so no countdown stays on screen.
+    pub fn clear_queues(&mut self) {
+        for board in &mut self.boards.0 {
+            board.view.status.queue.clear();
+        }
+    }
+
     pub fn show(&mut self, update: &Update, now: u64, animate: bool) {
         self.story.follow(update);
         self.boards[update.side].show(update, Some(&self.story.sides[update.side].stones), now, animate);

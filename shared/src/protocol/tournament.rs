@@ -132,6 +132,14 @@ pub struct Tournament {
     pub podium: Vec<Entrant>,
 }
 
+impl Tournament {
+    /// Whether this is its id or its code.
+    #[doc(hidden)]
+    pub fn is_named_by(&self, named: TournamentId) -> bool {
+        named == self.id || named.as_code().as_ref() == Some(&self.code)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Entrant {
     /// From 1.

@@ -25,7 +25,7 @@ pub(super) struct DuelView<'a> {
 impl DuelView<'_> {
     pub fn draw(&self, canvas: &mut Canvas, areas: Areas) {
         let DuelView { screen, context, view, duel } = *self;
-        let time = duel.confirmed.iter().map(|view| view.at).fold(duel.timeline.time(), u32::max);
+        let time = duel.shown_time();
         surround::draw_clock(canvas, areas.header, view, time);
 
         let mut chat_from = areas.status.y;

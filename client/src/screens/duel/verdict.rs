@@ -9,7 +9,6 @@ use crate::calendar::clock;
 use crate::context::Context;
 use crate::online::Duel;
 use crate::story::{Origin, Story};
-
 use crate::widgets::Goal;
 use crate::words::{Person, counted, short_name, source};
 

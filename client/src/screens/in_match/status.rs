@@ -4,7 +4,6 @@ use ratatui::style::Style;
 
 use super::controls::{Controls, Question, is_abort};
 use crate::context::Context;
-use crate::input::Action;
 use crate::online::MatchView;
 use crate::screens::choosing::goal;
 use crate::story::SideStory;
@@ -24,8 +23,8 @@ pub(in crate::screens) fn most_pressing(controls: &Controls, view: &MatchView, c
     if let Some(question) = controls.question {
         let give_up = if is_abort(view, context) { "Abort" } else { "Resign" };
         let and_quit = if question == Question::Quit { " and quit" } else { "" };
-        let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
-        return Some((format!(" {give_up} this match{and_quit}? ({yes}/{no}) "), theme.bad.reversed()));
+        let question = context.keymap.question(&format!("{give_up} this match{and_quit}?"));
+        return Some((format!(" {question} "), theme.bad.reversed()));
     }
     let warning = match () {
         _ if session.is_restarting() && !view.is_over() => {

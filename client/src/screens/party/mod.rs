@@ -99,8 +99,8 @@ impl PartyScreen {
     fn draw_status(&self, party: &Party, context: &Context, canvas: &mut Canvas, line: Rect) {
         let theme = canvas.theme;
         if self.asks_to_leave {
-            let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
-            canvas.centre(line, &format!(" Leave this party? ({yes}/{no}) "), theme.bad.reversed());
+            let question = context.keymap.question("Leave this party?");
+            canvas.centre(line, &format!(" {question} "), theme.bad.reversed());
         } else if context.session.as_ref().is_some_and(Session::is_restarting) {
             canvas.text(line, "The server is restarting. The party is saved; reconnecting…", theme.warning);
         } else {

@@ -3,6 +3,7 @@
 use tileduel_shared::protocol::{ClientMessage, OnlinePlayer};
 use tileduel_shared::{Name, Text, TournamentId};
 
+use crate::calendar::next_second;
 use crate::context::{Choice, Context};
 use crate::input::Action;
 use crate::online::{Query, Request, SessionEvent};
@@ -83,8 +84,7 @@ impl PlayerCard {
         if hosted.is_some_and(|party| party.member(&self.name).is_some()) {
             items.push(Item::new(Entry::Remove, "Remove from the party").detail("for good"));
         }
-        let opened =
-            context.tournament().filter(|own| own.opener.as_ref() == Some(context.own_name()) && !own.phase.is_over());
+        let opened = context.tournament().filter(|own| context.has_opened(own) && !own.phase.is_over());
         if let Some(opened) = opened.filter(|own| own.standings.iter().any(|entrant| entrant.name == self.name)) {
             items.push(Item::new(Entry::RemoveEntrant(opened.id), "Remove from the tournament").detail("for good"));
         }
@@ -159,12 +159,8 @@ impl Screen for PlayerCard {
         };
         draw_form(canvas, areas.body, &self.menu.menu, &self.items(context), &[&self.standing(), caution]);
         if self.asks_to_remove.is_some() {
-            let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
-            canvas.centre(
-                areas.status,
-                &format!(" Remove {} for good? ({yes}/{no}) ", self.name),
-                canvas.theme.bad.reversed(),
-            );
+            let question = context.keymap.question(&format!("Remove {} for good?", self.name));
+            canvas.centre(areas.status, &format!(" {question} "), canvas.theme.bad.reversed());
         }
     }
 
@@ -221,6 +217,6 @@ impl Screen for PlayerCard {
     fn wake_at(&self, context: &Context) -> Option<u64> {
         let social = context.social()?;
         let standing = social.offer_from(&self.name).or(social.sent.as_ref())?;
-        Some(context.now + standing.lapses_at.checked_sub(context.now + 1)? % 1000 + 1)
+        next_second(standing.lapses_at.saturating_sub(context.now), context.now)
     }
 }

@@ -72,12 +72,8 @@ fn own_items(tournament: &Tournament, context: &Context) -> Vec<Item<Entry>> {
         (Phase::Upcoming | Phase::Running, Some(_)) => vec![Item::new(Entry::Pause, "Pause").detail(key), leave],
         _ => vec![Item::new(Entry::Back, "Back")],
     };
-    if is_opener(tournament, context) && !tournament.phase.is_over() {
+    if context.has_opened(tournament) && !tournament.phase.is_over() {
         items.push(Item::new(Entry::CallOff, "Call it off"));
     }
     items
-}
-
-pub(super) fn is_opener(tournament: &Tournament, context: &Context) -> bool {
-    tournament.opener.as_ref() == Some(context.own_name())
 }

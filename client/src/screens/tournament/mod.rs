@@ -22,7 +22,7 @@ use crate::input::Action;
 use crate::online::{Request, SessionEvent};
 use crate::widgets::{Canvas, LiveMenu, Outcome, below, centred, draw_chat, row};
 use crate::words::own_standing;
-use entries::{Entries, Entry, is_opener};
+use entries::{Entries, Entry};
 use top_match::TopMatch;
 
 fn pages(tournament: &Tournament) -> u32 {
@@ -32,7 +32,7 @@ fn pages(tournament: &Tournament) -> u32 {
 /// An entrant or an opener goes on hearing of it, wherever they are.
 fn close(tournament: &Tournament, context: &mut Context) -> Next {
     let takes_part =
-        tournament.you.as_ref().is_some_and(|own| own.state != EntrantState::Left) || is_opener(tournament, context);
+        tournament.you.as_ref().is_some_and(|own| own.state != EntrantState::Left) || context.has_opened(tournament);
     if let Some(session) = &mut context.session {
         if session.activity().is_beside_standings() {
             session.leave();
@@ -137,9 +137,8 @@ impl Screen for TournamentScreen {
         draw_chat(canvas, inside, context.tournament_chat());
 
         if self.asks_to_call_off {
-            let [yes, no] = [Action::Yes, Action::New].map(|action| context.keymap.label(action));
-            let question = format!(" Call it off for everyone, with no podium? ({yes}/{no}) ");
-            canvas.centre(areas.status, &question, canvas.theme.bad.reversed());
+            let question = context.keymap.question("Call it off for everyone, with no podium?");
+            canvas.centre(areas.status, &format!(" {question} "), canvas.theme.bad.reversed());
         } else if let Some(entrant) =
             self.menu.menu.selected.checked_sub(*standings_from).and_then(|row| tournament.standings.get(row))
         {

@@ -3,7 +3,6 @@
 use ratatui::layout::Rect;
 use tileduel_shared::protocol::{Entrant, EntrantState, Phase, Tournament};
 
-use super::entries::is_opener;
 use super::podium;
 use super::words::{how_to_enter, server, sheet, terms};
 use crate::context::Context;
@@ -31,7 +30,7 @@ pub(super) fn draw_panel(tournament: &Tournament, context: &Context, canvas: &mu
     rest = canvas.paragraph(below(rest, 1), rules, theme.text);
     let server = server(tournament, context).unwrap_or("SERVER".into());
     rest = canvas.paragraph(below(rest, 1), "For a projector:", theme.dim);
-    let style = if is_opener(tournament, context) { theme.good } else { theme.dim };
+    let style = if context.has_opened(tournament) { theme.good } else { theme.dim };
     canvas.paragraph(rest, &format!("tileduel watch {server} --tournament {}", tournament.id), style);
 }
 

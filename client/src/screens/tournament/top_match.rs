@@ -61,9 +61,7 @@ impl TopMatch {
             (SessionEvent::Shown(update), Some(boards)) => boards.show(update, context.now, context.animation),
             (SessionEvent::Ended, Some(boards)) => {
                 self.ask_at = context.now + LINGER_MS;
-                for board in &mut boards.boards.0 {
-                    board.view.status.queue.clear();
-                }
+                boards.clear_queues();
             }
             _ => {}
         }
@@ -91,7 +89,7 @@ impl TopMatch {
             let is_quiet = context.tournament().is_some_and(|tournament| tournament.live.is_empty());
             return canvas.centre(row(area, area.height / 2), if is_quiet { "No match is on." } else { "" }, theme.dim);
         };
-        let time = duel.confirmed.iter().map(|view| view.at).fold(duel.timeline.time(), u32::max);
+        let time = duel.shown_time();
         match outcome(duel) {
             Some(outcome) => canvas.centre(area, &format!(" {outcome} "), theme.good.reversed()),
             None => canvas.spans(area, &[(&places(duel, context), theme.accent), (&clock(time.into()), theme.dim)]),

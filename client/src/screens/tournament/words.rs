@@ -3,7 +3,7 @@
 use tileduel_shared::protocol::{Entrant, EntrantState, Phase, Tournament};
 
 use crate::Address;
-use crate::calendar::countdown;
+use crate::calendar::{self, countdown};
 use crate::context::Context;
 use crate::online::Target;
 
@@ -13,7 +13,7 @@ pub(super) fn ms_left(context: &Context) -> u64 {
 
 /// When the clock, which shows whole seconds, next changes.
 pub(super) fn next_second(context: &Context) -> Option<u64> {
-    Some(context.now + ms_left(context).checked_sub(1)? % 1000 + 1)
+    calendar::next_second(ms_left(context), context.now)
 }
 
 /// Such as `12:30 left`.
