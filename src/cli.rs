@@ -32,7 +32,7 @@ pub enum Command {
     Serve(Box<ServeArgs>),
     /// Join a server as a bot
     Bot(BotArgs),
-    /// View or check a replay file
+    /// View, check or print a replay
     Replay(ReplayArgs),
     /// Apply the rules to boards, one JSON object a line
     Step,
@@ -119,7 +119,7 @@ pub struct SoloArgs {
 
 #[derive(Args)]
 pub struct PlayArgs {
-    /// host, host:port, [v6]:port, or a ws, wss, http or https URL [default: this machine]
+    /// host, host:port, [v6]:port, a ws, wss, http or https URL, or the link of a party or a tournament [default: this machine]
     pub server: Option<String>,
     /// 1 to 20 columns [default: your login name]
     #[arg(long)]
@@ -150,7 +150,7 @@ pub struct PlayArgs {
 
 #[derive(Args)]
 pub struct WatchArgs {
-    /// As for play [default: this machine]
+    /// As for play, or the link of a match or a player [default: this machine]
     pub server: Option<String>,
     #[command(flatten)]
     pub what: WhatToWatch,
@@ -163,7 +163,7 @@ pub struct WatchArgs {
 #[derive(Args)]
 #[group(multiple = false)]
 pub struct WhatToWatch {
-    /// Watch the match with this id
+    /// Watch the match with this id, or its replay if it has finished
     #[arg(long = "match", value_name = "ID")]
     id: Option<MatchId>,
     /// Follow this player through their public matches
@@ -216,10 +216,16 @@ pub struct BotArgs {
 
 #[derive(Args)]
 pub struct ReplayArgs {
+    /// A replay file, or the link of a match
     pub file: PathBuf,
     /// Play it through and check the recorded result, with no screen
     #[arg(long)]
     pub verify: bool,
+    /// Print all its updates as one JSON array, as the server's API gives them
+    #[arg(long, conflicts_with = "verify")]
+    pub json: bool,
+    #[command(flatten)]
+    pub access: AccessArgs,
     #[command(flatten)]
     pub display: DisplayArgs,
 }

@@ -3,6 +3,7 @@
 use std::io::{stdin, stdout};
 
 use tileduel_client::{Address, BotPlan, Colours, Config, Launch, Options, Store, plain};
+use tileduel_shared::link::{self, Page};
 use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::solo::Settings;
 use tileduel_shared::{Family, Game, Mode, Name, Secret};
@@ -46,12 +47,20 @@ pub fn login_name() -> Name {
     Name::fitting(&name.unwrap_or_default())
 }
 
-/// The server that was typed, or else the config file's, or else this machine.
+/// The server that was typed or whose link was, or else the config file's, or else this machine.
 pub fn server(typed: Option<String>, config: &Config) -> Result<Address> {
     match typed {
-        Some(typed) => typed.parse::<Address>().map_err(|cause| Failure::Usage(cause.to_string())),
+        Some(typed) => {
+            let address = link::split(&typed).map_or(typed, |(server, _)| server);
+            address.parse::<Address>().map_err(|cause| Failure::Usage(cause.to_string()))
+        }
         None => Ok(config.server.clone().unwrap_or_default()),
     }
+}
+
+/// The page, if what was typed for a server is a link. A flag that asks for something else comes before it.
+fn linked_page(typed: Option<&str>) -> Option<Page> {
+    link::split(typed?).map(|(_, page)| page)
 }
 
 pub fn open(launch: Launch, config: Config, access: AccessArgs) -> Result {
@@ -116,10 +125,11 @@ pub fn play(args: PlayArgs) -> Result {
         (_, Some(code)) => Some(ClientMessage::Join { code: code.into() }),
         _ if args.invite => Some(ClientMessage::OpenParty { game, mode, public: false }),
         _ if args.game.is_some() || args.mode.is_some() => Some(ClientMessage::Seek { game, mode }),
-        _ => None,
+        _ => linked_page(args.server.as_deref()).map(Page::to_play),
     };
     let launch = match wish {
         Some(challenge) if args.bot.is_some() && args.server.is_none() => Launch::Offline(challenge),
+        wish @ Some(ClientMessage::Watch { .. }) => Launch::Watch { server: server(args.server, &config)?, wish },
         wish => Launch::Play { server: server(args.server, &config)?, wish },
     };
     open(launch, config, args.access)
@@ -127,16 +137,21 @@ pub fn play(args: PlayArgs) -> Result {
 
 pub fn watch(args: WatchArgs) -> Result {
     let config = config(args.display)?;
-    let launch = Launch::Watch { server: server(args.server, &config)?, wish: args.what.wish() };
+    let wish = args.what.wish().or_else(|| linked_page(args.server.as_deref()).map(Page::to_watch));
+    let launch = Launch::Watch { server: server(args.server, &config)?, wish };
     open(launch, config, args.access)
 }
 
 pub fn bot(args: BotArgs) -> Result {
     let config = config(DisplayArgs::default())?;
+    let linked = match linked_page(Some(&args.server)) {
+        Some(Page::Tournament(id) | Page::Entry(id)) => Some(id),
+        _ => None,
+    };
     let mut plan = BotPlan::new(server(Some(args.server), &config)?, args.level, args.game, args.mode);
     plan.name = args.name;
     plan.matches = args.matches;
-    plan.tournament = args.tournament;
+    plan.tournament = args.tournament.or(linked);
     plan.password = args.access.password.map(Secret::new);
     let network = Embedded::default().network().with_ca(args.access.ca.or(config.ca));
     let store = store()?;

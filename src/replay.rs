@@ -1,22 +1,58 @@
-//! `tileduel replay`: opening a replay file, or checking it.
+//! `tileduel replay`: opening a replay from a file or a link, checking it, or printing its updates.
+
+use std::fmt::Display;
 
 use tileduel_client::Launch;
-use tileduel_shared::replay::{MAX_BYTES, Replay};
-use tileduel_shared::{Side, Sides};
+use tileduel_client::internals::fetch_replay;
+use tileduel_shared::link::{self, Page};
+use tileduel_shared::protocol::ClientMessage;
+use tileduel_shared::replay::{MAX_BYTES, Replay, Updates};
+use tileduel_shared::{Secret, Side, Sides, Update};
 
-use crate::cli::{AccessArgs, ReplayArgs};
-use crate::{Failure, Result, files, play, print};
+use crate::cli::ReplayArgs;
+use crate::embedded::Embedded;
+use crate::{Failure, Result, block_on, files, play, print};
 
-pub fn run(ReplayArgs { file, verify, display }: ReplayArgs) -> Result {
-    let refused = |cause: &dyn std::fmt::Display| Failure::Failed(format!("cannot open {}: {cause}", file.display()));
-    let bytes = files::read_at_most(&file, MAX_BYTES as u64).map_err(|cause| refused(&cause))?;
-    let replay = Replay::from_bytes(&bytes).map_err(|cause| refused(&cause))?;
-    let updates = replay.play().map_err(|cause| refused(&cause))?;
-    if !verify {
-        return play::open(Launch::Replay(Box::new(replay)), play::config(display)?, AccessArgs::default());
+pub fn run(ReplayArgs { file, verify, json, access, display }: ReplayArgs) -> Result {
+    let refused = |cause: &dyn Display| Failure::Failed(format!("cannot open {}: {cause}", file.display()));
+    // Without its scheme, a link cannot be told from the path of a file.
+    let url = file.to_str().filter(|typed| typed.contains("://"));
+    let replay = match url.map(link::split) {
+        None => {
+            let bytes = files::read_at_most(&file, MAX_BYTES as u64).map_err(|cause| refused(&cause))?;
+            Replay::from_bytes(&bytes).map_err(|cause| refused(&cause))?
+        }
+        Some(Some((server, Page::Match(id)))) => {
+            let config = play::config(display)?;
+            let server = play::server(Some(server), &config)?;
+            if !verify && !json {
+                return play::open(Launch::Watch { server, wish: Some(ClientMessage::Watch { id }) }, config, access);
+            }
+            let network = Embedded::default().network().with_ca(access.ca.or(config.ca));
+            let fetching = fetch_replay(server, id, access.password.map(Secret::new), network);
+            let replay = block_on(async { fetching.await.map_err(|cause| refused(&cause)) })?;
+            return report(&replay, json, refused);
+        }
+        Some(_) => return Err(refused(&"a match's link ends in /m/ and its id")),
+    };
+    if verify || json {
+        return report(&replay, json, refused);
     }
+    replay.play().map_err(|cause| refused(&cause))?;
+    play::open(Launch::Replay(Box::new(replay)), play::config(display)?, access)
+}
+
+fn report(replay: &Replay, as_json: bool, refused: impl Fn(&dyn Display) -> Failure) -> Result {
+    if as_json {
+        let updates = Updates::of(replay).map_err(|cause| refused(&cause))?;
+        return print(serde_json::to_string(&updates).map_err(|cause| refused(&cause))?);
+    }
+    print(verdict(replay, &replay.play().map_err(|cause| refused(&cause))?))
+}
+
+fn verdict(replay: &Replay, updates: &[Update]) -> String {
     let moves = updates.iter().filter(|update| update.played.is_some()).count();
-    let result = match &replay {
+    let result = match replay {
         Replay::Versus(versus) => {
             let [first, second] = Side::BOTH.map(|side| format!("{} {}", versus.names[side], versus.scores[side]));
             let winner = versus.outcome.winner.map_or("Nobody", |side| &versus.names[side]);
@@ -33,5 +69,5 @@ pub fn run(ReplayArgs { file, verify, display }: ReplayArgs) -> Result {
         }
         _ => String::new(),
     };
-    print(format!("Verified {moves} moves: {} {result}", replay.game()))
+    format!("Verified {moves} moves: {} {result}", replay.game())
 }

@@ -8,6 +8,7 @@ mod calendar;
 mod config;
 mod context;
 mod daily;
+mod fetch;
 mod input;
 mod online;
 mod options;
@@ -29,9 +30,10 @@ pub use store::{Store, export_identity, import_identity};
 pub use terminal::{Remote, RemoteInput, run_local, run_remote};
 pub use theme::{Colours, ThemeName};
 
-/// For this project's simulation, benchmarks and fuzzing. It is not promised, and changes in any release.
+/// For this project's command line, simulation, benchmarks and fuzzing. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::fetch::fetch_replay;
     pub use crate::input::Decoder;
     pub use crate::online::{
         Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, Links, MatchView, Query, Request, Royale,

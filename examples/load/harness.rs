@@ -57,7 +57,18 @@ impl Harness {
     }
 
     /// Warms up, and measures rounds of `seconds` with the `timed` clients while `others` add their load.
-    pub async fn measure(&self, server: Server, seconds: u64, mut timed: Group, mut others: Group) -> Result<Rounds> {
+    pub async fn measure(&self, server: Server, seconds: u64, timed: Group, others: Group) -> Result<Rounds> {
+        self.measure_on(&server, seconds, timed, others).await
+    }
+
+    /// The same, and the server stays up.
+    pub async fn measure_on(
+        &self,
+        server: &Server,
+        seconds: u64,
+        mut timed: Group,
+        mut others: Group,
+    ) -> Result<Rounds> {
         self.wait(self.options.warm_up, "warming up").await;
         let mut rounds = Vec::new();
         for number in 1..=ROUNDS {

@@ -6,6 +6,8 @@ mod counters;
 mod cpu_time;
 mod endpoint;
 mod figure;
+#[path = "../records/fill.rs"]
+mod fill;
 mod group;
 mod harness;
 mod http;

@@ -24,7 +24,7 @@ fn up_to<T: TryFrom<u64> + Clone + Send + Sync>(most: u64) -> RangedU64ValuePars
 /// Measure tileduel beside a Node relay and Colyseus, or beside another build. Needs Linux and two cores.
 #[derive(Parser, Serialize)]
 pub struct Options {
-    #[arg(value_enum, default_values = ["matches", "crowd", "scale", "lobby", "burst", "bots", "royale"])]
+    #[arg(value_enum, default_values = ["matches", "crowd", "scale", "lobby", "burst", "bots", "royale", "web"])]
     pub workloads: Vec<Workload>,
     /// Also write the figures to this file, as JSON
     #[arg(long, value_name = "FILE")]

@@ -62,20 +62,26 @@ pub struct Server {
     endpoint: Option<Endpoint>,
     idle_kib: f64,
     /// Fields drop in order, so the directory outlives the process.
-    _data: TempDir,
+    _data: Option<TempDir>,
 }
 
 impl Server {
     pub async fn start(kind: Kind, options: &Options) -> Result<Server> {
         let data = tempfile::tempdir()?;
-        let child = Child::start(kind.command(options, data.path())?).await?;
+        let server = Server::start_in(kind, options, data.path()).await?;
+        Ok(Server { _data: Some(data), ..server })
+    }
+
+    /// On a data directory of the caller's.
+    pub async fn start_in(kind: Kind, options: &Options, data: &Path) -> Result<Server> {
+        let child = Child::start(kind.command(options, data)?).await?;
         let endpoint = match kind {
             Kind::Tileduel | Kind::OtherBuild => Some(Endpoint::negotiate(child.address).await?),
             Kind::Relay | Kind::Colyseus => None,
         };
         tokio::time::sleep(SETTLE).await;
         let idle_kib = kernel::resident_kib(child.process.0.id())?;
-        Ok(Server { kind, child, endpoint, idle_kib, _data: data })
+        Ok(Server { kind, child, endpoint, idle_kib, _data: None })
     }
 
     pub fn address(&self) -> SocketAddr {

@@ -219,8 +219,8 @@ impl EventLoop {
         match letter {
             Mail::Storage(answer) => self.router.on_storage(*answer),
             Mail::Bot(job) => self.router.on_bot(*job),
-            Mail::Lists(reply) => {
-                let _ = reply.send(self.router.lists());
+            Mail::Glance(glance, reply) => {
+                let _ = reply.send(self.router.snapshot(glance));
             }
             Mail::Name(question) => {
                 if let Some(storage) = &self.workers.storage {

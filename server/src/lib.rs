@@ -2,7 +2,7 @@
 //!
 //! Three parts make every decision, with no socket and no clock: the gateway, the lobby and the rooms. They talk only
 //! by the plain data in `events`, which the router carries. One task, the event loop, feeds the router from the
-//! sockets, and hands its work to the sockets, the database and the bots' thread.
+//! sockets, and hands its work to the sockets, the database and the bots' thread. The web site has a thread of its own.
 
 #![cfg_attr(not(unix), expect(dead_code, reason = "only the admin channel, which needs Unix, leads to its jobs"))]
 
@@ -15,19 +15,23 @@ mod gateway;
 mod guesses;
 mod identity;
 mod limits;
+mod listings;
 mod lobby;
 mod mail;
 mod metrics;
 mod net;
+mod public_address;
 mod rooms;
 mod router;
 mod schedule;
 mod secret_rng;
 mod server;
 mod settings;
+mod site;
 mod storage;
 #[cfg(test)]
 mod testing;
+mod web;
 
 pub use events::Stop;
 pub use limits::Limits;

@@ -36,6 +36,8 @@ pub struct Limits {
     pub ssh_logins: NonZeroU32,
     /// The time for whatever an SSH login asks of its user.
     pub ssh_login_seconds: NonZeroU32,
+    /// For pages and the API, from each address. Loopback is exempt.
+    pub requests_per_minute: NonZeroU32,
 }
 
 impl Default for Limits {
@@ -56,6 +58,7 @@ impl Default for Limits {
             pause_seconds: limit(900),
             ssh_logins: limit(256),
             ssh_login_seconds: limit(120),
+            requests_per_minute: limit(1_200),
         }
     }
 }
@@ -99,11 +102,13 @@ pub enum Limit {
     Offers,
     OwnChanges,
     Tournaments,
+    Requests,
+    WebBusy,
 }
 
 impl Limit {
     /// The counters' labels, in the order of the variants.
-    pub const LABELS: [&str; 21] = [
+    pub const LABELS: [&str; 23] = [
         "connections",
         "connections_per_address",
         "handshake_seconds",
@@ -125,6 +130,8 @@ impl Limit {
         "challenges",
         "changes",
         "tournaments",
+        "requests_per_minute",
+        "web_busy",
     ];
 }
 
@@ -211,12 +218,23 @@ impl AddressBuckets {
 
     /// Spends one action if it is within the rate. Otherwise gives the milliseconds until it is.
     pub fn take(&mut self, network: IpAddr, now: u64) -> Result<(), u64> {
+        self.take_many(network, now, 1)
+    }
+
+    /// The same, but it spends all these actions if the first is within the rate.
+    pub fn take_many(&mut self, network: IpAddr, now: u64, actions: u64) -> Result<(), u64> {
         if now >= self.sweep_at {
             self.sweep_at = now + 1_000;
             self.buckets.retain(|_, bucket| !bucket.is_full(now));
         }
         let bucket = self.buckets.entry(network).or_default();
-        if bucket.take(self.rate, now) { Ok(()) } else { Err(bucket.wait_ms(self.rate, now)) }
+        match bucket.wait_ms(self.rate, now) {
+            0 => {
+                bucket.spend(self.rate, now, actions);
+                Ok(())
+            }
+            wait_ms => Err(wait_ms),
+        }
     }
 
     pub fn refund(&mut self, network: IpAddr) {

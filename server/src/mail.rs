@@ -1,17 +1,18 @@
 //! What other tasks bring to the event loop.
 
 use tileduel_shared::Name;
-use tileduel_shared::protocol::Lobby;
+
 use tokio::sync::{mpsc, oneshot};
 
 use crate::events::{AdminReport, Answer, BotJob, Command, NameStanding};
 use crate::identity::TokenHash;
+use crate::listings::{Glance, Snapshot};
 
 pub(crate) enum Mail {
     Storage(Box<Answer>),
     Bot(Box<BotJob>),
-    /// The web page asks who is here.
-    Lists(oneshot::Sender<Lobby>),
+    /// From the web site.
+    Glance(Glance, oneshot::Sender<Snapshot>),
     Admin(Command, oneshot::Sender<Result<AdminReport, String>>),
     Name(NameQuestion),
 }

@@ -10,6 +10,7 @@ use crate::events::{
     StorageHealth,
 };
 use crate::gateway::Gateway;
+use crate::listings::{Glance, Snapshot};
 use crate::lobby::Lobby;
 use crate::rooms::Rooms;
 use crate::secret_rng::SecretRng;
@@ -138,6 +139,10 @@ impl Router {
 
     pub fn lists(&mut self) -> protocol::Lobby {
         self.lobby.lists(self.out.now)
+    }
+
+    pub(crate) fn snapshot(&self, glance: Glance) -> Snapshot {
+        self.lobby.snapshot(glance, self.out.now)
     }
 
     pub(crate) fn is_playing(&self, peer: PeerId) -> bool {

@@ -13,9 +13,11 @@ use tokio::task::JoinSet;
 use crate::event_loop::{EventLoop, Inbox, Workers};
 use crate::mail::Mail;
 use crate::metrics::Metrics;
-use crate::net::{Site, accept_forever, descriptors};
+use crate::net::{accept_forever, descriptors};
 use crate::router::Router;
+use crate::site::Site;
 use crate::storage::{GuestFiles, OpenDatabase};
+use crate::web::Web;
 use crate::{Door, Error, Settings, Stop, admin, bot_thread};
 
 /// Other tasks wait when this much mail is unread.
@@ -84,9 +86,13 @@ impl Server {
         let mut services = JoinSet::new();
         let (bot_jobs, to_think) = mpsc::unbounded_channel();
         services.spawn(bot_thread::run(to_think, self.mail.clone()));
+        let mut web = None;
         if let Some(listener) = listener {
             descriptors::warn_if_too_few(self.settings.limits.connections.get());
-            services.spawn(accept_forever(listener, self.door.clone(), self.site, self.mail.clone()));
+            let archive = self.database.as_ref().map(OpenDatabase::for_web);
+            let site = Arc::new(self.site);
+            let web = web.insert(Web::start(site.clone(), self.mail.clone(), archive, self.metrics.clone())?);
+            services.spawn(accept_forever(listener, self.door.clone(), site, web.handle()));
         }
         if let (Some(data), Some(database)) = (&self.settings.data, &self.database) {
             match admin::listen(data, self.mail.clone(), database.for_admin()) {
@@ -103,6 +109,9 @@ impl Server {
         // The event loop polls thousands of sockets in one task, and yields by itself.
         let (saved, farewells) = tokio::task::unconstrained(event_loop.run(self.inbox, shutdown)).await;
         services.shutdown().await;
+        if let Some(web) = web {
+            web.stop().await;
+        }
         let _ = tokio::time::timeout(FAREWELLS_WITHIN, farewells.join_all()).await;
         saved
     }

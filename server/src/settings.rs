@@ -1,9 +1,11 @@
 //! What a host decides.
 
+use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
 use tileduel_shared::{Secret, Text};
 
+use crate::public_address::PublicAddress;
 use crate::{Limits, Repeating};
 
 /// The default is a server that stores nothing and asks for no password.
@@ -20,7 +22,7 @@ pub struct Settings {
     pub motd: Option<Text>,
     /// The addresses or networks whose `X-Forwarded-For`, `Forwarded` or `X-Real-IP` is believed.
     pub trusted_proxies: Vec<String>,
-    /// The origins of other sites whose pages may connect, or `*`.
+    /// The origins of other sites whose pages may connect and read the API, or `*`.
     pub allowed_origins: Vec<String>,
     /// Serve `/metrics` to every address.
     pub open_metrics: bool,
@@ -28,10 +30,18 @@ pub struct Settings {
     pub public_url: Option<Text>,
     /// The port that the web page gives for ssh.
     pub ssh_port: Option<u16>,
-    /// How other machines reach this one, for a tournament's projector that runs on it. `public_url` comes first.
+    /// How other machines reach this one, for the links and the projector that are shown on it. `public_url` comes first.
     pub own_address: Option<Text>,
     pub only_host_opens_tournaments: bool,
     /// The tournaments that repeat.
     pub tournaments: Vec<Repeating>,
     pub limits: Limits,
+}
+
+impl Settings {
+    /// The root of the web site, as the host should pass it on.
+    #[doc(hidden)]
+    pub fn site(&self) -> Option<String> {
+        PublicAddress::new(self).site_for(Ipv4Addr::LOCALHOST.into()).map(String::from)
+    }
 }

@@ -9,6 +9,8 @@ mod game;
 pub mod gems;
 mod id;
 mod input;
+#[doc(hidden)]
+pub mod link;
 mod log;
 mod moves;
 mod name;

@@ -32,6 +32,9 @@ pub fn greeting(address: SocketAddr, ssh: Option<SocketAddr>, settings: &Setting
     if let Some(ssh) = ssh {
         lines.push(format!("SSH is listening on {ssh}"));
     }
+    if let Some(site) = settings.site() {
+        lines.push(format!("  Browser:   {site}"));
+    }
     lines.push(format!("  To play:   tileduel play {server}"));
     lines.push(format!("  To watch:  tileduel watch {server} --tv"));
     if let Some(ssh) = ssh {

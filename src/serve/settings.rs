@@ -51,7 +51,7 @@ pub struct ServeArgs {
     /// The addresses or networks of the proxies that may say whom they speak for
     #[arg(long, value_name = "LIST", env = "TILEDUEL_TRUSTED_PROXIES", value_delimiter = ',')]
     trusted_proxies: Option<Vec<String>>,
-    /// The origins of other sites whose pages may connect, or *
+    /// The origins of other sites whose pages may connect and read the API, or *
     #[arg(long, value_name = "LIST", env = "TILEDUEL_ALLOWED_ORIGINS", value_delimiter = ',')]
     allowed_origins: Option<Vec<String>>,
     /// Serve /metrics to every address, and not just to loopback

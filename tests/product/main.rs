@@ -1,6 +1,7 @@
 //! The whole product, with real processes, sockets, pseudo-terminals and databases.
 #![cfg(unix)]
 
+mod api;
 mod arena;
 mod bad_input;
 mod bad_link;
@@ -19,6 +20,7 @@ mod matches;
 mod operating;
 #[cfg(target_os = "linux")]
 mod outage;
+mod pages;
 mod parties;
 mod people;
 mod playing;

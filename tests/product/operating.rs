@@ -15,7 +15,7 @@ async fn the_web_routes_answer_and_names_on_the_page_stay_text() {
     let _players = Seated::pair([host.join("<script>&\"").await, host.join("bo").await], "2048", "race").await;
     let page = host.get("/", "").await;
     assert!(page.contains("&lt;script&gt;&amp;&quot;") && page.contains("tileduel play ws://example.org"), "{page}");
-    assert!(!page.contains("<script>") && !page.contains("<b>"));
+    assert!(!page.contains("<script>") && !page.contains("<b>hi"));
     for (path, headers, status) in [
         ("/healthz", "", 200),
         ("/metrics", "", 200),

@@ -53,8 +53,7 @@ impl ReplayFetcher {
 
 fn use_replay(replay: Replay, purpose: ReplayUse, context: &mut Context) -> Next {
     match purpose {
-        ReplayUse::View => screens::viewer(replay, context),
-        ReplayUse::Review => screens::review(replay, context),
+        ReplayUse::View | ReplayUse::Review => screens::server_viewer(replay, purpose == ReplayUse::Review, context),
         ReplayUse::Export => {
             context.export(&replay);
             Next::Stay

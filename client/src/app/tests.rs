@@ -4,6 +4,7 @@ mod behaviour;
 mod blast;
 mod company;
 mod explaining;
+mod links;
 mod parties;
 mod people;
 mod returning;

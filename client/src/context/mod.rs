@@ -4,6 +4,7 @@ mod choice;
 mod command;
 mod prompt;
 
+use tileduel_shared::link::Page;
 use tileduel_shared::protocol::{Audience, ClientMessage, Party, Tournament};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, Name, Text};
@@ -36,6 +37,8 @@ pub(crate) struct Context {
     /// Milliseconds since the app started.
     pub now: u64,
     started_at: u64,
+    /// Of the window.
+    pub width: u16,
     pub store: Store,
     pub keymap: Keymap,
     pub config_keys: ConfigKeys,
@@ -78,6 +81,7 @@ impl Context {
         let guest = confined && token.is_none();
         let mut context = Context {
             now: 0,
+            width: 0,
             started_at,
             store,
             keymap: Keymap::new(&preferences.keys, &config.keys),
@@ -215,6 +219,13 @@ impl Context {
         {
             self.store.change_records(|records| records.note_bot_beaten(duel.start.game, duel.start.mode, level));
         }
+        let has_no_address_to_share = match session.target() {
+            Target::Remote(address) => address.is_this_machine(),
+            Target::InProcess => self.confined,
+        };
+        if event == SessionEvent::Welcomed && has_no_address_to_share && session.has_version_2() {
+            session.tell(ClientMessage::Site);
+        }
         self.choice.follow(&event, session);
         Some(event)
     }
@@ -256,6 +267,16 @@ impl Context {
         if self.bell && !self.is_offline() {
             self.commands.push(Command::Bell);
         }
+    }
+
+    /// `None` where the server has no web site that others can reach.
+    pub fn link_to(&self, page: Page) -> Option<String> {
+        Some(format!("{}{page}", self.session.as_ref()?.site()?))
+    }
+
+    pub fn copy(&mut self, text: String) {
+        self.toast(format!("Copied, if the terminal allows: {text}"));
+        self.commands.push(Command::Copy(text));
     }
 
     /// As the server has it, or else as it would be asked for.

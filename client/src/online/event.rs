@@ -58,6 +58,7 @@ pub enum SessionEvent {
         id: MatchId,
         replay: Box<Replay>,
     },
+    ReplayRefused(Text),
     Daily(Box<DailyTable>),
     DailyReplay(Name, Box<Replay>),
     /// A query about the daily table was refused.

@@ -1,5 +1,7 @@
 //! Choosing a server: a recent one, or a new address.
 
+use tileduel_shared::link;
+
 use tileduel_shared::daily::Day;
 
 use super::daily::DailyTable;
@@ -86,8 +88,9 @@ impl Screen for Servers {
     }
 
     fn typed(&mut self, line: &str, context: &mut Context) -> Next {
-        let code = line.split_once("--join").map(|(_, code)| code);
-        match server_in(line).parse::<Address>() {
+        let linked = link::split(server_in(line)).map(|(server, _)| server);
+        let code = line.split_once("--join").map(|(_, code)| code).or(linked.as_ref().map(|_| server_in(line)));
+        match linked.as_deref().unwrap_or(server_in(line)).parse::<Address>() {
             Ok(address) => {
                 if let Some(item) = new_item(&self.items, &address, "recent") {
                     self.items.insert(0, item);

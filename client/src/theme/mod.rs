@@ -58,6 +58,8 @@ pub(crate) struct Theme {
     pub stone: Style,
     /// The cursor, and whatever flashes.
     pub bright: Style,
+    /// Black on white in every theme, for a QR code.
+    pub print: Style,
     /// The paper of every other row of a table, where there are colours enough.
     pub band: Option<Color>,
     tiles: [Style; 12],
@@ -93,6 +95,7 @@ impl Theme {
             empty: on(dim, empty),
             stone: block(stone),
             bright: if coloured { block(contrast) } else { block(contrast).reversed() },
+            print: if coloured { on(BLACK, WHITE) } else { on(BLACK, WHITE).reversed() },
             tiles: tiles.map(block),
             gems: gems.map(block),
         }

@@ -251,6 +251,11 @@ impl Directory {
         self.ranking.iter().filter_map(|&(_, id)| Some((id, self.get(id)?)))
     }
 
+    /// The same without the best `skipped`, which are not looked up.
+    pub fn listed_after(&self, skipped: usize) -> impl Iterator<Item = &RoomEntry> {
+        self.ranking.iter().skip(skipped).filter_map(|&(_, id)| self.get(id))
+    }
+
     /// The best listed match that a client can show, and that its player has not paused.
     pub fn best(&self, known: &Vocabulary) -> Option<RoomId> {
         self.listed().find(|(_, entry)| entry.is_worth_showing(known)).map(|(id, _)| id)

@@ -21,14 +21,16 @@ mod records;
 mod roster;
 mod sanctions;
 mod seating;
+mod snapshots;
 #[cfg(test)]
 mod tests;
 mod tournaments;
 mod tv;
 
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, OfferEnding, ServerMessage, parse_command};
-use tileduel_shared::{Game, InviteCode, Mode, Sides};
+use tileduel_shared::{Game, InviteCode, Mode, Sides, Text};
 
+pub(crate) use tournaments::past_tournament;
 pub use tournaments::trial::TournamentTrial;
 
 use crate::events::{
@@ -37,6 +39,8 @@ use crate::events::{
 };
 use crate::identity::{Identity, TokenHash};
 use crate::limits::{Limit, OWN_CHANGES};
+use crate::listings::{Glance, Snapshot};
+use crate::public_address::PublicAddress;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 use chat::Chat;
@@ -69,6 +73,7 @@ pub(crate) struct Lobby {
     sanctions: Sanctions,
     feed: Feed,
     missed_results: MissedResults,
+    address: PublicAddress,
     has_storage: bool,
     tick_at: u64,
 }
@@ -87,6 +92,7 @@ impl Lobby {
             sanctions: Sanctions::default(),
             feed: Feed::default(),
             missed_results: MissedResults::default(),
+            address: PublicAddress::new(settings),
             has_storage,
             tick_at: TICK_MS,
         }
@@ -158,6 +164,11 @@ impl Lobby {
             ClientMessage::Leave if placement.seating.has_just_been_paired(id, out.now) => {}
             ClientMessage::Leave => self.withdraw(id, out),
             ClientMessage::List => self.list(id, out),
+            ClientMessage::Site => {
+                let people = &placement.seating.people;
+                let url = people.link(id).and_then(|link| self.address.site_for(link.network)).map(Text::new);
+                people.tell(id, ServerMessage::Site { url }, out);
+            }
             ClientMessage::Chat { text } => match parse_command(&text, Game::Classic, Mode::Battle) {
                 None => self.chat.say(id, text, placement, &self.parties, &self.sanctions, out)?,
                 Some(Ok(ClientMessage::Follow { .. })) if placement.has_first_version(id) => {
@@ -345,10 +356,14 @@ impl Lobby {
         }
     }
 
-    /// The live duels, the seeks and who is online, as the lobby and the web page show them.
+    /// The live duels, the seeks and who is online, as the lobby shows them.
     pub fn lists(&mut self, now: u64) -> protocol::Lobby {
         self.feed.refresh(&self.placement, &self.parties, &self.tournaments, now);
         self.feed.lists().clone()
+    }
+
+    pub fn snapshot(&self, glance: Glance, now: u64) -> Snapshot {
+        snapshots::take(glance, &self.placement.seating, &self.parties, &self.tournaments, now)
     }
 
     // Coming and going.

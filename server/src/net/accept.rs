@@ -3,7 +3,9 @@
 use std::convert::Infallible;
 use std::io::{Read, Write};
 use std::net::{IpAddr, Ipv4Addr};
+use std::pin::pin;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::Duration;
 
 use axum::Router;
 use axum::body::Body;
@@ -16,26 +18,33 @@ use hyper::service::{Service, service_fn};
 use hyper_util::rt::TokioIo;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, mpsc};
+use tokio::sync::{Notify, Semaphore};
 
 use super::descriptors::{self, Supply};
 use super::door::FULL;
-use super::routes::{Caller, plain, routes};
+use super::routes::{plain, routes};
 use super::stream::{Transport, linger};
-use super::{Door, Pass, Site, upgrade};
+use super::{Door, Pass, upgrade};
 use crate::Error;
 use crate::limits::{Limit, REFUSALS_IN_PROGRESS};
-use crate::mail::Mail;
+use crate::site::{Caller, Site};
+use crate::web::{self, WebHandle};
 
 /// Of a request's line and headers.
 const MAX_HEAD_BYTES: usize = 32 * 1024;
 const MAX_HEADERS: usize = 100;
-/// On every answer but an upgrade.
-const HEADERS: [(HeaderName, &str); 4] = [
+/// From a request to the last byte of its answer, which may be a long replay on a slow link.
+const ANSWER_WITHIN: Duration = Duration::from_secs(60);
+const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; \
+    connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+/// On every answer but an upgrade, unless it has its own.
+const HEADERS: [(HeaderName, &str); 5] = [
     (header::CONNECTION, "close"),
     (header::CACHE_CONTROL, "no-store"),
     (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
-    (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'"),
+    (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
+    // The address of a private match is its key.
+    (header::REFERRER_POLICY, "same-origin"),
 ];
 
 struct Port {
@@ -44,9 +53,8 @@ struct Port {
     routes: TowerToHyperService<Router>,
 }
 
-pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Site, mail: mpsc::Sender<Mail>) {
-    let site = Arc::new(site);
-    let routes = TowerToHyperService::new(routes(site.clone(), door.metrics.clone(), mail));
+pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Arc<Site>, web: WebHandle) {
+    let routes = TowerToHyperService::new(routes(site.clone(), door.metrics.clone(), web));
     let port = Arc::new(Port { door, site, routes });
     let refusals = Arc::new(Semaphore::new(REFUSALS_IN_PROGRESS as usize));
     loop {
@@ -62,7 +70,7 @@ pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Site
             let port = port.clone();
             tokio::spawn(async move {
                 let _place = place;
-                port.door.in_time(serve(stream, from, admitted, &port)).await
+                serve_in_time(stream, from, admitted, &port).await
             });
         } else if port.site.tls.is_none() {
             refuse_at_once(stream);
@@ -81,7 +89,28 @@ fn refuse_at_once(stream: TcpStream) {
     }
 }
 
-async fn serve(stream: TcpStream, from: IpAddr, admitted: Result<Pass, Error>, port: &Port) -> std::io::Result<()> {
+/// The handshake's time limit gives way to the answer's once a page has been asked for.
+async fn serve_in_time(stream: TcpStream, from: IpAddr, admitted: Result<Pass, Error>, port: &Port) {
+    let page_asked = Notify::new();
+    let mut serving = pin!(serve(stream, from, admitted, port, &page_asked));
+    let until_asked = async {
+        tokio::select! {
+            _ = &mut serving => false,
+            () = page_asked.notified() => true,
+        }
+    };
+    if port.door.in_time(until_asked).await == Some(true) {
+        let _ = tokio::time::timeout(ANSWER_WITHIN, serving).await;
+    }
+}
+
+async fn serve(
+    stream: TcpStream,
+    from: IpAddr,
+    admitted: Result<Pass, Error>,
+    port: &Port,
+    page_asked: &Notify,
+) -> std::io::Result<()> {
     const TLS_HANDSHAKE: u8 = 0x16;
     let mut first = [0];
     stream.peek(&mut first).await?;
@@ -89,7 +118,8 @@ async fn serve(stream: TcpStream, from: IpAddr, admitted: Result<Pass, Error>, p
         Some(acceptor) if first == [TLS_HANDSHAKE] => (Box::new(Box::pin(acceptor.accept(stream)).await?), true),
         _ => (Box::new(stream), false),
     };
-    let exchange = Exchange { port, from, secure, admitted: Mutex::new(Some(admitted)), upgraded: OnceLock::new() };
+    let exchange =
+        Exchange { port, from, secure, page_asked, admitted: Mutex::new(Some(admitted)), upgraded: OnceLock::new() };
     let service = service_fn(|request| exchange.answer(request));
     let served = http1::Builder::new()
         .max_buf_size(MAX_HEAD_BYTES)
@@ -115,6 +145,7 @@ struct Exchange<'a> {
     port: &'a Port,
     from: IpAddr,
     secure: bool,
+    page_asked: &'a Notify,
     admitted: Mutex<Option<Result<Pass, Error>>>,
     upgraded: OnceLock<Pass>,
 }
@@ -124,7 +155,7 @@ impl Exchange<'_> {
         let mut response = self.route(request.map(Body::new)).await;
         if response.status() != StatusCode::SWITCHING_PROTOCOLS {
             for (name, value) in HEADERS {
-                response.headers_mut().insert(name, HeaderValue::from_static(value));
+                response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
             }
         }
         Ok(response)
@@ -137,8 +168,12 @@ impl Exchange<'_> {
         }
         let address = site.client_address(self.from, request.headers());
         let admitted = self.admit_as(address);
-        // The metrics are needed most when the server is full.
-        if !upgrade::is_wanted(&request) && (admitted.is_ok() || request.uri().path() == "/metrics") {
+        // The metrics are needed most when the server is full. A page asks for many files at once, and needs them all.
+        let is_always_served = request.uri().path() == "/metrics" || web::is_asset(request.uri());
+        if !upgrade::is_wanted(&request) && (admitted.is_ok() || is_always_served) {
+            if admitted.is_ok() {
+                self.page_asked.notify_one();
+            }
             request.extensions_mut().insert(Caller { from: self.from, address });
             let Ok(response) = routes.call(request).await;
             return response;

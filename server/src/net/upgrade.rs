@@ -6,7 +6,7 @@ use axum::response::{IntoResponse, Response};
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
 use super::routes::plain;
-use super::site::{first_value, values};
+use crate::site::{first_value, values};
 
 pub(super) fn is_wanted(request: &Request) -> bool {
     values(request.headers(), "upgrade").any(|protocol| protocol.eq_ignore_ascii_case("websocket"))

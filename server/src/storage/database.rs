@@ -130,8 +130,12 @@ impl Database {
     }
 
     /// Closing the last connection folds SQLite's write-ahead log into its one file.
-    pub async fn close(self) {
-        if let Some(connection) = self.connection {
+    pub async fn close(mut self) {
+        self.disconnect().await;
+    }
+
+    pub async fn disconnect(&mut self) {
+        if let Some(connection) = self.connection.take() {
             let _ = tokio::time::timeout(CLOSE_WITHIN, connection.close()).await;
         }
     }

@@ -50,9 +50,7 @@ impl GuestFiles {
     }
 
     pub async fn close(&self) {
-        let mut database = self.0.lock().await;
-        let unconnected = database.second_connection();
-        std::mem::replace(&mut *database, unconnected).close().await;
+        self.0.lock().await.disconnect().await;
     }
 }
 

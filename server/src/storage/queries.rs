@@ -1,7 +1,8 @@
 //! Reading leaderboards, profiles, daily tables, replays and past tournaments.
 //! Each walks an index, so none slows as matches pile up.
 
-use sqlx::AnyConnection;
+use sqlx::any::AnyRow;
+use sqlx::{AnyConnection, Row};
 use tileduel_shared::protocol::{HeadToHead, Leaderboard, PastMatch, Profile, Rating, RatingChange, Standing};
 use tileduel_shared::{Game, MatchId, Name};
 
@@ -16,7 +17,10 @@ const RIVALS: i64 = 20;
 /// Gives no answer to a query that needs the writer.
 pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Result<Option<QueryOutcome>> {
     let found = match query {
-        &Query::Leaderboard { game, bots } => Some(QueryOutcome::Leaderboard(leaderboard(db, game, bots).await?)),
+        &Query::Leaderboard { game, bots } => {
+            let standings = standings(db, game, bots, STANDINGS, 0).await?;
+            Some(QueryOutcome::Leaderboard(Leaderboard { game, bots, standings }))
+        }
         Query::Profile { name, reader } => profile(db, name, reader.as_ref()).await?,
         &Query::Tournament { id, .. } => {
             tournaments::read_past(db, id).await?.map(|stored| QueryOutcome::Tournament(Box::new(stored)))
@@ -51,14 +55,22 @@ async fn profile(db: &mut AnyConnection, name: &Name, reader: Option<&Name>) -> 
     Ok(Some(QueryOutcome::Profile(Box::new(profile), podiums)))
 }
 
-async fn leaderboard(db: &mut AnyConnection, game: Game, bots: bool) -> sqlx::Result<Leaderboard> {
+/// Equal ratings keep one order, so that no page repeats a name.
+pub(super) async fn standings(
+    db: &mut AnyConnection,
+    game: Game,
+    bots: bool,
+    most: i64,
+    skipped: i64,
+) -> sqlx::Result<Vec<Standing>> {
     let rows: Vec<(String, f64, i64, i64)> = sqlx::query_as(
         "SELECT name, rating, matches, provisional FROM ratings JOIN players ON id = player
-         WHERE game = $1 AND ratings.bot = $2 ORDER BY provisional, rating DESC LIMIT $3",
+         WHERE game = $1 AND ratings.bot = $2 ORDER BY provisional, rating DESC, player LIMIT $3 OFFSET $4",
     )
     .bind(game.key())
     .bind(i64::from(bots))
-    .bind(STANDINGS)
+    .bind(most)
+    .bind(skipped)
     .fetch_all(db)
     .await?;
     let standings = rows.into_iter().map(|(name, rating, matches, provisional)| Standing {
@@ -67,10 +79,10 @@ async fn leaderboard(db: &mut AnyConnection, game: Game, bots: bool) -> sqlx::Re
         matches: matches as u32,
         provisional: provisional != 0,
     });
-    Ok(Leaderboard { game, bots, standings: standings.collect() })
+    Ok(standings.collect())
 }
 
-async fn ratings(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<Rating>> {
+pub(super) async fn ratings(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<Rating>> {
     let rows = sqlx::query_as("SELECT game, rating, matches, provisional FROM ratings WHERE player = $1 ORDER BY game");
     let rows: Vec<(String, f64, i64, i64)> = rows.bind(player).fetch_all(&mut *db).await?;
     let mut ratings = Vec::new();
@@ -95,7 +107,7 @@ async fn ratings(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<Rating
     Ok(ratings)
 }
 
-async fn head_to_head(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<HeadToHead>> {
+pub(super) async fn head_to_head(db: &mut AnyConnection, player: i64) -> sqlx::Result<Vec<HeadToHead>> {
     let rows: Vec<(String, i64, i64, i64)> = sqlx::query_as(
         "SELECT name, wins, draws, losses
          FROM (SELECT * FROM pairs WHERE player = $1 ORDER BY wins + draws + losses DESC, opponent LIMIT $2) AS rivals
@@ -119,8 +131,7 @@ async fn history(
     player: &players::Holder,
     reader: Option<&Name>,
 ) -> sqlx::Result<Vec<PastMatch>> {
-    type Row = (String, String, String, String, String, String, i64, Option<i64>, Option<i64>, i64);
-    let rows: Vec<Row> = sqlx::query_as(
+    let rows = sqlx::query(
         "SELECT id, matches.game, mode, opponent_name, verdict, reason, played_at, rating_before, rating_after, private
          FROM results JOIN matches ON id = match_id WHERE player = $1 ORDER BY number DESC LIMIT $2",
     )
@@ -128,21 +139,30 @@ async fn history(
     .bind(HISTORY)
     .fetch_all(db)
     .await?;
-    let past = |(id, game, mode, opponent, verdict, reason, played_at, before, after, private): Row| {
-        let opponent = Name::fitting(&opponent);
-        let is_shown = private == 0 || reader.is_some_and(|reader| *reader == player.name || *reader == opponent);
-        Ok(PastMatch {
-            id: if is_shown { from_word(id)? } else { MatchId::PRIVATE },
-            game: from_word(game)?,
-            mode: from_word(mode)?,
-            opponent,
-            verdict: from_word(verdict)?,
-            reason: from_word(reason)?,
-            played_at: played_at as u64,
-            rating: before
-                .zip(after)
-                .map(|(before, after)| RatingChange { before: before as i32, after: after as i32 }),
-        })
-    };
-    rows.into_iter().map(past).collect()
+    let mut history = Vec::new();
+    for row in &rows {
+        let mut past = past_match(row)?;
+        let is_own = reader.is_some_and(|reader| *reader == player.name || *reader == past.opponent);
+        if row.try_get::<i64, _>("private")? != 0 && !is_own {
+            past.id = MatchId::PRIVATE;
+        }
+        history.push(past);
+    }
+    Ok(history)
+}
+
+/// From a row of `results`, joined with its match.
+pub(super) fn past_match(row: &AnyRow) -> sqlx::Result<PastMatch> {
+    let before: Option<i64> = row.try_get("rating_before")?;
+    let after: Option<i64> = row.try_get("rating_after")?;
+    Ok(PastMatch {
+        id: from_word(row.try_get("id")?)?,
+        game: from_word(row.try_get("game")?)?,
+        mode: from_word(row.try_get("mode")?)?,
+        opponent: Name::fitting(&row.try_get::<String, _>("opponent_name")?),
+        verdict: from_word(row.try_get("verdict")?)?,
+        reason: from_word(row.try_get("reason")?)?,
+        played_at: row.try_get::<i64, _>("played_at")? as u64,
+        rating: before.zip(after).map(|(before, after)| RatingChange { before: before as i32, after: after as i32 }),
+    })
 }

@@ -154,6 +154,8 @@ pub enum ClientMessage {
     HideTournament,
     /// From version 2, for its entrants and its opener. Say something in the tournament that one is shown.
     TournamentChat { text: Text },
+    /// From version 2. Ask where others reach this server's web pages. Answered by `site`.
+    Site,
 }
 
 impl ClientMessage {
@@ -211,6 +213,7 @@ impl ClientMessage {
             Self::CancelTournament { .. } => "cancel_tournament",
             Self::HideTournament => "hide_tournament",
             Self::TournamentChat { .. } => "tournament_chat",
+            Self::Site => "site",
         }
     }
 }

@@ -144,6 +144,11 @@ pub enum ServerMessage {
         name: Name,
         podiums: Vec<Podium>,
     },
+    /// From version 2.
+    Site {
+        /// The root of the server's web pages, with its last slash. `null` if it knows none that is of use to the asker.
+        url: Option<Text>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

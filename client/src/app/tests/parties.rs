@@ -24,10 +24,7 @@ fn inviting_opens_a_hidden_party_or_on_an_old_server_an_invite() {
 fn hosting_opens_a_listed_party_and_shows_the_command_for_friends() {
     let hosted = Hosted { address: "127.0.0.1:9".parse().unwrap(), command: "tileduel play 192.0.2.7:9".into() };
     let mut rig = Rig::new(Launch::Home).event(Event::Hosted(Ok(hosted))).welcomed_in(2);
-    assert_eq!(
-        rig.sent().last(),
-        Some(&ClientMessage::OpenParty { game: Game::Classic, mode: Mode::Battle, public: true })
-    );
+    assert!(rig.sent().contains(&ClientMessage::OpenParty { game: Game::Classic, mode: Mode::Battle, public: true }));
     rig.receive(json!({"party": party(1, "ana")})).see(&format!("tileduel play 192.0.2.7:9 --join {CODE}"));
 }
 

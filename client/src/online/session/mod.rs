@@ -12,7 +12,7 @@ use tileduel_shared::protocol::{
     ClientMessage, Contacts, ErrorCode, Lobby, Party, ServerMessage, Tournament, Welcome, parse_command,
 };
 use tileduel_shared::replay::Replay;
-use tileduel_shared::{Game, MatchId, Mode, Move, Name, Secret, Sides, Text};
+use tileduel_shared::{Game, MatchId, Mode, Move, Name, Secret, Sides, Text, link};
 
 use super::chat::ChatLog;
 use super::connection::Connection;
@@ -34,6 +34,8 @@ pub struct Session {
     name: Option<Name>,
     /// The server said that it is restarting, and is not back yet.
     restarting: bool,
+    /// The root of its web site, if the server has said.
+    site: Option<Text>,
     tracker: ActivityTracker,
     lobby: LobbyCopy,
     social: Social,
@@ -50,6 +52,15 @@ impl Session {
 
     pub fn name(&self) -> Option<&Name> {
         self.name.as_ref()
+    }
+
+    /// The root of the server's web site as others reach it, which this machine's own address would not be.
+    pub fn site(&self) -> Option<String> {
+        match (&self.site, self.target()) {
+            (Some(told), _) => Some(told.to_string()),
+            (None, Target::Remote(address)) if self.has_version_2() => Some(link::site_of(&address.to_string(), None)),
+            (None, _) => None,
+        }
     }
 
     pub fn is_up(&self) -> bool {
@@ -245,6 +256,7 @@ impl Session {
             connection: Connection::new(target),
             name: None,
             restarting: false,
+            site: None,
             tracker: ActivityTracker::default(),
             lobby: LobbyCopy::new(),
             social: Social::default(),
@@ -402,6 +414,7 @@ impl Session {
             ServerMessage::Welcome(welcome) => self.on_welcome(welcome, now),
             ServerMessage::Error { code, message, about } => self.on_error(code, message, about.as_deref(), now),
             ServerMessage::Restarting => self.restarting = true,
+            ServerMessage::Site { url } => self.site = url,
             ServerMessage::Renamed { name } => {
                 self.name = Some(name);
                 // Those were a guest's. The name's own follow, if it has any.
@@ -545,6 +558,7 @@ impl Session {
                 self.events.push_back(SessionEvent::DailyRefused(message));
             }
             _ if about == Some("replay") && self.tracker.awaited_result().is_some() => self.finish_unseen(),
+            _ if about == Some("replay") => self.events.push_back(SessionEvent::ReplayRefused(message)),
             _ if self.tournament.asked.take_if(|asked| about == Some(asked.name())).is_some() => {
                 self.events.push_back(SessionEvent::Refused(cause));
             }

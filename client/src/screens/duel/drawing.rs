@@ -29,8 +29,10 @@ impl DuelView<'_> {
         surround::draw_clock(canvas, areas.header, view, time);
 
         let mut chat_from = areas.status.y;
-        if let Some((ending, end)) = screen.shown_result(context.now).zip(duel.end.as_ref()) {
-            result::draw(canvas, areas.body, self, end, ending);
+        let result = screen.shown_result(context.now).zip(duel.end.as_ref());
+        if let Some((ending, end)) = result {
+            let body = surround::draw_link_under(canvas, areas.body, context);
+            result::draw(canvas, body, self, end, ending);
         } else if screen.controls.hides_boards(context) {
             surround::draw_pause(canvas, areas.body, &screen.controls, context);
         } else {
@@ -42,6 +44,7 @@ impl DuelView<'_> {
             }
         }
         let status = most_pressing(&screen.controls, view, context).or_else(|| status::news(self));
+        let status = status.or_else(|| surround::link_as_status(context).filter(|_| result.is_none()));
         surround::draw_foot(canvas, areas, chat_from, status, context);
     }
 

@@ -1,6 +1,7 @@
 //! What stands around the boards of a live match, or over one: the clock, the chat, a pause, a lost life.
 
 use ratatui::layout::Rect;
+use tileduel_shared::link::Page;
 use tileduel_shared::versus::rules;
 use tileduel_shared::{Mode, Update};
 
@@ -10,7 +11,7 @@ use crate::calendar::clock;
 use crate::context::Context;
 use crate::input::Action;
 use crate::online::{Activity, Channel, MatchView, Timeline};
-use crate::screens::Areas;
+use crate::screens::{Areas, link_lead};
 use crate::story::SideStory;
 use crate::widgets::{self, Canvas, Goal, Overlay, draw_chat};
 use crate::words::{Person, idle_warning, why_jammed};
@@ -48,6 +49,24 @@ pub(in crate::screens) fn draw_clock(canvas: &mut Canvas, header: Rect, view: &M
 pub(in crate::screens) fn draw_pause(canvas: &mut Canvas, body: Rect, controls: &Controls, context: &Context) {
     let note = format!("{} plays on, after a countdown.", context.keymap.label(Action::Pause));
     widgets::draw_pause(canvas, body, if controls.question.is_some() { "" } else { &note });
+}
+
+/// Of the match in view, unless it is being played or is TV's own, which is not kept.
+pub(in crate::screens) fn link(context: &Context) -> Option<String> {
+    let view = context.view().filter(|view| !view.is_at_stake() && view.people().count() > 0)?;
+    context.link_to(Page::Match(view.id()))
+}
+
+/// Draws the match's link in the last row of a result's area, and gives the other rows.
+pub(in crate::screens) fn draw_link_under(canvas: &mut Canvas, body: Rect, context: &Context) -> Rect {
+    widgets::draw_link_under(canvas, body, &link_lead(context), link(context))
+}
+
+/// For a match that is over, where there is no row to spare.
+pub(in crate::screens) fn link_as_status(context: &Context) -> Option<Status> {
+    let is_over = context.view().is_some_and(MatchView::is_over);
+    let link = link(context).filter(|_| is_over && context.chat(false).next().is_none())?;
+    Some((link_lead(context) + &link, context.theme.dim))
 }
 
 /// The status line if there is one, and otherwise the chat, from the row `chat_from` down.

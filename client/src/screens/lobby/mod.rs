@@ -3,6 +3,7 @@
 mod entries;
 
 use ratatui::layout::Rect;
+use tileduel_shared::link;
 use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{InviteCode, Name};
 
@@ -49,10 +50,13 @@ impl Lobby {
         lobby
     }
 
-    /// Takes up an invite, by its code or by the whole command that holds it.
+    /// Takes up an invite, by its code, its link, or the whole command that holds either.
     pub(super) fn join(typed: &str, context: &mut Context) {
-        let code = InviteCode::from(typed.rsplit("--join").next().unwrap_or(typed).to_string());
-        context.request(Request::Join { code });
+        let code = || InviteCode::from(typed.rsplit("--join").next().unwrap_or(typed).to_string());
+        context.request(match typed.split_whitespace().find_map(link::split) {
+            Some((_, page)) => page.to_play().into(),
+            None => Request::Join { code: code() },
+        });
     }
 
     fn offers_bot(&self, context: &Context) -> bool {

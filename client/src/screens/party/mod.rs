@@ -6,18 +6,22 @@ mod table;
 
 use ratatui::layout::Rect;
 use tileduel_shared::Name;
+use tileduel_shared::link::Page;
 use tileduel_shared::protocol::{ClientMessage, Party, PartySettings};
 
 use super::lobby::friend_command;
 use super::{Areas, Hints, Next, Role, Screen, match_screen, people};
-use crate::context::{Command, Context};
+use crate::context::Context;
 use crate::input::Action;
 use crate::online::{MatchView, Royale, Session, SessionEvent};
-use crate::widgets::{Canvas, Item, LiveMenu, Outcome, below, centred, draw_chat};
+use crate::widgets::{Canvas, Item, LiveMenu, Outcome, Qr, below, centred, draw_chat, draw_link, draw_link_under};
 use settings::Setting;
 
 const MENU_WIDTH: u16 = 30;
 const LEAST_CHAT_ROWS: u16 = 7;
+const LEAST_TABLE_WIDTH: u16 = 50;
+/// The smallest window has this many above the link.
+const MOST_QR_ROWS: u16 = 20;
 /// How long a changed setting is shown on trust, so that the next change builds on it.
 const TRUSTED_MS: u64 = 2_000;
 
@@ -29,6 +33,7 @@ enum Entry {
     Setting(Setting),
     Part,
     Match,
+    QrCode,
     Player(Name),
 }
 
@@ -39,6 +44,8 @@ pub(crate) struct PartyScreen {
     /// What the host has just asked for, and until when.
     wanted: Option<(PartySettings, u64)>,
     is_alone: bool,
+    /// In place of the table and the chat, where it has no room beside them.
+    shows_qr_code: bool,
 }
 
 impl PartyScreen {
@@ -71,6 +78,12 @@ impl PartyScreen {
             "I will",
             if own.is_some_and(|own| own.watches) { "watch" } else { "play" },
         ));
+        if qr_code(party, context).is_some_and(|code| !has_room_beside(&code, context.width)) {
+            items.push(Item::new(
+                Entry::QrCode,
+                if self.shows_qr_code { "Hide the QR code" } else { "QR code for phones" },
+            ));
+        }
         let own_items = items.len();
         let blocked = context.social().map_or(&[][..], |social| &social.contacts.blocked);
         items.extend(table::items(party, blocked).into_iter().map(|item| item.map(Entry::Player)));
@@ -84,6 +97,10 @@ impl PartyScreen {
             Outcome::Chosen(Entry::Ready) => ClientMessage::Ready,
             Outcome::Chosen(Entry::Start | Entry::End) => ClientMessage::StartParty,
             Outcome::Chosen(Entry::Match) => return match_screen(context).map_or(Next::Stay, Next::Push),
+            Outcome::Chosen(Entry::QrCode) => {
+                self.shows_qr_code = !self.shows_qr_code;
+                return Next::Stay;
+            }
             Outcome::Chosen(Entry::Player(name)) => return people::open_player(name, context),
             Outcome::Adjusted(Entry::Setting(setting), forward) => {
                 let settings = setting.step(self.settings(party, context.now), forward);
@@ -105,11 +122,21 @@ impl PartyScreen {
             canvas.text(line, "The server is restarting. The party is saved; reconnecting…", theme.warning);
         } else {
             let (lead, invitation) = invitation(party, context);
-            let rest = canvas.text(line, lead, theme.dim);
-            canvas.text(rest, &invitation, theme.good);
-            canvas.hotspot(line, Action::Copy);
+            draw_link(canvas, line, lead, &invitation);
         }
     }
+}
+
+fn link(party: &Party, context: &Context) -> Option<String> {
+    context.link_to(Page::Party(party.code.clone()))
+}
+
+fn qr_code(party: &Party, context: &Context) -> Option<Qr> {
+    Qr::of(&link(party, context).filter(|_| !context.ascii)?).filter(|code| code.size().height <= MOST_QR_ROWS)
+}
+
+fn has_room_beside(code: &Qr, width: u16) -> bool {
+    width >= MENU_WIDTH + LEAST_TABLE_WIDTH + code.size().width + 2
 }
 
 /// What to give a friend, with the words that lead up to it.
@@ -131,7 +158,15 @@ impl Screen for PartyScreen {
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         let Some(party) = context.party() else { return };
-        let area = centred(areas.body, 110, 34);
+        let body = draw_link_under(canvas, areas.body, "Friends open: ", link(party, context));
+        let code = qr_code(party, context);
+        let code_width = code.as_ref().map_or(0, |code| code.size().width + 2);
+        let has_room = code.as_ref().is_some_and(|code| has_room_beside(code, body.width));
+        let mut area = centred(body, 110 + code_width, 34);
+        if let Some(code) = code.as_ref().filter(|_| has_room) {
+            area.width -= code_width;
+            code.draw(canvas, Rect { x: area.right(), width: code_width, ..area });
+        }
         let (items, own_items) = self.items(party, context);
         let left = Rect { width: MENU_WIDTH, ..area };
         let right = Rect { x: left.right(), width: area.width - MENU_WIDTH, ..area };
@@ -141,6 +176,11 @@ impl Screen for PartyScreen {
         let inside = canvas.panel(below(left, own_items as u16 + 2), if party.live.is_some() { "Now" } else { "Next" });
         outlook::draw(canvas, inside, party, context.own_name());
 
+        self.draw_status(party, context, canvas, areas.status);
+        if let Some(code) = code.filter(|_| self.shows_qr_code && !has_room) {
+            return code.draw(canvas, right);
+        }
+
         let table_rows = ((items.len() - own_items) as u16 + 3).clamp(7, area.height - LEAST_CHAT_ROWS);
         let inside =
             canvas.panel(Rect { height: table_rows, ..right }, &format!("Tonight ({} here)", party.members.len()));
@@ -148,7 +188,11 @@ impl Screen for PartyScreen {
         self.menu.menu.draw_part(canvas, below(inside, 1), &items, own_items..items.len());
         let inside = canvas.panel(below(right, table_rows), if context.muted { "Chat (muted)" } else { "Chat" });
         draw_chat(canvas, inside, context.chat(false));
-        self.draw_status(party, context, canvas, areas.status);
+    }
+
+    fn to_share(&self, context: &Context) -> Option<String> {
+        let party = context.party()?;
+        link(party, context).or_else(|| Some(invitation(party, context).1))
     }
 
     fn hints(&self, _: &Context) -> Hints {
@@ -178,10 +222,7 @@ impl Screen for PartyScreen {
         match action {
             Action::Back => self.asks_to_leave = true,
             Action::Rematch => context.tell(ClientMessage::Ready),
-            Action::Copy => {
-                context.commands.push(Command::Copy(invitation(&party, context).1));
-                context.toast("Copied, if your terminal allows that.");
-            }
+
             Action::Next | Action::Previous => {
                 self.menu.select(if self.menu.menu.selected < own_items { own_items } else { 0 }, &items);
             }

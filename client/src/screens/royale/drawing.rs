@@ -31,7 +31,11 @@ impl RoyaleView<'_> {
         surround::draw_clock(canvas, areas.header, view, time);
 
         let mut chat_from = areas.status.y;
-        if screen.shows_result(context.now) {
+        let has_row_for_link = screen.shows_result(context.now) && result::least_rows(royale) < areas.body.height;
+        if has_row_for_link {
+            let body = surround::draw_link_under(canvas, areas.body, context);
+            result::draw(canvas, body, self);
+        } else if screen.shows_result(context.now) {
             result::draw(canvas, areas.body, self);
         } else if screen.controls.hides_boards(context) {
             surround::draw_pause(canvas, areas.body, &screen.controls, context);
@@ -47,6 +51,7 @@ impl RoyaleView<'_> {
             }
         }
         let status = most_pressing(&screen.controls, view, context).or_else(|| self.news(time));
+        let status = status.or_else(|| surround::link_as_status(context).filter(|_| !has_row_for_link));
         surround::draw_foot(canvas, areas, chat_from, status, context);
     }
 

@@ -100,6 +100,10 @@ impl Screen for RoyaleScreen {
         self.crowd.players.iter().map(|player| player.name.clone()).collect()
     }
 
+    fn to_share(&self, context: &Context) -> Option<String> {
+        surround::link(context)
+    }
+
     fn wants_pause(&self) -> bool {
         self.controls.wants_pause()
     }

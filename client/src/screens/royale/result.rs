@@ -56,6 +56,11 @@ pub(super) fn act(menu: &mut Menu, action: Action, context: &mut Context) -> Nex
     }
 }
 
+/// The smallest banner, one line of words, and the table with its heading.
+pub(super) fn least_rows(royale: &Royale) -> u16 {
+    royale.start.sides.len() as u16 + 5
+}
+
 pub(super) fn draw(canvas: &mut Canvas, body: Rect, view: &RoyaleView) {
     let theme = canvas.theme;
     let RoyaleView { screen, context, view, royale } = *view;

@@ -17,10 +17,10 @@ pub(crate) use projector::Projector;
 pub(super) use setup::TournamentSetup;
 
 use super::{Areas, Hints, Next, Role, Screen, people};
-use crate::context::{Command, Context};
+use crate::context::Context;
 use crate::input::Action;
 use crate::online::{Request, SessionEvent};
-use crate::widgets::{Canvas, LiveMenu, Outcome, below, centred, draw_chat, row};
+use crate::widgets::{Canvas, LiveMenu, Outcome, below, centred, draw_chat, draw_link_under, row};
 use crate::words::own_standing;
 use entries::{Entries, Entry};
 use top_match::TopMatch;
@@ -108,7 +108,8 @@ impl Screen for TournamentScreen {
 
     fn draw(&self, context: &Context, canvas: &mut Canvas, areas: Areas) {
         let Some(tournament) = context.tournament() else { return };
-        let area = centred(areas.body, 160, 45);
+        let body = draw_link_under(canvas, areas.body, "Its page: ", words::link(tournament, context));
+        let area = centred(body, 160, 45);
         let left = Rect { width: 44 + (area.width - 80) / 4, ..area };
         let right = Rect { x: left.right(), width: area.width - left.width, ..area };
         let entries = Entries::of(tournament, usize::from(left.width - 34), context);
@@ -148,18 +149,24 @@ impl Screen for TournamentScreen {
         }
     }
 
+    fn to_share(&self, context: &Context) -> Option<String> {
+        let tournament = context.tournament()?;
+        let command = || (!tournament.phase.is_over()).then(|| words::how_to_enter(tournament, context));
+        words::link(tournament, context).or_else(command)
+    }
+
     fn hints(&self, context: &Context) -> Hints {
         if self.asks_to_call_off {
             return vec![(Action::Yes, "yes"), (Action::New, "no, go on")];
         }
         let has_pages = context.tournament().is_some_and(|tournament| pages(tournament) > 1);
-        let is_over = context.tournament().is_none_or(|tournament| tournament.phase.is_over());
+
         let all = [
             (true, Action::Select, "select"),
             (true, Action::Next, "lists"),
             (has_pages, Action::Go(Direction::Left), "page"),
             (true, Action::Chat, "chat"),
-            (!is_over, Action::Copy, "copy invite"),
+            (self.to_share(context).is_some(), Action::Copy, "copy link"),
             (true, Action::Back, "back"),
             (true, Action::Help, "help"),
             (true, Action::Quit, "quit"),
@@ -181,10 +188,7 @@ impl Screen for TournamentScreen {
             Action::Pause if tournament.you.is_some() && entries.items[0].id != Entry::Back => {
                 return self.choose(entries.items[0].id.clone(), &tournament, context);
             }
-            Action::Copy if !tournament.phase.is_over() => {
-                context.commands.push(Command::Copy(words::how_to_enter(&tournament, context)));
-                context.toast("Copied, if your terminal allows that.");
-            }
+
             Action::Next | Action::Previous => {
                 self.menu.select(entries.next_part(self.menu.menu.selected, action == Action::Next), &entries.items);
             }

@@ -6,8 +6,8 @@ use tileduel_shared::protocol::{Entrant, EntrantState, Phase, Tournament};
 use super::podium;
 use super::words::{how_to_enter, server, sheet, terms};
 use crate::context::Context;
-use crate::input::Action;
-use crate::widgets::{Canvas, below};
+
+use crate::widgets::{Canvas, below, draw_link};
 
 /// Before its start, or after its end.
 pub(super) fn draw_panel(tournament: &Tournament, context: &Context, canvas: &mut Canvas, area: Rect) {
@@ -47,9 +47,7 @@ pub(super) fn draw_status(tournament: &Tournament, context: &Context, canvas: &m
         }
         (_, Some(EntrantState::Paused)) => ("You are paused, and are not paired until you play on.", theme.warning),
         _ => {
-            let rest = canvas.text(line, "Friends enter by: ", theme.dim);
-            canvas.text(rest, &how_to_enter(tournament, context), theme.good);
-            return canvas.hotspot(line, Action::Copy);
+            return draw_link(canvas, line, "Friends enter by: ", &how_to_enter(tournament, context));
         }
     };
     canvas.text(line, words, style);

@@ -154,6 +154,9 @@ impl Screen for Projector {
             Phase::Closing => {
                 canvas.centre(areas.status, "Pairing has closed. The matches that are on still count.", theme.accent)
             }
+            _ if let Some(link) = words::link(tournament, context) => {
+                canvas.spans(areas.status, &[("In a browser: ", theme.dim), (&link, theme.good)]);
+            }
             _ => {}
         }
     }

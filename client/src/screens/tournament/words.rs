@@ -1,5 +1,6 @@
 //! What both of a tournament's screens say of it.
 
+use tileduel_shared::link::Page;
 use tileduel_shared::protocol::{Entrant, EntrantState, Phase, Tournament};
 
 use crate::Address;
@@ -41,6 +42,10 @@ pub(super) fn server(tournament: &Tournament, context: &Context) -> Option<Strin
     };
     let told = tournament.address.as_ref().filter(|_| own.is_none_or(|own| own.is_this_machine()));
     told.map(|told| told.to_string()).or(own.map(|own| own.to_string()))
+}
+
+pub(super) fn link(tournament: &Tournament, context: &Context) -> Option<String> {
+    context.link_to(Page::Tournament(tournament.id))
 }
 
 /// The command that enters it, or the way through the lobby.

@@ -11,16 +11,17 @@ mod timeline;
 mod turning_points;
 
 use ratatui::layout::{Margin, Rect, Size};
+use tileduel_shared::link::Page;
 use tileduel_shared::protocol::Player;
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::{Input, Match, Setup};
 use tileduel_shared::{Direction, Game, Mode, Move, Side, Sides, Update};
 
-use super::{Areas, Hints, Next, Screen, move_hints};
+use super::{Areas, Hints, Next, Screen, link_lead, move_hints};
 use crate::calendar::clock;
 use crate::context::Context;
 use crate::input::Action;
-use crate::widgets::{Canvas, Cursor, Marks, SideInfo, centred, row};
+use crate::widgets::{Canvas, Cursor, Marks, SideInfo, centred, draw_link, row};
 use crate::words::{Person, short_name};
 use advice::Advice;
 use chart::Chart;
@@ -52,22 +53,30 @@ struct Viewer {
     trial: Option<Trial>,
     /// It goes to the first turning point as soon as they are found.
     awaits_points: bool,
+    link: Option<String>,
 }
 
 /// Opens a replay, or says why it does not play through.
 pub(crate) fn viewer(replay: Replay, context: &mut Context) -> Next {
-    if let Replay::Royale(royale) = replay {
-        return royale::open(royale, context);
-    }
-    Viewer::open(replay, context).map_or(Next::Stay, Next::push)
+    open(replay, None, false, context)
 }
 
 /// The same, at its first turning point. A Royale has none.
 pub(crate) fn review(replay: Replay, context: &mut Context) -> Next {
-    if matches!(replay, Replay::Royale(_)) {
-        return viewer(replay, context);
+    open(replay, None, true, context)
+}
+
+/// Either of those, for a match that the session's server has, and so has a link to.
+pub(crate) fn server_viewer(replay: Replay, is_review: bool, context: &mut Context) -> Next {
+    let link = replay.match_id().and_then(|id| context.link_to(Page::Match(id)));
+    open(replay, link, is_review, context)
+}
+
+fn open(replay: Replay, link: Option<String>, awaits_points: bool, context: &mut Context) -> Next {
+    if let Replay::Royale(royale) = replay {
+        return royale::open(royale, link, context);
     }
-    Viewer::open(replay, context).map_or(Next::Stay, |viewer| Next::push(Viewer { awaits_points: true, ..viewer }))
+    Viewer::open(replay, context).map_or(Next::Stay, |viewer| Next::push(Viewer { link, awaits_points, ..viewer }))
 }
 
 /// The same as [`viewer`], for a solo game that may be someone else's.
@@ -91,7 +100,7 @@ impl Viewer {
         };
         let points = TurningPoints::new(&timeline, you.or(loser).unwrap_or(Side::First));
         let playback = Playback::new(timeline, context.now);
-        Some(Viewer { replay, playback, points, you, solo_name: None, trial: None, awaits_points: false })
+        Some(Viewer { replay, playback, points, you, solo_name: None, trial: None, awaits_points: false, link: None })
     }
 
     fn name(&self, side: Side) -> &str {
@@ -285,8 +294,16 @@ impl Screen for Viewer {
         }
         let Playback { timeline, shown, time, .. } = &self.playback;
         let names = Sides::from_fn(|side| short_name(self.name(side)));
-        let area = Rect { y: whole.bottom() - chart_rows, height: chart_rows, ..whole }.inner(Margin::new(1, 0));
+        let mut area = Rect { y: whole.bottom() - chart_rows, height: chart_rows, ..whole }.inner(Margin::new(1, 0));
+        if let Some(link) = &self.link {
+            area.height -= 1;
+            draw_link(canvas, areas.status, &link_lead(context), link);
+        }
         Chart { timeline, points: &self.points, names, shown: *shown, time: *time }.draw(canvas, area);
+    }
+
+    fn to_share(&self, _: &Context) -> Option<String> {
+        self.link.clone()
     }
 
     fn hints(&self, _: &Context) -> Hints {

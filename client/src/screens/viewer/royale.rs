@@ -10,8 +10,8 @@ use super::pace::Pace;
 use crate::calendar::clock;
 use crate::context::Context;
 use crate::input::Action;
-use crate::screens::{Areas, Hints, Next, Screen};
-use crate::widgets::{Canvas, Crowd, Featured, SideInfo};
+use crate::screens::{Areas, Hints, Next, Screen, link_lead};
+use crate::widgets::{Canvas, Crowd, Featured, SideInfo, draw_link};
 use crate::words::royale_outcome;
 
 struct RoyaleViewer {
@@ -25,9 +25,10 @@ struct RoyaleViewer {
     /// The side that whoever is watching played, if any.
     you: Option<usize>,
     enlarged: Option<usize>,
+    link: Option<String>,
 }
 
-pub(super) fn open(replay: RoyaleReplay, context: &mut Context) -> Next {
+pub(super) fn open(replay: RoyaleReplay, link: Option<String>, context: &mut Context) -> Next {
     let reports = match replay.play() {
         Ok((_, reports)) => reports,
         Err(cause) => {
@@ -37,7 +38,7 @@ pub(super) fn open(replay: RoyaleReplay, context: &mut Context) -> Next {
     };
     let you = replay.names.iter().position(|name| name == context.own_name());
     let (crowd, pace) = (opening(&replay), Pace::playing(context.now));
-    Next::push(RoyaleViewer { replay, reports, crowd, shown: 0, time: 0, pace, you, enlarged: you })
+    Next::push(RoyaleViewer { replay, reports, crowd, shown: 0, time: 0, pace, you, enlarged: you, link })
 }
 
 fn opening(replay: &RoyaleReplay) -> Crowd {
@@ -98,6 +99,13 @@ impl Screen for RoyaleViewer {
             info: SideInfo::new(self.crowd.players[side].clone(), self.you == Some(side)),
         };
         self.crowd.draw(canvas, areas.body, self.enlarged.map(feature).as_ref(), self.time, context.now);
+        if let Some(link) = &self.link {
+            draw_link(canvas, areas.status, &link_lead(context), link);
+        }
+    }
+
+    fn to_share(&self, _: &Context) -> Option<String> {
+        self.link.clone()
     }
 
     fn hints(&self, _: &Context) -> Hints {

@@ -141,7 +141,10 @@ impl Audience {
             let Some(link) = &person.link else { continue };
             let own_address = self.own_address.as_ref().filter(|_| link.network.is_loopback());
             let address = self.public_url.as_ref().or(own_address).cloned();
-            out.lobby_to_peer(link.peer, ServerMessage::Tournament(view.message(person, page, address, self.ssh_port)));
+            out.lobby_to_peer(
+                link.peer,
+                ServerMessage::Tournament(view.message(Some(person), page, address, self.ssh_port)),
+            );
         }
     }
 }

@@ -13,7 +13,7 @@ mod timetable;
 pub(crate) mod trial;
 mod view;
 
-use tileduel_shared::protocol::{ListedTournament, Phase, ServerMessage, Verdict};
+use tileduel_shared::protocol::{ListedTournament, Phase, ServerMessage, Tournament, Verdict};
 use tileduel_shared::versus::{Outcome, Reason};
 use tileduel_shared::{Game, InviteCode, Mode, Side, Sides, TournamentId};
 
@@ -32,6 +32,7 @@ use audience::Audience;
 use register::Register;
 use table::Index;
 use timetable::Timetable;
+use view::View;
 
 /// For each address. Loopback is exempt.
 const NEW_TOURNAMENTS: Rate = Rate { burst: 20, per: 20, period_ms: 3_600_000 };
@@ -79,6 +80,11 @@ impl Tournaments {
 
     pub fn listed(&self, unix_time: u64) -> Vec<ListedTournament> {
         self.register.listed(unix_time)
+    }
+
+    /// As anyone may see it, with the places of the last half second.
+    pub fn snapshot(&self, id: TournamentId, page: u32, people: &Presence, now: u64) -> Option<Box<Tournament>> {
+        Some(View::as_ranked(self.register.arenas.get(&id)?, Some(people), now).message(None, page, None, None))
     }
 
     /// Whether what someone typed as a code is a tournament's code, or the id of one that is here.
@@ -243,6 +249,7 @@ impl Tournaments {
                 self.audience.note_change(arena.record.id);
             }
             pair_and_warn(arena, &mut self.audience, &placement.seating, out);
+            arena.table.rank();
             self.audience.update(arena, &placement.seating.people, out);
         }
         for (tournament, phase) in changed {
@@ -290,6 +297,11 @@ impl Tournaments {
     pub fn save(&mut self, out: &mut Outbox) {
         self.register.save(out);
     }
+}
+
+/// One that is over, as anyone may see it. It needs no lobby, so its table can be built on any thread.
+pub(crate) fn past_tournament(stored: StoredTournament, page: u32) -> Box<Tournament> {
+    View::as_ranked(&Arena::new(stored, 0, 0), None, 0).message(None, page, None, None)
 }
 
 /// The entrant, if they are connected with a client that can play this game, and have no seat in a live match.

@@ -16,7 +16,8 @@ const LIVE_MATCHES: usize = 10;
 /// What is the same for every reader, worked out once.
 pub(super) struct View<'a> {
     arena: &'a Arena,
-    people: &'a Presence,
+    /// `None` where nobody is online.
+    people: Option<&'a Presence>,
     live: Vec<TournamentMatch>,
     live_count: u32,
     now: u64,
@@ -25,6 +26,11 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     pub fn of(arena: &'a mut Arena, people: &'a Presence, now: u64) -> View<'a> {
         arena.table.rank();
+        View::as_ranked(arena, Some(people), now)
+    }
+
+    /// With the places of the last ranking.
+    pub fn as_ranked(arena: &'a Arena, people: Option<&'a Presence>, now: u64) -> View<'a> {
         let rows = arena.table.rows();
         // Someone may have been removed for their name, so their last match is shown no more.
         let is_shown = |players: &[Index; 2]| {
@@ -45,13 +51,19 @@ impl<'a> View<'a> {
     }
 
     /// A page past the last is the last.
-    pub fn message(&self, reader: &Person, page: u32, address: Option<Text>, ssh_port: Option<u16>) -> Box<Tournament> {
+    pub fn message(
+        &self,
+        reader: Option<&Person>,
+        page: u32,
+        address: Option<Text>,
+        ssh_port: Option<u16>,
+    ) -> Box<Tournament> {
         let Arena { record, table, .. } = self.arena;
         let TournamentPlan { game, mode, minutes, private, rated, guests, bots, .. } = record.plan;
         let standings = table.standings();
         let page = (page as usize).min(standings.len().saturating_sub(1) / STANDINGS_A_PAGE);
         let shown = standings.iter().skip(page * STANDINGS_A_PAGE).take(STANDINGS_A_PAGE);
-        let own = table.find_in_standings(reader.token);
+        let own = reader.and_then(|reader| table.find_in_standings(reader.token));
         let podium = table.podium().filter(|_| record.phase == Phase::Finished);
         Box::new(Tournament {
             id: record.id,
@@ -83,8 +95,9 @@ impl<'a> View<'a> {
 
     fn entrant(&self, index: Index) -> Entrant {
         let row = &self.arena.table.rows()[index];
+        let is_online = self.people.is_some_and(|people| people.online_by_token(row.record.token).is_some());
         let state = match row.record.participation {
-            Participation::Active if self.people.online_by_token(row.record.token).is_some() => EntrantState::Active,
+            Participation::Active if is_online => EntrantState::Active,
             Participation::Active => EntrantState::Away,
             Participation::Paused => EntrantState::Paused,
             Participation::Left | Participation::Removed => EntrantState::Left,

@@ -1,19 +1,32 @@
 //! How the game's port treats a request: whom it is from, and whether its origin may connect.
 
+mod forwarded;
+mod tls;
+
 use std::net::IpAddr;
 
 use axum::http::HeaderMap;
 use ipnet::IpNet;
 use tokio_rustls::TlsAcceptor;
 
-use super::{forwarded, tls};
+pub(crate) use forwarded::is_forwarded;
+
 use crate::Error;
 use crate::settings::Settings;
 
+/// Whom a request is from.
+#[derive(Clone, Copy)]
+pub(crate) struct Caller {
+    /// The other end of the connection.
+    pub from: IpAddr,
+    /// The same or, behind a trusted proxy, whom that speaks for.
+    pub address: IpAddr,
+}
+
 pub(crate) struct Site {
-    pub(super) tls: Option<TlsAcceptor>,
+    pub tls: Option<TlsAcceptor>,
     proxies: Vec<IpNet>,
-    pub(super) settings: Settings,
+    pub settings: Settings,
 }
 
 impl Site {
@@ -25,15 +38,15 @@ impl Site {
         })
     }
 
-    pub(super) fn is_proxy(&self, address: IpAddr) -> bool {
+    pub fn is_proxy(&self, address: IpAddr) -> bool {
         self.proxies.iter().any(|network| network.contains(&address))
     }
 
-    pub(super) fn client_address(&self, from: IpAddr, headers: &HeaderMap) -> IpAddr {
+    pub fn client_address(&self, from: IpAddr, headers: &HeaderMap) -> IpAddr {
         forwarded::client_address(from, headers, |address| self.is_proxy(address))
     }
 
-    pub(super) fn allows_origin(&self, headers: &HeaderMap) -> bool {
+    pub fn allows_origin(&self, headers: &HeaderMap) -> bool {
         let Some(origin) = first_value(headers, "origin") else { return true };
         let is_own = match (origin.split_once("://"), first_value(headers, "host")) {
             (Some((_, authority)), Some(host)) => authority.eq_ignore_ascii_case(host),
@@ -64,12 +77,12 @@ fn parse_proxy(typed: &str) -> Result<IpNet, Error> {
 /// Every value of a header, in order, with comma-separated lists taken apart. One that is not text is empty.
 ///
 /// The bytes are split first, so that nothing a client writes can spoil what a proxy appends to it.
-pub(super) fn values<'a>(headers: &'a HeaderMap, name: &str) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
+pub(crate) fn values<'a>(headers: &'a HeaderMap, name: &str) -> impl DoubleEndedIterator<Item = &'a str> + use<'a> {
     let items = headers.get_all(name).into_iter().flat_map(|value| value.as_bytes().split(|&byte| byte == b','));
     items.map(|item| str::from_utf8(item).unwrap_or_default().trim())
 }
 
-pub(super) fn first_value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+pub(crate) fn first_value<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     values(headers, name).next()
 }
 

@@ -1,0 +1,154 @@
+//! The web site and its API. They run on a thread of their own, and ask the event loop only for snapshots.
+//!
+//! The scripts and styles that browsers get are in `server/web/`.
+
+mod api;
+mod assets;
+mod caching;
+mod failure;
+mod gate;
+mod pages;
+mod password;
+mod source;
+mod visit;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::body::{Body, Bytes};
+use axum::extract::Request;
+use axum::response::{IntoResponse, Response};
+use axum::{Router, middleware};
+use hyper::service::Service;
+use hyper_util::service::TowerToHyperService;
+use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tower_http::compression::CompressionLayer;
+
+pub(crate) use assets::is_asset;
+
+use crate::Error;
+use crate::bot_thread::lower_priority;
+use crate::limits::Limit;
+use crate::mail::Mail;
+use crate::metrics::Metrics;
+use crate::site::Site;
+use crate::storage::Archive;
+use failure::Failure;
+use gate::Gate;
+use source::Source;
+
+const REQUESTS_AT_ONCE: usize = 1_024;
+/// The answers that are larger than this share the bytes below, until they have been sent.
+const SMALL_ANSWER_BYTES: usize = 64 * 1024;
+const LARGE_ANSWERS_BYTES: usize = 128 << 20;
+const CLOSE_WITHIN: Duration = Duration::from_millis(600);
+
+pub(crate) struct Web {
+    /// `None` once it has been shut down.
+    runtime: Option<Runtime>,
+    handle: WebHandle,
+    source: Arc<Source>,
+}
+
+/// Takes requests from any thread.
+#[derive(Clone)]
+pub(crate) struct WebHandle {
+    runtime: Handle,
+    routes: TowerToHyperService<Router>,
+    requests: Arc<Semaphore>,
+    large_bytes: Arc<Semaphore>,
+    metrics: Arc<Metrics>,
+}
+
+impl Web {
+    pub fn start(
+        site: Arc<Site>,
+        mail: mpsc::Sender<Mail>,
+        archive: Option<Archive>,
+        metrics: Arc<Metrics>,
+    ) -> Result<Web, Error> {
+        let mut builder = Builder::new_multi_thread();
+        let runtime = builder.worker_threads(1).thread_name("web").on_thread_start(lower_priority).enable_all().build();
+        let runtime = runtime.map_err(|cause| Error(format!("cannot start the web site's thread: {cause}")))?;
+        let source = Arc::new(Source::new(mail, archive));
+        let gate = Arc::new(Gate::new(site, metrics.clone()));
+        let routes = pages::routes()
+            .merge(api::routes())
+            .layer(middleware::from_fn_with_state(gate, gate::guard))
+            .merge(assets::routes())
+            .layer(middleware::from_fn(caching::tag))
+            .layer(CompressionLayer::new())
+            .with_state(source.clone());
+        let handle = WebHandle {
+            runtime: runtime.handle().clone(),
+            routes: TowerToHyperService::new(routes),
+            requests: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)),
+            large_bytes: Arc::new(Semaphore::new(LARGE_ANSWERS_BYTES)),
+            metrics,
+        };
+        Ok(Web { runtime: Some(runtime), handle, source })
+    }
+
+    pub fn handle(&self) -> WebHandle {
+        self.handle.clone()
+    }
+
+    pub async fn stop(self) {
+        let source = self.source.clone();
+        let closing = self.handle.runtime.spawn(async move { source.close().await });
+        let _ = tokio::time::timeout(CLOSE_WITHIN, closing).await;
+    }
+}
+
+/// A runtime that is simply dropped waits for its threads, which a task may not do.
+impl Drop for Web {
+    fn drop(&mut self) {
+        if let Some(runtime) = self.runtime.take() {
+            runtime.shutdown_background();
+        }
+    }
+}
+
+impl WebHandle {
+    /// Gives an answer that is whole and compressed already, so that the caller has only to write it.
+    pub async fn answer(&self, request: Request) -> Response {
+        let Ok(place) = self.requests.clone().try_acquire_owned() else { return self.busy() };
+        let web = self.clone();
+        let answering = self.runtime.spawn(async move {
+            let _place = place;
+            let Ok(response) = web.routes.call(request).await;
+            let (head, body) = response.into_parts();
+            match axum::body::to_bytes(body, LARGE_ANSWERS_BYTES).await.ok().and_then(|bytes| web.count(bytes)) {
+                Some(bytes) => Response::from_parts(head, Body::from(bytes)),
+                None => web.busy(),
+            }
+        });
+        answering.await.unwrap_or_else(|_| Failure::unavailable("the server failed at that request").into_response())
+    }
+
+    /// `None` if too many large answers wait to be read.
+    fn count(&self, bytes: Bytes) -> Option<Bytes> {
+        if bytes.len() <= SMALL_ANSWER_BYTES {
+            return Some(bytes);
+        }
+        let _share = self.large_bytes.clone().try_acquire_many_owned(bytes.len() as u32).ok()?;
+        Some(Bytes::from_owner(LargeAnswer { bytes, _share }))
+    }
+
+    fn busy(&self) -> Response {
+        self.metrics.refuse(Limit::WebBusy);
+        Failure::unavailable("the server has too many requests to answer; try again in a moment").into_response()
+    }
+}
+
+struct LargeAnswer {
+    bytes: Bytes,
+    _share: OwnedSemaphorePermit,
+}
+
+impl AsRef<[u8]> for LargeAnswer {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}

@@ -1,0 +1,230 @@
+// The play page: where the player is, and which view that calls for.
+
+/** @import { Game, Mode, Party } from "./types.js" */
+/** @import { Step } from "./seat.js" */
+
+import { startChat } from "./chat.js";
+import { byId, field, make, notify, showLink, urlOf, write } from "./dom.js";
+import { Naming } from "./naming.js";
+import { showParty } from "./party.js";
+import { Seat } from "./seat.js";
+import { Standings, isOver } from "./standings.js";
+import { clock, controls, count, isolated, ordinal, rules, title } from "./words.js";
+
+/** @typedef {{game: Game, mode: Mode}} Setup */
+/** @typedef {"name" | "menu" | "waiting" | "party" | "tournament" | "match"} View */
+
+/** @type {View[]} */
+const VIEWS = ["name", "menu", "waiting", "party", "tournament", "match"];
+
+const naming = new Naming(draw);
+const { link } = naming;
+const seat = new Seat(link, draw);
+const standings = new Standings(link);
+const { match } = seat;
+
+/** What the page's link asks for, until the server has answered it. @type {object | null} */
+let wish = JSON.parse(byId("play").dataset.wish ?? "null");
+/** @type {Party | null} */
+let party = null;
+/** @type {(Setup & {since: number}) | null} */
+let seek = null;
+/** Why the server has closed the link for good. */
+let dismissal = "";
+let showsMatch = false;
+/** When the next match of the tournament begins, by `performance.now`. */
+let pairedFor = 0;
+/** @type {View | null} */
+let shown = null;
+
+/** @returns {Setup} */
+function chosen() {
+  return { game: /** @type {Game} */ (field("game").value), mode: /** @type {Mode} */ (field("mode").value) };
+}
+
+/** @returns {View} */
+function currentView() {
+  if (naming.isAsking) return "name";
+  if (dismissal || !naming.name) return "waiting";
+  if (showsMatch) return "match";
+  if (seek || wish) return "waiting";
+  if (party) return "party";
+  return standings.tournament ? "tournament" : "menu";
+}
+
+function draw() {
+  const view = currentView();
+  for (const other of VIEWS) byId(`${other}-view`).hidden = other !== view;
+  byId("chat").hidden = !naming.name || view === "menu" || dismissal !== "";
+  if (view === "waiting") drawWaiting();
+  if (view === "match") seat.showSteps(nextSteps());
+  if (view === "tournament") drawTournament();
+  byId("party-match").hidden = !match.start;
+  write(byId("party-match"), match.outcome ? "The last match" : "Watch the match");
+  write(byId("game-about"), rules(chosen()).join(" "));
+
+  const setup = { match: match.start, party: party?.settings, tournament: standings.tournament, waiting: seek }[String(view)];
+  byId("rules").hidden = !setup;
+  if (setup) byId("rules-text").replaceChildren(...[...rules(setup), controls(setup.game)].map((line) => make("p", "", line)));
+  if (view !== shown) enter(view);
+}
+
+/** @param {View} view */
+function enter(view) {
+  shown = view;
+  scrollTo(0, 0);
+  byId("rules").toggleAttribute("open", view !== "match");
+  const firsts = { name: "name", menu: "seek", waiting: "waiting-title", party: "party-title", tournament: "tournament-title" };
+  if (view !== "match") byId(firsts[view]).focus({ preventScroll: true });
+}
+
+function drawWaiting() {
+  const waited = seek && `${title(seek)} · ${clock(performance.now() - seek.since)}`;
+  write(byId("waiting-title"), dismissal ? "You are not connected" : seek ? "Looking for an opponent" : "Connecting…");
+  write(byId("waiting-detail"), dismissal || (waited ?? ""));
+  write(byId("waiting-action"), dismissal ? "Play here again" : "Play a bot instead");
+  byId("waiting-action").hidden = !dismissal && !seek;
+  byId("waiting-cancel").hidden = !seek || dismissal !== "";
+}
+
+function drawTournament() {
+  const { tournament } = standings;
+  if (!tournament) return;
+  const { id, you, phase } = tournament;
+  const isIn = you?.state === "active" && !isOver(tournament);
+  const startsIn = Math.ceil((pairedFor - performance.now()) / 1000);
+  const waits = phase === "upcoming" ? "Keep this page open." : "Your next match comes by itself.";
+  const next = startsIn > 0 ? `Your match begins in ${startsIn} s.` : isIn ? waits : isOver(tournament) ? "" : "You are paused.";
+  const standing = you && `You are ${ordinal(you.place)} of ${tournament.entrants}, with ${count(you.points, "point")}.`;
+  write(byId("tournament-title"), tournament.name);
+  write(byId("own-standing"), you ? `${phase === "upcoming" ? "You have entered." : standing} ${next}` : "You have not entered.");
+  showLink(byId("tournament-link"), `t/${id}`);
+  byId("tournament-pause").hidden = isOver(tournament);
+  byId("tournament-pause").classList.toggle("primary", !isIn);
+  write(byId("tournament-pause"), isIn ? "Pause" : you ? "Play on" : "Enter");
+  byId("tournament-pause").onclick = () => link.send(isIn ? { pause_tournament: { id } } : { enter_tournament: { id } });
+  write(byId("leave-tournament"), isOver(tournament) || !you ? "Back" : "Leave the tournament");
+  byId("leave-tournament").onclick = () => {
+    if (you && !isOver(tournament)) link.send({ leave_tournament: { id } });
+    // The server answers that with the tournament, so it is hidden once nothing more can come.
+    if (link.send("hide_tournament")) location.assign(urlOf("play"));
+  };
+}
+
+/** @returns {Step[]} */
+function nextSteps() {
+  const { start } = match;
+  if (party) {
+    const plays = party.members.some(({ name, plays }) => name === naming.name && plays);
+    /** @type {Step} */
+    const ready = ["Ready for the next", () => link.send("ready") && closeMatch()];
+    return [...(plays && (seat.player || match.outcome) ? [ready] : []), ["Back to the party", closeMatch]];
+  }
+  if (standings.tournament?.you) return [["Back to the standings", leave]];
+  /** @type {Step[]} */
+  const again = start && seat.player ? [["Another opponent", () => link.send({ seek: { game: start.game, mode: start.mode } })]] : [];
+  return [...seat.rematchStep(), ...again, ["Back", leave]];
+}
+
+function closeMatch() {
+  showsMatch = false;
+  draw();
+}
+
+function leave() {
+  link.send("leave");
+  seek = null;
+  match.forget();
+  closeMatch();
+}
+
+/** A reload goes back to the party, and asks for nothing twice. @param {string} path */
+function settleAt(path) {
+  wish = null;
+  if (location.href !== urlOf(path).href) history.replaceState(null, "", urlOf(path));
+}
+
+link.on("welcome", ({ in_match }) => {
+  dismissal = "";
+  // If the match has ended meanwhile, its result follows.
+  if (!in_match && !match.outcome) showsMatch = false;
+  if (!in_match) seat.ruleOutRematch();
+  if (wish || party) link.send(wish ?? { join: { code: party?.code } });
+  else if (seek && !in_match) link.send({ seek: { game: seek.game, mode: seek.mode } });
+  draw();
+});
+link.on("error", ({ code, message, about }) => {
+  if (!link.isWanted && !naming.isAsking) dismissal = `${message[0].toUpperCase()}${message.slice(1)}.`;
+  else if (about !== "hello" && code !== "seq_gap") notify(`${message[0].toUpperCase()}${message.slice(1)}.`);
+  if (about === "join" || about === "enter_tournament") {
+    party = null;
+    settleAt("play");
+  }
+  if (about === "seek") seek = null;
+  draw();
+});
+link.on("seeking", (setup) => {
+  seek = { ...setup, since: seek?.since ?? performance.now() };
+  match.forget();
+  closeMatch();
+});
+link.on("party", (latest) => {
+  // The party that the player was in is sent ahead of the answer to a link to another.
+  const isWished = !wish || JSON.stringify(wish) === JSON.stringify({ join: { code: latest.code } });
+  if (isWished) settleAt(`j/${latest.code}`);
+  party = latest;
+  seek = null;
+  showParty(party, naming.name, link);
+  draw();
+});
+link.on("party_left", ({ cause }) => {
+  party = null;
+  if (!wish) settleAt("play");
+  if (cause) notify(cause);
+  if (!seat.isAtStake) match.forget();
+  showsMatch &&= seat.isAtStake;
+  draw();
+});
+link.on("tournament", ({ id, code, you }) => {
+  const asked = JSON.stringify(wish);
+  if (you && (asked.includes(`"${id}"`) || asked.includes(`"${code}"`))) settleAt("play");
+  draw();
+});
+link.on("paired", ({ starts_in_ms }) => {
+  pairedFor = performance.now() + starts_in_ms;
+  if (shown !== "tournament") notify("Your next match is about to begin.");
+});
+link.on("offered", ({ from, ...setup }) => {
+  write(/** @type {Element} */ (byId("offer").firstElementChild), `${isolated(from)} challenges you to ${title(setup)}.`);
+  byId("accept").onclick = () => link.send({ accept: { from } });
+  byId("decline").onclick = () => link.send({ decline: { from } });
+  byId("offer").hidden = false;
+});
+link.on("offer_ended", () => (byId("offer").hidden = true));
+link.on("end", ({ id }) => (showsMatch ||= id === match.start?.id && seat.player !== null) && draw());
+match.onStart = (start) => {
+  seat.take(start);
+  seek = null;
+  // A code may also be that of a plain invite, which is answered by the match itself.
+  if (wish && seat.player && !party) settleAt("play");
+  showsMatch = true;
+  draw();
+  seat.focusBoard();
+};
+
+const challengeBot = (/** @type {Setup} */ { game, mode }) =>
+  link.send({ challenge: { game, mode, level: Number(field("level").value) } });
+byId("menu-view").onchange = draw;
+byId("seek").onclick = () => link.send({ seek: chosen() });
+byId("challenge").onclick = () => challengeBot(chosen());
+byId("open-party").onclick = () => link.send({ open_party: chosen() });
+byId("waiting-action").onclick = () => (dismissal ? link.open() : seek && challengeBot(seek));
+byId("waiting-cancel").onclick = byId("leave-party").onclick = leave;
+byId("party-match").onclick = () => {
+  showsMatch = true;
+  draw();
+};
+setInterval(() => (shown === "waiting" ? drawWaiting() : shown === "tournament" && drawTournament()), 500);
+startChat(link, () => shown === "tournament", () => seat.isAtStake);
+draw();
+if (!naming.isAsking) link.open();
