@@ -4,15 +4,10 @@ use tokio::sync::mpsc;
 
 use crate::events::BotJob;
 use crate::mail::Mail;
-
-/// On Linux each thread has a priority of its own, so on a shared core a move can come before this thread's work.
-pub(crate) fn lower_priority() {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::process::setpriority_process(None, 10);
-}
+use crate::priority;
 
 fn think_at_low_priority(mut job: Box<BotJob>) -> Box<BotJob> {
-    lower_priority();
+    priority::lower();
     job.think();
     job
 }

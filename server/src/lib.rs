@@ -20,6 +20,7 @@ mod lobby;
 mod mail;
 mod metrics;
 mod net;
+mod priority;
 mod public_address;
 mod rooms;
 mod router;

@@ -11,6 +11,7 @@ use tileduel_shared::{Game, Name, Side, TournamentId};
 use super::{from_word, queries, to_word};
 use crate::events::Participation;
 use crate::listings::{A_PAGE, Pairing, Part, Played, Ranked, before_page};
+use crate::priority;
 
 /// The one after a page's last tells whether there are more.
 const ROWS: i64 = A_PAGE as i64 + 1;
@@ -64,6 +65,7 @@ pub(super) async fn history(db: &mut AnyConnection, player: i64, before: Option<
 }
 
 fn played(row: &AnyRow) -> sqlx::Result<Played> {
+    priority::give_way();
     let past = queries::past_match(row)?;
     let number = row.try_get::<i64, _>("number")? as u32;
     let mut played = Played { past, number, score: None, opponent_score: None, length_ms: None };

@@ -12,11 +12,13 @@ mod password;
 mod source;
 mod visit;
 
+use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::body::{Body, Bytes};
+use axum::body::{Body, Bytes, HttpBody};
 use axum::extract::Request;
+use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use axum::{Router, middleware};
 use hyper::service::Service;
@@ -28,10 +30,10 @@ use tower_http::compression::CompressionLayer;
 pub(crate) use assets::is_asset;
 
 use crate::Error;
-use crate::bot_thread::lower_priority;
 use crate::limits::Limit;
 use crate::mail::Mail;
 use crate::metrics::Metrics;
+use crate::priority::{self, BYTES_A_TURN};
 use crate::site::Site;
 use crate::storage::Archive;
 use failure::Failure;
@@ -69,7 +71,8 @@ impl Web {
         metrics: Arc<Metrics>,
     ) -> Result<Web, Error> {
         let mut builder = Builder::new_multi_thread();
-        let runtime = builder.worker_threads(1).thread_name("web").on_thread_start(lower_priority).enable_all().build();
+        let runtime =
+            builder.worker_threads(1).thread_name("web").on_thread_start(priority::lower).enable_all().build();
         let runtime = runtime.map_err(|cause| Error(format!("cannot start the web site's thread: {cause}")))?;
         let source = Arc::new(Source::new(mail, archive));
         let gate = Arc::new(Gate::new(site, metrics.clone()));
@@ -78,6 +81,7 @@ impl Web {
             .layer(middleware::from_fn_with_state(gate, gate::guard))
             .merge(assets::routes())
             .layer(middleware::from_fn(caching::tag))
+            .layer(middleware::map_response(in_turns))
             .layer(CompressionLayer::new())
             .with_state(source.clone());
         let handle = WebHandle {
@@ -140,6 +144,21 @@ impl WebHandle {
         self.metrics.refuse(Limit::WebBusy);
         Failure::unavailable("the server has too many requests to answer; try again in a moment").into_response()
     }
+}
+
+/// Hands a long answer on in pieces, so that compressing it gives way to moves.
+async fn in_turns(response: Response) -> Response {
+    if response.body().size_hint().lower() <= BYTES_A_TURN as u64 {
+        return response;
+    }
+    let (mut head, body) = response.into_parts();
+    let mut rest = axum::body::to_bytes(body, usize::MAX).await.expect("our own bodies are in memory");
+    head.headers.insert(header::CONTENT_LENGTH, rest.len().into());
+    let pieces = std::iter::from_fn(move || {
+        priority::give_way();
+        (!rest.is_empty()).then(|| Ok::<_, Infallible>(rest.split_to(rest.len().min(BYTES_A_TURN))))
+    });
+    Response::from_parts(head, Body::from_stream(futures::stream::iter(pieces)))
 }
 
 struct LargeAnswer {

@@ -20,6 +20,7 @@ use super::failure::Failure;
 use super::source::{Source, damaged, today};
 use super::visit::{Named, Visit};
 use crate::listings::{Live, MatchFacts, Pairing, Played, Ranked};
+use crate::priority::YieldingBuffer;
 use crate::storage::Career;
 use chances::Chance;
 use openapi::{Described, Parameter};
@@ -102,8 +103,12 @@ async fn match_facts(State(source): Facts, Named(id): Named<MatchId>) -> Result<
 
 async fn updates(State(source): Facts, Named(id): Named<MatchId>) -> Result<impl IntoResponse, Failure> {
     let replay = source.replay(id).await?;
-    let json =
-        source.work(move || serde_json::to_vec(&Updates::of(&replay).map_err(damaged)?).map_err(damaged)).await??;
+    let as_json = move || {
+        let mut json = YieldingBuffer::default();
+        serde_json::to_writer(&mut json, &Updates::of(&replay).map_err(damaged)?).map_err(damaged)?;
+        Ok::<_, Failure>(json.0)
+    };
+    let json = source.work(as_json).await??;
     Ok((AN_HOUR, [(header::CONTENT_TYPE, "application/json")], json))
 }
 
