@@ -14,7 +14,12 @@ function shape(tag, attributes) {
 
 /** @param {number} length @param {string} meaning @param {Record<string, string>} paths by their class */
 function picture(length, meaning, paths) {
-  const svg = shape("svg", { viewBox: `0 0 ${length} 100`, preserveAspectRatio: "none", role: "img", "aria-label": meaning });
+  const svg = shape("svg", {
+    viewBox: `0 0 ${length} 100`,
+    preserveAspectRatio: "none",
+    role: "img",
+    "aria-label": meaning,
+  });
   svg.append(...Object.entries(paths).map(([name, d]) => shape("path", { class: name, d })));
   return svg;
 }

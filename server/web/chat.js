@@ -21,7 +21,12 @@ function add(...parts) {
 /** @param {Link} link @param {() => boolean} isAtStandings @param {() => boolean} isPlaying */
 export function startChat(link, isAtStandings, isPlaying) {
   link.on("chat", ({ from, text, audience }) => {
-    add(make("b", "", make("bdi", "", from)), make("span", "dim", FROM_ELSEWHERE[audience] ?? ""), " ", make("bdi", "", text));
+    add(
+      make("b", "", make("bdi", "", from)),
+      make("span", "dim", FROM_ELSEWHERE[audience] ?? ""),
+      " ",
+      make("bdi", "", text),
+    );
     const isOutOfSight = byId("chat-form").getBoundingClientRect().top > innerHeight;
     if (isOutOfSight && audience !== "lobby" && !isPlaying()) notify(`${isolated(from)}: ${text}`);
   });
@@ -34,6 +39,7 @@ export function startChat(link, isAtStandings, isPlaying) {
     const text = field("chat-text").value.trim();
     const isForTournament = isAtStandings() && !text.startsWith("/");
     // A line that cannot be sent yet stays where it was typed.
-    if (text && link.send(isForTournament ? { tournament_chat: { text } } : { chat: { text } })) field("chat-text").value = "";
+    if (text && link.send(isForTournament ? { tournament_chat: { text } } : { chat: { text } }))
+      field("chat-text").value = "";
   };
 }

@@ -7,8 +7,14 @@ import { controls, hasTiles } from "./words.js";
 
 /** By a key's place, so that WASD is under the same fingers on every layout. @type {Record<string, Direction | undefined>} */
 const KEYS = {
-  ArrowLeft: "left", ArrowRight: "right", ArrowUp: "up", ArrowDown: "down",
-  KeyA: "left", KeyD: "right", KeyW: "up", KeyS: "down",
+  ArrowLeft: "left",
+  ArrowRight: "right",
+  ArrowUp: "up",
+  ArrowDown: "down",
+  KeyA: "left",
+  KeyD: "right",
+  KeyW: "up",
+  KeyS: "down",
 };
 const STEPS = { left: [0, -1], right: [0, 1], up: [-1, 0], down: [1, 0] };
 const SWIPE_PIXELS = 20;

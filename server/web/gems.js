@@ -92,7 +92,8 @@ export class GemBoard {
       flash(this.grid.well(cell), going, [{ scale: 1.25, filter: "brightness(1.6)" }, { scale: 0 }], duration);
       rows[cell[0]][cell[1]] = 0;
     }
-    for (const cell of hit) flash(this.grid.well(cell), make("i", "glare"), [{ opacity: 0.9 }, { opacity: 0 }], duration);
+    for (const cell of hit)
+      flash(this.grid.well(cell), make("i", "glare"), [{ opacity: 0.9 }, { opacity: 0 }], duration);
     this.grid.draw(rows);
   }
 

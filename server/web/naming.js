@@ -5,6 +5,7 @@
 import { byId, field, write } from "./dom.js";
 import { discard, forName, fromLine, lastUsed, toLine, use } from "./identity.js";
 import { Link } from "./link.js";
+import { sentence } from "./words.js";
 
 export class Naming {
   /** @param {() => void} onChange */
@@ -33,7 +34,7 @@ export class Naming {
     this.link.on("error", ({ code, message, about }) => {
       if (about !== "hello" || !this.link.isWanted || !this.identity) return;
       if (["name_taken", "bad_name", "bad_token"].includes(code)) discard(this.identity);
-      this.ask(`${message[0].toUpperCase()}${message.slice(1)}.`);
+      this.ask(sentence(message));
     });
   }
 

@@ -4,12 +4,13 @@
 /** @import { Step } from "./seat.js" */
 
 import { startChat } from "./chat.js";
-import { byId, field, make, notify, showLink, urlOf, write } from "./dom.js";
+import { byId, field, make, notify, urlOf, write } from "./dom.js";
+import { Entrant } from "./entrant.js";
 import { Naming } from "./naming.js";
 import { showParty } from "./party.js";
 import { Seat } from "./seat.js";
-import { Standings, isOver } from "./standings.js";
-import { clock, controls, count, isolated, ordinal, rules, title } from "./words.js";
+
+import { clock, controls, isolated, rules, sentence, title } from "./words.js";
 
 /** @typedef {{game: Game, mode: Mode}} Setup */
 /** @typedef {"name" | "menu" | "waiting" | "party" | "tournament" | "match"} View */
@@ -20,7 +21,7 @@ const VIEWS = ["name", "menu", "waiting", "party", "tournament", "match"];
 const naming = new Naming(draw);
 const { link } = naming;
 const seat = new Seat(link, draw);
-const standings = new Standings(link);
+const entrant = new Entrant(link);
 const { match } = seat;
 
 /** What the page's link asks for, until the server has answered it. @type {object | null} */
@@ -32,8 +33,7 @@ let seek = null;
 /** Why the server has closed the link for good. */
 let dismissal = "";
 let showsMatch = false;
-/** When the next match of the tournament begins, by `performance.now`. */
-let pairedFor = 0;
+let showsTournament = true;
 /** @type {View | null} */
 let shown = null;
 
@@ -49,7 +49,7 @@ function currentView() {
   if (showsMatch) return "match";
   if (seek || wish) return "waiting";
   if (party) return "party";
-  return standings.tournament ? "tournament" : "menu";
+  return entrant.tournament && showsTournament ? "tournament" : "menu";
 }
 
 function draw() {
@@ -58,14 +58,18 @@ function draw() {
   byId("chat").hidden = !naming.name || view === "menu" || dismissal !== "";
   if (view === "waiting") drawWaiting();
   if (view === "match") seat.showSteps(nextSteps());
-  if (view === "tournament") drawTournament();
+  if (view === "tournament") entrant.draw();
+  byId("to-tournament").hidden = !entrant.takesPart;
   byId("party-match").hidden = !match.start;
   write(byId("party-match"), match.outcome ? "The last match" : "Watch the match");
   write(byId("game-about"), rules(chosen()).join(" "));
 
-  const setup = { match: match.start, party: party?.settings, tournament: standings.tournament, waiting: seek }[String(view)];
+  const setup = { match: match.start, party: party?.settings, tournament: entrant.tournament, waiting: seek }[
+    String(view)
+  ];
   byId("rules").hidden = !setup;
-  if (setup) byId("rules-text").replaceChildren(...[...rules(setup), controls(setup.game)].map((line) => make("p", "", line)));
+  if (setup)
+    byId("rules-text").replaceChildren(...[...rules(setup), controls(setup.game)].map((line) => make("p", "", line)));
   if (view !== shown) enter(view);
 }
 
@@ -74,7 +78,13 @@ function enter(view) {
   shown = view;
   scrollTo(0, 0);
   byId("rules").toggleAttribute("open", view !== "match");
-  const firsts = { name: "name", menu: "seek", waiting: "waiting-title", party: "party-title", tournament: "tournament-title" };
+  const firsts = {
+    name: "name",
+    menu: "seek",
+    waiting: "waiting-title",
+    party: "party-title",
+    tournament: "tournament-title",
+  };
   if (view !== "match") byId(firsts[view]).focus({ preventScroll: true });
 }
 
@@ -87,30 +97,6 @@ function drawWaiting() {
   byId("waiting-cancel").hidden = !seek || dismissal !== "";
 }
 
-function drawTournament() {
-  const { tournament } = standings;
-  if (!tournament) return;
-  const { id, you, phase } = tournament;
-  const isIn = you?.state === "active" && !isOver(tournament);
-  const startsIn = Math.ceil((pairedFor - performance.now()) / 1000);
-  const waits = phase === "upcoming" ? "Keep this page open." : "Your next match comes by itself.";
-  const next = startsIn > 0 ? `Your match begins in ${startsIn} s.` : isIn ? waits : isOver(tournament) ? "" : "You are paused.";
-  const standing = you && `You are ${ordinal(you.place)} of ${tournament.entrants}, with ${count(you.points, "point")}.`;
-  write(byId("tournament-title"), tournament.name);
-  write(byId("own-standing"), you ? `${phase === "upcoming" ? "You have entered." : standing} ${next}` : "You have not entered.");
-  showLink(byId("tournament-link"), `t/${id}`);
-  byId("tournament-pause").hidden = isOver(tournament);
-  byId("tournament-pause").classList.toggle("primary", !isIn);
-  write(byId("tournament-pause"), isIn ? "Pause" : you ? "Play on" : "Enter");
-  byId("tournament-pause").onclick = () => link.send(isIn ? { pause_tournament: { id } } : { enter_tournament: { id } });
-  write(byId("leave-tournament"), isOver(tournament) || !you ? "Back" : "Leave the tournament");
-  byId("leave-tournament").onclick = () => {
-    if (you && !isOver(tournament)) link.send({ leave_tournament: { id } });
-    // The server answers that with the tournament, so it is hidden once nothing more can come.
-    if (link.send("hide_tournament")) location.assign(urlOf("play"));
-  };
-}
-
 /** @returns {Step[]} */
 function nextSteps() {
   const { start } = match;
@@ -120,14 +106,23 @@ function nextSteps() {
     const ready = ["Ready for the next", () => link.send("ready") && closeMatch()];
     return [...(plays && (seat.player || match.outcome) ? [ready] : []), ["Back to the party", closeMatch]];
   }
-  if (standings.tournament?.you) return [["Back to the standings", leave]];
+  if (start?.id === entrant.matchId) return [["Back to the standings", leave]];
   /** @type {Step[]} */
-  const again = start && seat.player ? [["Another opponent", () => link.send({ seek: { game: start.game, mode: start.mode } })]] : [];
+  const again =
+    start && seat.player
+      ? [["Another opponent", () => link.send({ seek: { game: start.game, mode: start.mode } })]]
+      : [];
   return [...seat.rematchStep(), ...again, ["Back", leave]];
 }
 
 function closeMatch() {
   showsMatch = false;
+  draw();
+}
+
+/** @param {boolean} shows */
+function showTournament(shows) {
+  showsTournament = shows;
   draw();
 }
 
@@ -145,7 +140,6 @@ function settleAt(path) {
 }
 
 link.on("welcome", ({ in_match }) => {
-  dismissal = "";
   // If the match has ended meanwhile, its result follows.
   if (!in_match && !match.outcome) showsMatch = false;
   if (!in_match) seat.ruleOutRematch();
@@ -154,8 +148,8 @@ link.on("welcome", ({ in_match }) => {
   draw();
 });
 link.on("error", ({ code, message, about }) => {
-  if (!link.isWanted && !naming.isAsking) dismissal = `${message[0].toUpperCase()}${message.slice(1)}.`;
-  else if (about !== "hello" && code !== "seq_gap") notify(`${message[0].toUpperCase()}${message.slice(1)}.`);
+  if (!link.isWanted && !naming.isAsking) dismissal = sentence(message);
+  else if (about !== "hello" && code !== "seq_gap") notify(sentence(message));
   if (about === "join" || about === "enter_tournament") {
     party = null;
     settleAt("play");
@@ -190,12 +184,12 @@ link.on("tournament", ({ id, code, you }) => {
   if (you && (asked.includes(`"${id}"`) || asked.includes(`"${code}"`))) settleAt("play");
   draw();
 });
-link.on("paired", ({ starts_in_ms }) => {
-  pairedFor = performance.now() + starts_in_ms;
-  if (shown !== "tournament") notify("Your next match is about to begin.");
-});
+link.on("paired", () => shown === "tournament" || notify("Your tournament match is about to begin."));
 link.on("offered", ({ from, ...setup }) => {
-  write(/** @type {Element} */ (byId("offer").firstElementChild), `${isolated(from)} challenges you to ${title(setup)}.`);
+  write(
+    /** @type {Element} */ (byId("offer").firstElementChild),
+    `${isolated(from)} challenges you to ${title(setup)}.`,
+  );
   byId("accept").onclick = () => link.send({ accept: { from } });
   byId("decline").onclick = () => link.send({ decline: { from } });
   byId("offer").hidden = false;
@@ -204,6 +198,7 @@ link.on("offer_ended", () => (byId("offer").hidden = true));
 link.on("end", ({ id }) => (showsMatch ||= id === match.start?.id && seat.player !== null) && draw());
 match.onStart = (start) => {
   seat.take(start);
+  showsTournament ||= start.id === entrant.matchId;
   seek = null;
   // A code may also be that of a plain invite, which is answered by the match itself.
   if (wish && seat.player && !party) settleAt("play");
@@ -218,13 +213,20 @@ byId("menu-view").onchange = draw;
 byId("seek").onclick = () => link.send({ seek: chosen() });
 byId("challenge").onclick = () => challengeBot(chosen());
 byId("open-party").onclick = () => link.send({ open_party: chosen() });
-byId("waiting-action").onclick = () => (dismissal ? link.open() : seek && challengeBot(seek));
+byId("waiting-action").onclick = () => (dismissal ? location.reload() : seek && challengeBot(seek));
 byId("waiting-cancel").onclick = byId("leave-party").onclick = leave;
 byId("party-match").onclick = () => {
   showsMatch = true;
   draw();
 };
-setInterval(() => (shown === "waiting" ? drawWaiting() : shown === "tournament" && drawTournament()), 500);
-startChat(link, () => shown === "tournament", () => seat.isAtStake);
+byId("to-tournament").onclick = () => showTournament(true);
+byId("to-menu").onclick = () => showTournament(false);
+byId("leave-tournament").onclick = () => entrant.ask("leave") && showTournament(false);
+setInterval(() => (shown === "waiting" ? drawWaiting() : shown === "tournament" && entrant.draw()), 500);
+startChat(
+  link,
+  () => shown === "tournament",
+  () => seat.isAtStake,
+);
 draw();
 if (!naming.isAsking) link.open();

@@ -27,7 +27,10 @@ function show(tournament) {
   const { live, podium } = tournament;
   arena.dataset.phase = isOver(tournament) ? "over" : tournament.phase === "upcoming" ? "upcoming" : "running";
   const pair = (/** @type {string[]} */ names) => [make("bdi", "", names[0]), " v ", make("bdi", "", names[1])];
-  refill(byId("live-pairs"), live.map(({ id, names }) => make("li", "", linkTo(`m/${id}`, ...pair(names)))));
+  refill(
+    byId("live-pairs"),
+    live.map(({ id, names }) => make("li", "", linkTo(`m/${id}`, ...pair(names)))),
+  );
   const steps = podium.map(({ place, name, points }) =>
     make("li", "", make("bdi", "", name), make("span", "", make("b", "", ordinal(place)), count(points, "point"))),
   );

@@ -12,7 +12,8 @@ function whatIsNext({ live, members, settings, series }, you) {
   const players = members.filter((member) => member.plays);
   const awaited = players.filter((member) => !member.ready).map(({ name }) => (name === you ? "you" : isolated(name)));
   const next = `Next is ${title(settings)}${players.length + settings.bots > 2 ? " Royale" : ""}.`;
-  const wait = players.length + settings.bots < 2 ? "It needs a second player." : `Not ready yet: ${awaited.join(", ")}.`;
+  const wait =
+    players.length + settings.bots < 2 ? "It needs a second player." : `Not ready yet: ${awaited.join(", ")}.`;
   if (!series) return `${next} ${wait}`;
   const score = series.names.map((name, side) => `${isolated(name)} ${series.wins[side]}`).join(", ");
   return `${next} ${wait} The series${series.winner ? " has ended" : ""}: ${score}.`;
@@ -30,7 +31,13 @@ function row(party, { name, away, plays, ready }, you, link) {
     remove.onclick = () => confirm(`Remove ${name} from the party for good?`) && link.send({ remove_member: { name } });
     who.append(" ", remove);
   }
-  return make("tr", name === you ? "you" : "", who, make("td", "number", String(wins)), make("td", "number", String(points)));
+  return make(
+    "tr",
+    name === you ? "you" : "",
+    who,
+    make("td", "number", String(wins)),
+    make("td", "number", String(points)),
+  );
 }
 
 /** @param {Party} party @param {string} you @param {Link} link */
@@ -40,7 +47,10 @@ export function showParty(party, you, link) {
   const decides = party.host === you && !live;
   write(byId("party-title"), `Party ${code}`);
   write(byId("party-next"), whatIsNext(party, you));
-  refill(byId("members"), party.members.map((member) => row(party, member, you, link)));
+  refill(
+    byId("members"),
+    party.members.map((member) => row(party, member, you, link)),
+  );
   showLink(byId("party-link"), `j/${code}`);
   const picture = urlOf(`j/${code}/qr.svg`).href;
   if (byId("party-qr").getAttribute("src") !== picture) byId("party-qr").setAttribute("src", picture);

@@ -42,7 +42,8 @@ export class Player {
 
   /** Says whether the board was free. @param {Cell} a @param {Cell} b */
   swap(a, b) {
-    if (this.board instanceof TileBoard || !this.canMove || this.unanswered.length > 0 || this.board.coming) return false;
+    if (this.board instanceof TileBoard || !this.canMove || this.unanswered.length > 0 || this.board.coming)
+      return false;
     if (this.board.swap(a, b)) this.send({ swap: [a, b] });
     return true;
   }

@@ -31,7 +31,9 @@ export class Replay {
     this.bySide = bySide;
     stage.begin({ game, mode, you: null, sides: names.map((name, side) => ({ ...bySide[side][0], name })) });
     const exits = bySide.flatMap((own) => own.find((update) => update.status.done)?.at ?? []).sort((a, b) => a - b);
-    const chart = stage.isRoyale ? royaleChart(exits, names.length, this.length) : duelChart(names, chances, updates, this.length);
+    const chart = stage.isRoyale
+      ? royaleChart(exits, names.length, this.length)
+      : duelChart(names, chances, updates, this.length);
     byId("chart").replaceChildren(...chart);
 
     field("position").max = String(this.length / 1000);
@@ -85,7 +87,8 @@ export class Replay {
   draw() {
     const { stage, time } = this;
     if (stage.isRoyale && !this.isAtEnd) {
-      for (const side of stage.sides) side.ending = !side.position.status.done ? "" : this.facts.mode === "race" ? "Done" : "Out";
+      for (const side of stage.sides)
+        side.ending = !side.position.status.done ? "" : this.facts.mode === "race" ? "Done" : "Out";
     }
     if (this.showsResult !== this.isAtEnd) stage.finish(this.isAtEnd ? this.facts : null);
     this.showsResult = this.isAtEnd;

@@ -63,7 +63,11 @@ export class Seat {
     this.mayRematch = this.player !== null && start.sides.length === 2;
     this.asksToResign = false;
     if (start.starts_in_ms === 0 || start.clock_ms > 0) return;
-    this.player?.side.say(hasTiles(start.game) ? "Swipe, or use the arrow keys" : "Drag a gem, or tap two", "dim", 6000);
+    this.player?.side.say(
+      hasTiles(start.game) ? "Swipe, or use the arrow keys" : "Drag a gem, or tap two",
+      "dim",
+      6000,
+    );
   }
 
   focusBoard() {
@@ -84,14 +88,19 @@ export class Seat {
     if (!this.player || !this.isAtStake || !this.match.isRunning) return;
     const isFirst = this.player.seq === 0;
     const left = (isFirst ? FIRST_MOVE_MS : this.player.movedAt + FORFEIT_MS) - this.match.time;
-    if (left < WARNING_MS && left > 0) this.player.side.say(`Move within ${Math.ceil(left / 1000)} s, or you are out`, "bad");
+    if (left < WARNING_MS && left > 0)
+      this.player.side.say(`Move within ${Math.ceil(left / 1000)} s, or you are out`, "bad");
   }
 
   /** @returns {Step[]} */
   rematchStep() {
     const you = this.match.start?.you ?? 0;
     if (!this.mayRematch || !this.match.outcome) return [];
-    const label = this.rematches.has(you) ? "Rematch offered…" : this.rematches.size > 0 ? "Accept the rematch" : "Rematch";
+    const label = this.rematches.has(you)
+      ? "Rematch offered…"
+      : this.rematches.size > 0
+        ? "Accept the rematch"
+        : "Rematch";
     return [[label, () => this.link.send("rematch")]];
   }
 
@@ -103,7 +112,10 @@ export class Seat {
       if (!asks) this.focusBoard();
     };
     if (!this.asksToResign) return [["Resign", () => ask(true)]];
-    return [["Play on", () => ask(false)], ["Yes, resign", () => this.link.send("resign")]];
+    return [
+      ["Play on", () => ask(false)],
+      ["Yes, resign", () => this.link.send("resign")],
+    ];
   }
 
   /** @param {Step[]} next what the player can do once nothing is at stake, the likeliest first */

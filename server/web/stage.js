@@ -79,7 +79,8 @@ export class Stage {
   /** From a large board that is out, to one that is still in. */
   moveOn() {
     const next = this.sides.findIndex((side) => !side.position.status.done);
-    if (this.isRoyale && this.you === null && this.sides[this.featured].position.status.done && next >= 0) this.feature(next);
+    if (this.isRoyale && this.you === null && this.sides[this.featured].position.status.done && next >= 0)
+      this.feature(next);
   }
 
   markTargets() {

@@ -39,7 +39,8 @@ export class TileBoard {
     const rows = withStoneCounts(update);
     const direction = update.played?.slide;
     // Updates may have been skipped, and then the slide would not lead to this board.
-    const fits = (/** @type {number} */ value, /** @type {number} */ at) => value <= 0 || value === rows[at >> 2][at & 3];
+    const fits = (/** @type {number} */ value, /** @type {number} */ at) =>
+      value <= 0 || value === rows[at >> 2][at & 3];
     if (direction && slide(this.grid.rows, direction, this.game).rows.flat().every(fits)) this.slide(direction, speed);
     this.settle(rows, speed);
   }

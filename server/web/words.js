@@ -49,6 +49,11 @@ export function isolated(name) {
   return `\u2068${name}\u2069`;
 }
 
+/** The server's causes have no capital and no full stop. @param {string} cause */
+export function sentence(cause) {
+  return `${cause.charAt(0).toUpperCase()}${cause.slice(1)}.`;
+}
+
 /** @param {Person} person */
 export function label({ name, bot }) {
   return bot && !name.includes("(bot") ? `${name} (bot)` : name;

@@ -2,8 +2,8 @@
 
 use clap::Parser;
 use tileduel_client::Launch;
-use tileduel_shared::Text;
 use tileduel_shared::protocol::ClientMessage;
+use tileduel_shared::{Text, link};
 
 use crate::cli::WhatToWatch;
 
@@ -32,7 +32,10 @@ pub fn parse(bytes: &[u8]) -> Result<Launch, &'static str> {
     let words = line.split_whitespace().chain(name.into_iter().flat_map(|name| ["--player", name]));
     Ok(match Words::try_parse_from(words).map_err(|_| USAGE)? {
         Words::Join { code } => {
-            Launch::Guest { wish: Some(ClientMessage::Join { code: code.join(" ").into() }), only_watch: false }
+            let typed = code.join(" ");
+            let wish =
+                link::split(&typed).map_or(ClientMessage::Join { code: typed.into() }, |(_, page)| page.to_play());
+            Launch::Guest { wish: Some(wish), only_watch: false }
         }
         Words::Watch(what) => Launch::Guest { wish: what.wish(), only_watch: true },
     })

@@ -54,7 +54,10 @@ export async function assertAccessible(page) {
   await page.evaluate(AXE);
   const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
   const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-  assert.deepEqual(serious.map(({ id, nodes }) => `${page.url()} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`), []);
+  assert.deepEqual(
+    serious.map(({ id, nodes }) => `${page.url()} ${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+    [],
+  );
   const width = await page.evaluate(() => document.documentElement.scrollWidth);
   assert.ok(width <= page.viewportSize().width, `${page.url()} is ${width} px wide`);
 }

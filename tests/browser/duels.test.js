@@ -8,12 +8,21 @@ import { arrive, assertAccessible, boardOf, fingerOn, press, untilCountdownIsOve
 import { Rig, eventually } from "./rig.js";
 
 const LONGEST_MATCH_MS = 330_000;
-const SWIPES = [[0.1, 0.5], [0.5, 0.9], [0.9, 0.5], [0.5, 0.1]];
+const SWIPES = [
+  [0.1, 0.5],
+  [0.5, 0.9],
+  [0.9, 0.5],
+  [0.5, 0.1],
+];
 
-/** One move on each side. The phone swipes, and both only go round, so that a board soon jams. */
+/** The phone swipes. After its opening the terminal moves only so as not to forfeit, and its board soon jams. */
 function playTiles({ touch, terminal }) {
+  let terminalMovedAt = 0;
   return async (turn) => {
-    terminal.press(["Left", "Up", "Right", "Down"][turn % 4]);
+    if (turn < 10 || Date.now() > terminalMovedAt + 18_000) {
+      terminal.press("Left", "Up", "Right", "Down");
+      terminalMovedAt = Date.now();
+    }
     await touch([0.5, 0.5], SWIPES[turn % 4]);
     await sleep(60);
   };
@@ -30,7 +39,12 @@ function playGems({ rig, game, page, touch, terminal }) {
     const theirs = Date.now() > terminalMovedAt + 8_000 && (await bestOn(".others"));
     if (theirs) {
       const [[row, column], [otherRow]] = theirs.toSorted();
-      const keys = [["Up", 7], ["Left", 7], ["Down", row], ["Right", column]].flatMap(([key, times]) => Array(times).fill(key));
+      const keys = [
+        ["Up", 7],
+        ["Left", 7],
+        ["Down", row],
+        ["Right", column],
+      ].flatMap(([key, times]) => Array(times).fill(key));
       terminal.press(...keys, "Space", otherRow > row ? "Down" : "Right");
       terminalMovedAt = Date.now();
     }
@@ -65,7 +79,8 @@ async function playMatch(context, game, isBehindNginx) {
   const play = game === "2048" || game === "chain" ? playTiles(players) : playGems(players);
   const score = async () => Number(await page.locator(".own .score").textContent());
   let turn = 0;
-  const playUntil = (what, isDone) => eventually(what, async () => (await isDone()) || void (await play(turn++)), LONGEST_MATCH_MS);
+  const playUntil = (what, isDone) =>
+    eventually(what, async () => (await isDone()) || void (await play(turn++)), LONGEST_MATCH_MS);
 
   await playUntil("the phone has scored", async () => (await score()) >= 30);
   const before = await score();

@@ -18,7 +18,12 @@ async function compare(context, questions, answer) {
   const page = await rig.visitor(DESKTOP);
   await page.goto(`${rig.site}play`);
   const moves = await page.evaluateHandle(() => import(document.querySelector("[href$='/moves.js']").href));
-  const step = (lines) => rig.run(["step"], lines.map((line) => JSON.stringify(line)).join("\n")).trim().split("\n").map(JSON.parse);
+  const step = (lines) =>
+    rig
+      .run(["step"], lines.map((line) => JSON.stringify(line)).join("\n"))
+      .trim()
+      .split("\n")
+      .map(JSON.parse);
   return { step, ours: await moves.evaluate(answer, questions), theirs: step(questions) };
 }
 
@@ -48,9 +53,15 @@ test("a swap is refused where the engine refuses it, and otherwise leads to the 
   const { step, ours, theirs } = await compare(context, questions, ({ swap }, all) =>
     all.map(({ board, move }) => swap(board, ...move.swap)),
   );
-  assert.deepEqual(ours.map(Boolean), theirs.map(({ error }) => !error));
+  assert.deepEqual(
+    ours.map(Boolean),
+    theirs.map(({ error }) => !error),
+  );
   const steps = step(ours.filter(Boolean).map((board) => ({ game: "match3", board })));
-  assert.deepEqual(steps, theirs.filter(({ error }) => !error));
+  assert.deepEqual(
+    steps,
+    theirs.filter(({ error }) => !error),
+  );
   assert.ok(steps.length > 100 && steps.length < 1900);
 });
 
@@ -75,7 +86,13 @@ for (const game of ["2048", "match3"]) {
       expected = JSON.parse(rig.run(["step"], JSON.stringify({ game, board, move: best }))).after;
     } else {
       const [[row, column], [otherRow, otherColumn]] = best.swap.toSorted();
-      const keys = [["ArrowUp", 3], ["ArrowLeft", 3], ["ArrowDown", row], ["ArrowRight", column], ["Enter", 1]];
+      const keys = [
+        ["ArrowUp", 3],
+        ["ArrowLeft", 3],
+        ["ArrowDown", row],
+        ["ArrowRight", column],
+        ["Enter", 1],
+      ];
       for (const key of keys.flatMap(([key, times]) => Array(times).fill(key))) await page.keyboard.press(key);
       await page.keyboard.press(otherRow > row ? "ArrowDown" : "ArrowRight");
       expected[row][column] = board[otherRow][otherColumn];

@@ -10,7 +10,10 @@ async function score(page, keys = ["ArrowLeft", "ArrowDown", "ArrowRight", "Arro
   const shown = () => page.locator(".own .score").textContent();
   const before = await shown();
   let turn = 0;
-  await eventually("it has scored", async () => (await shown()) !== before || void (await page.keyboard.press(keys[turn++ % 4])));
+  await eventually(
+    "it has scored",
+    async () => (await shown()) !== before || void (await page.keyboard.press(keys[turn++ % 4])),
+  );
 }
 
 async function resign(page) {
@@ -90,16 +93,18 @@ test("a name goes from a browser to a terminal and on to another browser, and is
 
 test("a password is asked for once, and then the link leads on", async (context) => {
   const rig = new Rig(context);
-  await rig.serve("--password", "sé same;");
+  await rig.serve("--password", "sé;same");
   await rig.nginx();
-  const [, link] = await rig.terminal("play", rig.site, "--invite", "--password", "sé same;", "--ca", "fullchain.pem").see(/open: (\S+)/);
+  const [, link] = await rig
+    .terminal("play", rig.site, "--invite", "--password", "sé;same", "--ca", "fullchain.pem")
+    .see(/open: (\S+)/);
   const page = await rig.visitor();
   await page.goto(link);
   await page.getByLabel("Password").fill("sesame");
   await press(page, "Go in");
   await page.getByText("That is not this server's password").waitFor();
   await assertAccessible(page);
-  await page.getByLabel("Password").fill("sé same;");
+  await page.getByLabel("Password").fill("sé;same");
   await press(page, "Go in");
   await page.getByLabel("Your name").fill("bo");
   await press(page, "Go");
@@ -121,7 +126,9 @@ test("a wrong code says so, and leaves the visitor at the menu", async (context)
 test("a phone enters a tournament by the projector's QR code, and is paired", async (context) => {
   const rig = new Rig(context);
   await rig.serve();
-  const [, id] = /--tournament (\w+)/.exec(rig.run(["admin", "--data", "data", "tournament", "open", "<Cup>", "--starts-in", "0", "--bots"]));
+  const [, id] = /--tournament (\w+)/.exec(
+    rig.run(["admin", "--data", "data", "tournament", "open", "<Cup>", "--starts-in", "0", "--bots"]),
+  );
   const projector = await rig.visitor({ viewport: { width: 1920, height: 1080 }, colorScheme: "dark" });
   await projector.goto(`${rig.site}t/${id}`);
   await projector.getByText("Nobody has entered yet").waitFor();

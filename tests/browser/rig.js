@@ -100,7 +100,9 @@ export class Rig {
   /** The link in a picture's QR code, as a phone's camera would read it. */
   scan(picture) {
     writeFileSync(join(this.home, "picture.png"), picture);
-    return execFileSync("zbarimg", ["--quiet", "--raw", "--nodbus", join(this.home, "picture.png")], { encoding: "utf8" }).trim();
+    return execFileSync("zbarimg", ["--quiet", "--raw", "--nodbus", join(this.home, "picture.png")], {
+      encoding: "utf8",
+    }).trim();
   }
 
   /** Puts the shipped nginx config in front, with only its ports and the place of its certificate changed. */
@@ -163,7 +165,11 @@ export class Rig {
     return {
       text,
       press: (...keys) => tmux("send-keys", ...keys),
-      see: (pattern) => eventually(() => `the terminal showed ${pattern}:\n${text()}`, () => text().match(pattern)),
+      see: (pattern) =>
+        eventually(
+          () => `the terminal showed ${pattern}:\n${text()}`,
+          () => text().match(pattern),
+        ),
     };
   }
 
@@ -178,7 +184,10 @@ export class Rig {
     context.setDefaultTimeout(PATIENCE_MS);
     context.on("weberror", (thrown) => this.faults.push(thrown.error().stack));
     context.on("console", (line) => line.text().includes("Content Security Policy") && this.faults.push(line.text()));
-    context.on("request", (request) => new URL(request.url()).hostname === "127.0.0.1" || this.faults.push(request.url()));
+    context.on(
+      "request",
+      (request) => new URL(request.url()).hostname === "127.0.0.1" || this.faults.push(request.url()),
+    );
     return context.newPage();
   }
 }

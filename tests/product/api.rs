@@ -83,7 +83,7 @@ async fn stored_lists_are_paged_to_their_end_with_no_entry_twice() {
             ("matches", "'m' || n, '2048', 'race', 0, 'goal', n, BYTES"),
             ("results", "1, n, 'm' || n, '2048', 'p2', 'won', NULL, NULL, CASE WHEN n % 10 = 0 THEN 1 ELSE 0 END"),
             ("tournament_results", "'cup', 'm' || n, n / 7, BYTES, 'p1', 'won', BYTES, 'p2', 'lost'"),
-            ("entrants", "'cup', TOKEN, n, 'p' || n, n, 0, 1500, 'active'"),
+            ("entrants", "'cup', CASE WHEN n = 1 THEN BYTES ELSE TOKEN END, n, 'p' || n, n, 0, 1500, 'active'"),
         ] {
             let [bytes, token] = match database {
                 Some(_) => ["decode(repeat('00', 32), 'hex')", "sha256(int4send(n))"],

@@ -24,7 +24,7 @@ use super::{
     Activity, ChatLine, Credentials, Duel, LinkCommand, LinkEvent, MatchView, NewerLists, Query, Request, Royale,
     SessionEvent, Social, Target, Timeline, TokenAnswer, TournamentCopy, Waiting, party_news,
 };
-use crate::Error;
+use crate::{Address, Error};
 
 #[derive(Debug)]
 pub struct Session {
@@ -56,11 +56,11 @@ impl Session {
 
     /// The root of the server's web site as others reach it, which this machine's own address would not be.
     pub fn site(&self) -> Option<String> {
-        match (&self.site, self.target()) {
-            (Some(told), _) => Some(told.to_string()),
-            (None, Target::Remote(address)) if self.has_version_2() => Some(link::site_of(&address.to_string(), None)),
-            (None, _) => None,
-        }
+        let told = self.site.as_ref().map(Text::to_string);
+        let Target::Remote(address) = self.target() else { return told };
+        // A server on loopback knows no better than we do: there may be a proxy or a tunnel in between.
+        let told = told.filter(|told| told.parse().is_ok_and(|told: Address| !told.is_this_machine()));
+        told.or_else(|| self.has_version_2().then(|| link::site_of(&address.to_string(), None)))
     }
 
     pub fn is_up(&self) -> bool {

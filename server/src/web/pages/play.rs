@@ -104,6 +104,7 @@ fn menu_view() -> Markup {
                     }
                 }
                 button.big #open-party { "Invite friends" }
+                button.big #to-tournament hidden { "Your tournament" }
             }
             details {
                 summary { "Change or move your name" }
@@ -158,7 +159,7 @@ fn tournament_view(visit: &Visit) -> Markup {
             h1 tabindex="-1" #tournament-title dir="auto" {}
             p.lead #tournament-clock {}
             p #own-standing role="status" {}
-            p.actions { button.primary #tournament-pause {} button #leave-tournament {} }
+            p.actions { button.primary #tournament-pause {} button #leave-tournament { "Leave the tournament" } button #to-menu { "Back" } }
             (tournament::standings())
             div #tournament-link { (parts::share(visit, None)) }
         }
