@@ -17,7 +17,7 @@ macro_rules! files {
 
 /// Each file's name and text.
 const FILES: &[(&str, &str)] = files![
-    "icon.svg" "site.css" "match.css"
+    "icon.svg" "site.css" "grid.css" "page-play.css" "page-tournament.css" "replay.css" "side.css" "stage.css"
     "page-front.js" "page-match.js" "page-password.js" "page-play.js" "page-tournament.js" "page-tv.js"
     "chart.js" "chat.js" "controls.js" "dom.js" "entrant.js" "gems.js" "grid.js" "identity.js" "link.js" "live.js" "moves.js"
     "naming.js" "party.js" "player.js" "replay.js" "result.js" "seat.js" "side.js" "stage.js" "standings.js"
@@ -60,6 +60,12 @@ pub(super) fn modules_of(script: &'static str) -> Vec<&'static str> {
     modules
 }
 
+/// The style sheet that has a script's name, which goes wherever the script does.
+pub(super) fn sheet_of(script: &str) -> Option<&'static str> {
+    let sheet = script.replace(".js", ".css");
+    FILES.iter().map(|&(name, _)| name).find(|&name| name == sheet)
+}
+
 async fn asset(Path((version, name)): Path<(String, String)>) -> Result<impl IntoResponse, Failure> {
     let text = text_of(&name).ok_or_else(|| Failure::not_found("the site has no such file"))?;
     let kind = match name.rsplit('.').next() {
@@ -75,13 +81,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_script_that_a_page_leads_to_is_compiled_in_and_no_other() {
+    fn every_file_that_a_page_leads_to_is_compiled_in_and_no_other() {
         let names = || FILES.iter().map(|&(name, _)| name);
         let mut reached = Vec::from_iter(names().filter(|name| name.starts_with("page-")).flat_map(modules_of));
-        let mut scripts = Vec::from_iter(names().filter(|name| name.ends_with(".js")));
+        reached.extend(reached.clone().into_iter().filter_map(sheet_of).chain(["icon.svg", "site.css"]));
+        let mut files = Vec::from_iter(names());
         reached.sort_unstable();
         reached.dedup();
-        scripts.sort_unstable();
-        assert_eq!(reached, scripts);
+        files.sort_unstable();
+        assert_eq!(reached, files);
     }
 }

@@ -45,8 +45,10 @@ impl Layout {
                     link rel="icon" href=(asset("icon.svg"));
                     link rel="stylesheet" href=(asset("site.css"));
                     @if let Some(script) = self.script {
-                        link rel="stylesheet" href=(asset("match.css"));
-                        @for module in assets::modules_of(script) { link rel="modulepreload" href=(asset(module)); }
+                        @for module in assets::modules_of(script) {
+                            link rel="modulepreload" href=(asset(module));
+                            @if let Some(sheet) = assets::sheet_of(module) { link rel="stylesheet" href=(asset(sheet)); }
+                        }
                         script type="module" src=(asset(script)) {}
                     }
                 }

@@ -45,8 +45,8 @@ pub(super) async fn match_page(
             }
             div.actions.centred {
                 button.primary #toggle { "Pause" }
-                button #back  { "−10 s" }
-                button #forward  { "+10 s" }
+                button #back { "−10 s" }
+                button #forward { "+10 s" }
                 select #speed aria-label="Speed" {
                     @for speed in SPEEDS { option value=(speed) selected[speed == "1"] { (speed) "×" } }
                 }
