@@ -2,8 +2,8 @@
 
 use std::io::Write;
 
-/// How much of a long answer is written or compressed in one go. It takes about 0.2 ms.
-pub(crate) const BYTES_A_TURN: usize = 8 * 1024;
+/// How much of a long answer is written or compressed in one go.
+pub(crate) const BYTES_A_TURN: usize = 4 * 1024;
 
 /// Of this thread. On Linux each has a priority of its own.
 pub(crate) fn lower() {

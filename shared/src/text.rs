@@ -26,6 +26,9 @@ impl Text {
     pub fn new(raw: impl AsRef<str>) -> Self {
         let spaced = raw.as_ref().chars().map(|c| if c.is_whitespace() { ' ' } else { c });
         let printable: String = spaced.filter(|&c| !steers_terminal(c)).collect();
+        if printable.is_ascii() {
+            return Self(printable.trim().into());
+        }
         Self(printable.trim().graphemes(true).flat_map(|glyph| glyph.chars().take(MAX_CHARS_IN_GLYPH)).collect())
     }
 }

@@ -25,7 +25,7 @@ use hyper::service::Service;
 use hyper_util::service::TowerToHyperService;
 use tokio::runtime::{Builder, Handle, Runtime};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
-use tower_http::compression::CompressionLayer;
+use tower_http::compression::{CompressionLayer, CompressionLevel};
 
 pub(crate) use assets::is_asset;
 
@@ -44,6 +44,8 @@ const REQUESTS_AT_ONCE: usize = 1_024;
 /// The answers that are larger than this share the bytes below, until they have been sent.
 const SMALL_ANSWER_BYTES: usize = 64 * 1024;
 const LARGE_ANSWERS_BYTES: usize = 128 << 20;
+/// The usual 6 is much slower on a replay's updates, and makes little less of them.
+const GZIP_LEVEL: CompressionLevel = CompressionLevel::Precise(2);
 const CLOSE_WITHIN: Duration = Duration::from_millis(600);
 
 pub(crate) struct Web {
@@ -82,7 +84,7 @@ impl Web {
             .merge(assets::routes())
             .layer(middleware::from_fn(caching::tag))
             .layer(middleware::map_response(in_turns))
-            .layer(CompressionLayer::new())
+            .layer(CompressionLayer::new().quality(GZIP_LEVEL))
             .with_state(source.clone());
         let handle = WebHandle {
             runtime: runtime.handle().clone(),
