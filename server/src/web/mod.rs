@@ -44,7 +44,7 @@ const REQUESTS_AT_ONCE: usize = 1_024;
 /// The answers that are larger than this share the bytes below, until they have been sent.
 const SMALL_ANSWER_BYTES: usize = 64 * 1024;
 const LARGE_ANSWERS_BYTES: usize = 128 << 20;
-/// The usual 6 is much slower on a replay's updates, and makes little less of them.
+/// The usual 6 takes several times as long over a replay's updates, to save a fifth of the bytes.
 const GZIP_LEVEL: CompressionLevel = CompressionLevel::Precise(2);
 const CLOSE_WITHIN: Duration = Duration::from_millis(600);
 
