@@ -10,16 +10,18 @@ pub async fn send(data: &Path, command: &Command) -> Result<String, Error> {
     channel::send(data, command).await
 }
 
-pub(crate) use channel::listen;
+pub(crate) use channel::Socket;
 
 #[cfg(unix)]
 mod channel {
     use std::os::unix::fs::{MetadataExt, PermissionsExt};
+    use std::os::unix::net::UnixListener;
     use std::path::Path;
     use std::time::Duration;
 
     use tokio::io::{AsyncReadExt, AsyncWriteExt};
-    use tokio::net::{UnixListener, UnixStream};
+    use tokio::net::UnixStream;
+    use tokio::net::unix::UCred;
     use tokio::sync::{mpsc, oneshot};
 
     use super::Command;
@@ -44,31 +46,39 @@ mod channel {
         exchange.await.map_err(unreachable)?.map_err(Error)
     }
 
-    /// Binds the socket, and gives the future that serves it. The caller holds the data directory's lock.
-    pub fn listen(
-        data: &Path,
-        mail: mpsc::Sender<Mail>,
-        database: AdminDatabase,
-    ) -> std::io::Result<impl Future<Output = ()> + use<>> {
-        let path = data.join(SOCKET_FILE);
-        let _ = std::fs::remove_file(&path);
-        let listener = UnixListener::bind(&path)?;
-        std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o600))?;
-        let owner = std::fs::metadata(&path)?.uid();
-        Ok(async move {
+    /// Commands wait in it until it is served.
+    pub struct Socket {
+        listener: UnixListener,
+        owner: u32,
+    }
+
+    impl Socket {
+        /// The caller holds the data directory's lock.
+        pub fn bind(data: &Path) -> std::io::Result<Socket> {
+            let path = data.join(SOCKET_FILE);
+            let _ = std::fs::remove_file(&path);
+            let listener = UnixListener::bind(&path)?;
+            listener.set_nonblocking(true)?;
+            std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o600))?;
+            Ok(Socket { listener, owner: std::fs::metadata(&path)?.uid() })
+        }
+
+        pub async fn serve(self, mail: mpsc::Sender<Mail>, database: AdminDatabase) -> std::io::Result<()> {
+            let listener = tokio::net::UnixListener::from_std(self.listener)?;
+            // The file's mode is set a moment after it appears, so the caller is checked as well.
+            let is_allowed = |caller: UCred| [0, self.owner].contains(&caller.uid());
             loop {
                 match listener.accept().await {
-                    // The file's mode is set a moment after it appears, so the caller is checked as well.
-                    Ok((stream, _)) if stream.peer_cred().is_ok_and(|caller| [0, owner].contains(&caller.uid())) => {
-                        tokio::spawn(serve(stream, mail.clone(), database.clone()));
+                    Ok((stream, _)) if stream.peer_cred().is_ok_and(is_allowed) => {
+                        tokio::spawn(answer(stream, mail.clone(), database.clone()));
                     }
                     _ => tokio::time::sleep(Duration::from_millis(100)).await,
                 }
             }
-        })
+        }
     }
 
-    async fn serve(mut stream: UnixStream, mail: mpsc::Sender<Mail>, database: AdminDatabase) -> std::io::Result<()> {
+    async fn answer(mut stream: UnixStream, mail: mpsc::Sender<Mail>, database: AdminDatabase) -> std::io::Result<()> {
         let mut request = Vec::new();
         (&mut stream).take(MAX_COMMAND_BYTES).read_to_end(&mut request).await?;
         let outcome = async {
@@ -102,11 +112,15 @@ mod channel {
         Err(Error(CAUSE.into()))
     }
 
-    pub fn listen(
-        _: &Path,
-        _: tokio::sync::mpsc::Sender<Mail>,
-        _: AdminDatabase,
-    ) -> std::io::Result<std::future::Ready<()>> {
-        Err(std::io::Error::other(CAUSE))
+    pub enum Socket {}
+
+    impl Socket {
+        pub fn bind(_: &Path) -> std::io::Result<Socket> {
+            Err(std::io::Error::other(CAUSE))
+        }
+
+        pub async fn serve(self, _: tokio::sync::mpsc::Sender<Mail>, _: AdminDatabase) -> std::io::Result<()> {
+            match self {}
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use futures::FutureExt;
+use futures::{FutureExt, TryFutureExt};
 use tokio::net::TcpListener;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
@@ -32,6 +32,7 @@ pub struct Server {
     door: Door,
     settings: Settings,
     database: Option<OpenDatabase>,
+    admin_socket: Option<admin::Socket>,
     mail: mpsc::Sender<Mail>,
     inbox: Inbox,
     _lock: Option<File>,
@@ -55,7 +56,10 @@ impl Server {
         let (sockets, socket_inbox) = mpsc::channel(MAILBOX);
         let inbox = Inbox { sockets: socket_inbox, mail: mail_inbox };
         let door = Door::new(settings.limits, metrics.clone(), sockets, mail.clone());
-        Ok(Server { router, metrics, site, door, settings, database, mail, inbox, _lock: lock })
+        // Before the caller says that the server has started, so that a command which follows at once finds it.
+        let admin_socket =
+            settings.data.as_deref().and_then(|data| admin::Socket::bind(data).map_err(warn_of_no_admin).ok());
+        Ok(Server { router, metrics, site, door, settings, database, admin_socket, mail, inbox, _lock: lock })
     }
 
     pub fn door(&self) -> Door {
@@ -94,13 +98,8 @@ impl Server {
             let web = web.insert(Web::start(site.clone(), self.mail.clone(), archive, self.metrics.clone())?);
             services.spawn(accept_forever(listener, self.door.clone(), site, web.handle()));
         }
-        if let (Some(data), Some(database)) = (&self.settings.data, &self.database) {
-            match admin::listen(data, self.mail.clone(), database.for_admin()) {
-                Ok(serving) => {
-                    services.spawn(serving);
-                }
-                Err(cause) => tracing::warn!(%cause, "\"tileduel admin\" cannot reach this server"),
-            }
+        if let (Some(socket), Some(database)) = (self.admin_socket, &self.database) {
+            services.spawn(socket.serve(self.mail.clone(), database.for_admin()).unwrap_or_else(warn_of_no_admin));
         }
 
         let storage = self.database.map(|database| database.start(&self.mail, &self.metrics));
@@ -115,6 +114,10 @@ impl Server {
         let _ = tokio::time::timeout(FAREWELLS_WITHIN, farewells.join_all()).await;
         saved
     }
+}
+
+fn warn_of_no_admin(cause: std::io::Error) {
+    tracing::warn!(%cause, "\"tileduel admin\" cannot reach this server");
 }
 
 /// Makes the data directory if need be, for its owner alone, and locks it until the file is dropped.

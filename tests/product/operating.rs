@@ -4,9 +4,19 @@ use std::os::unix::fs::PermissionsExt;
 
 use rustix::process::Signal;
 use serde_json::json;
+use tileduel_server::{Server, Settings};
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 
 use crate::rig::{Home, Host, Peer, Seated, awaited};
+
+#[tokio::test]
+async fn a_command_finds_the_server_before_it_says_that_it_has_started() {
+    let data = tempfile::tempdir().unwrap();
+    let mut settings = Settings::default();
+    settings.data = Some(data.path().into());
+    let _opened = Server::open(settings).await.unwrap();
+    assert!(tokio::net::UnixStream::connect(data.path().join("admin.sock")).await.is_ok());
+}
 
 #[tokio::test]
 async fn the_web_routes_answer_and_names_on_the_page_stay_text() {
