@@ -54,9 +54,9 @@ impl Rounds {
         self.median(|round| percentile(round.timed.latencies.iter().map(millis), percent))
     }
 
-    /// The median time from a move to its update's arrival, without the wait for the generator to read it.
-    pub fn arrival_ms(&self) -> f64 {
-        self.median(|round| percentile(round.timed.arrivals.iter().map(millis), 50))
+    /// The same until the update's arrival, without the wait for the generator to read it.
+    pub fn arrival_ms(&self, percent: usize) -> f64 {
+        self.median(|round| percentile(round.timed.arrivals.iter().map(millis), percent))
     }
 
     /// A percentile of the time from move to update over all rounds together, for when one round has too few moves.

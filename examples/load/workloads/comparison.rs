@@ -28,8 +28,9 @@ impl Comparison<'_> {
         self.figure("Move to update, median", "ms", |rounds| rounds.latency_ms(50))
     }
 
-    pub fn median_arrival(&self) -> Figure {
-        self.figure("The same, to the player's socket", "ms", Rounds::arrival_ms)
+    /// Follows the latency of the same percentile.
+    pub fn arrival(&self, percent: usize) -> Figure {
+        self.figure("The same, to the player's socket", "ms", |rounds| rounds.arrival_ms(percent))
     }
 
     pub fn p99_latency(&self) -> Figure {

@@ -65,7 +65,7 @@ async fn against_other_build(harness: &Harness, matches: usize) -> Result<Vec<Fi
         both.cpu_a_move().target(MOST_GROWTH, 1.0),
         both.figure("Memory a player", "KiB", |rounds| kib_a_player(rounds, matches)).target(MOST_GROWTH, 1.0),
         both.median_latency(),
-        both.median_arrival(),
+        both.arrival(50),
         both.p99_latency(),
         both.figure("Bytes of an update, mean", "B", Rounds::mean_update_bytes),
     ];
@@ -85,7 +85,7 @@ async fn against_node(harness: &Harness, matches: usize) -> Result<Vec<Figure>> 
         relay.cpu_a_move().target(0.70, 0.50),
         Figure::new("Memory a player", kib_a_player(ours, matches), "KiB").target(12.0, 6.0),
         relay.median_latency().target(0.5, 0.2),
-        relay.median_arrival().target(0.5, 0.2),
+        relay.arrival(50).target(0.5, 0.2),
         colyseus.median_latency(),
         Figure::new("Bytes of an update, mean", ours.mean_update_bytes(), "B").target(40.0, 24.0),
         Figure::new("Bytes of an update, largest", largest_update as f64, "B"),

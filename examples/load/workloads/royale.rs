@@ -63,7 +63,7 @@ fn compare(both: &Comparison, players: usize) -> Vec<Figure> {
             .at_most(MOST_BYTES_A_SECOND),
         both.figure("In anyone's busiest second of play", "B", busiest),
         Figure::new("To each player, as JSON", as_json, "B/s"),
-        both.median_arrival(),
+        both.arrival(50),
     ];
     figures.extend(both.moves());
     figures.extend(both.cores());

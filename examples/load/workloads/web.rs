@@ -53,6 +53,7 @@ pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
     let both = Comparison { ours: &ours, name: "no requests", theirs: &theirs };
     let mut figures = vec![
         both.p99_latency().target(MOST_SLOWING, 1.1),
+        both.arrival(99),
         both.median_latency(),
         Figure::new("Requests answered a second", times.len() as f64 / (seconds(&harness.options) / 2) as f64, ""),
         Figure::new("Requests that failed", (answers.len() - times.len()) as f64, "").at_most(0.0),
