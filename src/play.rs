@@ -50,10 +50,7 @@ pub fn login_name() -> Name {
 /// The server that was typed or whose link was, or else the config file's, or else this machine.
 pub fn server(typed: Option<String>, config: &Config) -> Result<Address> {
     match typed {
-        Some(typed) => {
-            let address = link::split(&typed).map_or(typed, |(server, _)| server);
-            address.parse::<Address>().map_err(|cause| Failure::Usage(cause.to_string()))
-        }
+        Some(typed) => link::server_of(&typed).parse::<Address>().map_err(|cause| Failure::Usage(cause.to_string())),
         None => Ok(config.server.clone().unwrap_or_default()),
     }
 }

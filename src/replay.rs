@@ -15,8 +15,8 @@ use crate::{Failure, Result, block_on, files, play, print};
 
 pub fn run(ReplayArgs { file, verify, json, access, display }: ReplayArgs) -> Result {
     let refused = |cause: &dyn Display| Failure::Failed(format!("cannot open {}: {cause}", file.display()));
-    // Without its scheme, a link cannot be told from the path of a file.
-    let url = file.to_str().filter(|typed| typed.contains("://"));
+    let is_link = |typed: &&str| typed.contains("://") || (!file.exists() && link::split(typed).is_some());
+    let url = file.to_str().filter(is_link);
     let replay = match url.map(link::split) {
         None => {
             let bytes = files::read_at_most(&file, MAX_BYTES as u64).map_err(|cause| refused(&cause))?;

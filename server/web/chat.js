@@ -18,6 +18,11 @@ function add(...parts) {
   if (isAtEnd) lines.scrollTop = lines.scrollHeight;
 }
 
+/** What the server said of the last match would be read as said of the next. */
+export function clearNotices() {
+  for (const line of byId("chat-lines").querySelectorAll("li:has(.notice)")) line.remove();
+}
+
 /** @param {Link} link @param {() => boolean} isAtStandings @param {() => boolean} isPlaying */
 export function startChat(link, isAtStandings, isPlaying) {
   link.on("chat", ({ from, text, audience }) => {
@@ -31,7 +36,7 @@ export function startChat(link, isAtStandings, isPlaying) {
     if (isOutOfSight && audience !== "lobby" && !isPlaying()) notify(`${isolated(from)}: ${text}`);
   });
   link.on("notice", ({ text }) => {
-    add(make("bdi", "dim", text));
+    add(make("bdi", "dim notice", text));
     notify(text);
   });
   byId("chat-form").onsubmit = (event) => {

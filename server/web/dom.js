@@ -47,6 +47,9 @@ export function write(element, text) {
 
 /** Replaces a list, and keeps the keyboard's place in it. @param {HTMLElement} list @param {Node[]} children */
 export function refill(list, children) {
+  // A press is lost if its button is replaced under the finger.
+  const old = list.childNodes;
+  if (old.length === children.length && children.every((child, place) => child.isEqualNode(old[place]))) return;
   const controls = () => [...list.querySelectorAll("a, button")];
   const place = controls().findIndex((control) => control === document.activeElement);
   list.replaceChildren(...children);

@@ -1,6 +1,7 @@
 // The player's own part in a tournament, between its matches.
 
 /** @import { Link } from "./link.js" */
+/** @import { LiveMatch } from "./live.js" */
 
 import { byId, showLink, write } from "./dom.js";
 import { Standings, isOver } from "./standings.js";
@@ -32,6 +33,16 @@ export class Entrant {
   /** @param {"enter" | "pause" | "leave"} what */
   ask(what) {
     return this.link.send({ [`${what}_tournament`]: { id: this.tournament?.id } });
+  }
+
+  /** An abort has a loser in a tournament, and only the standings say who. @param {LiveMatch} match */
+  judgeNoShow(match) {
+    const { start, outcome } = match;
+    const you = this.tournament?.you;
+    if (start?.id !== this.matchId || start.you === null || outcome?.reason !== "aborted" || !you || you.playing)
+      return;
+    const winner = you.results.endsWith("W") ? start.you : 1 - start.you;
+    match.finish(start.id, { places: winner === 0 ? [1, 2] : [2, 1], reason: "no_show" });
   }
 
   outlook() {

@@ -40,11 +40,16 @@ export class LiveMatch {
       if (side === this.start?.you) this.onEnd();
     });
     link.on("end", ({ id, winner, reason, ratings }) => {
-      this.finish(id, { places: [0, 1].map((side) => (winner === 1 - side ? 2 : 1)), reason, ratings });
+      const places = [0, 1].map((side) => (winner === 1 - side ? 2 : 1));
+      this.finish(id, { places, reason, ratings, absent: reason === "aborted" ? this.absentSide() : undefined });
     });
     link.on("royale_end", ({ id, places, reason }) => this.finish(id, { places, reason }));
     link.on("saved", ({ id, ratings }) => this.outcome && this.finish(id, { ...this.outcome, ratings }));
-    link.on("spectators", ({ count }) => this.start && this.showSpectators(count));
+    link.on("spectators", ({ count }) => {
+      if (!this.start) return;
+      this.start.spectators = count;
+      this.showCounts();
+    });
     setInterval(() => this.tick(), TICK_MS);
   }
 
@@ -74,7 +79,7 @@ export class LiveMatch {
     this.stage.begin(start);
     if (featured !== null) this.stage.feature(featured);
     for (const [side, exit] of (start.exits ?? []).entries()) if (exit) this.noteExit(side, exit);
-    this.showSpectators(start.spectators);
+    this.showCounts();
     this.onStart(start);
     this.tick();
   }
@@ -97,12 +102,24 @@ export class LiveMatch {
     this.stage.sides[side].ending = EXITS[reason] ?? "Out";
     this.stage.sides[side].position.status.done = true;
     this.stage.markTargets();
-    if (side === this.stage.featured && this.stage.you === null) setTimeout(() => this.stage.moveOn(), LAST_LOOK_MS);
+    if (side === this.stage.you) this.stage.showOwnExit(reason);
+    if (side === this.stage.featured) setTimeout(() => this.outcome || this.stage.moveOn(), LAST_LOOK_MS);
+    this.showCounts();
   }
 
-  /** @param {number} count */
-  showSpectators(count) {
-    write(this.stage.note, count > 0 ? `${count} watching` : "");
+  /** The side that has not moved, if the other has. */
+  absentSide() {
+    const haveMoved = this.stage.sides.map(({ position }) => position.seq > 0);
+    return haveMoved[0] === haveMoved[1] ? undefined : haveMoved.indexOf(false);
+  }
+
+  showCounts() {
+    const stillIn = this.stage.sides.filter((side) => !side.position.status.done).length;
+    const counts = [
+      ...(this.stage.isRoyale && !this.outcome ? [`${stillIn} left`] : []),
+      ...(this.start?.spectators ? [`${this.start.spectators} watching`] : []),
+    ];
+    write(this.stage.note, counts.join(" · "));
   }
 
   /** @param {string} id @param {Outcome} outcome */
@@ -111,6 +128,7 @@ export class LiveMatch {
     const isNews = !this.outcome;
     this.outcome = outcome.reason in NO_CONTEST ? { ...outcome, places: [] } : outcome;
     this.stage.finish(this.outcome);
+    this.showCounts();
     this.tick();
     if (isNews) this.onEnd();
   }

@@ -5,7 +5,7 @@
 import { byId, field, write } from "./dom.js";
 import { discard, forName, fromLine, lastUsed, toLine, use } from "./identity.js";
 import { Link } from "./link.js";
-import { sentence } from "./words.js";
+import { isolated, sentence } from "./words.js";
 
 export class Naming {
   /** @param {() => void} onChange */
@@ -34,7 +34,9 @@ export class Naming {
     this.link.on("error", ({ code, message, about }) => {
       if (about !== "hello" || !this.link.isWanted || !this.identity) return;
       if (["name_taken", "bad_name", "bad_token"].includes(code)) discard(this.identity);
-      this.ask(sentence(message));
+      const isPasted = field("import-line").value.includes(this.identity.token);
+      const wrongLine = `That line does not prove the name ${isolated(this.identity.name)} on this server.`;
+      this.ask(isPasted && code === "name_taken" ? wrongLine : sentence(message));
     });
   }
 

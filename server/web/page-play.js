@@ -3,13 +3,13 @@
 /** @import { Game, Mode, Party } from "./types.js" */
 /** @import { Step } from "./seat.js" */
 
-import { startChat } from "./chat.js";
-import { byId, field, make, notify, urlOf, write } from "./dom.js";
+import { clearNotices, startChat } from "./chat.js";
+import { byId, field, make, notify, write } from "./dom.js";
 import { Entrant } from "./entrant.js";
 import { Naming } from "./naming.js";
-import { showParty } from "./party.js";
+import { showParty, whatIsNext } from "./party.js";
 import { Seat } from "./seat.js";
-
+import { PLAY_PATH, Wish } from "./wish.js";
 import { clock, controls, isolated, rules, sentence, title } from "./words.js";
 
 /** @typedef {{game: Game, mode: Mode}} Setup */
@@ -22,10 +22,9 @@ const naming = new Naming(draw);
 const { link } = naming;
 const seat = new Seat(link, draw);
 const entrant = new Entrant(link);
+const wish = new Wish(link);
 const { match } = seat;
 
-/** What the page's link asks for, until the server has answered it. @type {object | null} */
-let wish = JSON.parse(byId("play").dataset.wish ?? "null");
 /** @type {Party | null} */
 let party = null;
 /** @type {(Setup & {since: number}) | null} */
@@ -33,7 +32,8 @@ let seek = null;
 /** Why the server has closed the link for good. */
 let dismissal = "";
 let showsMatch = false;
-let showsTournament = true;
+let showsTournament = false;
+let tookPart = false;
 /** @type {View | null} */
 let shown = null;
 
@@ -47,9 +47,9 @@ function currentView() {
   if (naming.isAsking) return "name";
   if (dismissal || !naming.name) return "waiting";
   if (showsMatch) return "match";
-  if (seek || wish) return "waiting";
-  if (party) return "party";
-  return entrant.tournament && showsTournament ? "tournament" : "menu";
+  if (seek || wish.isOpen) return "waiting";
+  if (entrant.tournament && showsTournament) return "tournament";
+  return party ? "party" : "menu";
 }
 
 function draw() {
@@ -59,14 +59,15 @@ function draw() {
   if (view === "waiting") drawWaiting();
   if (view === "match") seat.showSteps(nextSteps());
   if (view === "tournament") entrant.draw();
-  byId("to-tournament").hidden = !entrant.takesPart;
+  byId("entered").hidden = !entrant.takesPart || (view !== "menu" && view !== "party");
+  write(byId("party-outlook"), party && match.outcome ? whatIsNext(party, naming.name) : "");
   byId("party-match").hidden = !match.start;
   write(byId("party-match"), match.outcome ? "The last match" : "Watch the match");
   write(byId("game-about"), rules(chosen()).join(" "));
 
-  const setup = { match: match.start, party: party?.settings, tournament: entrant.tournament, waiting: seek }[
-    String(view)
-  ];
+  const next = party?.settings;
+  const played = (match.outcome && next) || match.start;
+  const setup = { match: played, party: next, tournament: entrant.tournament, waiting: seek }[String(view)];
   byId("rules").hidden = !setup;
   if (setup)
     byId("rules-text").replaceChildren(...[...rules(setup), controls(setup.game)].map((line) => make("p", "", line)));
@@ -133,17 +134,11 @@ function leave() {
   closeMatch();
 }
 
-/** A reload goes back to the party, and asks for nothing twice. @param {string} path */
-function settleAt(path) {
-  wish = null;
-  if (location.href !== urlOf(path).href) history.replaceState(null, "", urlOf(path));
-}
-
 link.on("welcome", ({ in_match }) => {
   // If the match has ended meanwhile, its result follows.
   if (!in_match && !match.outcome) showsMatch = false;
   if (!in_match) seat.ruleOutRematch();
-  if (wish || party) link.send(wish ?? { join: { code: party?.code } });
+  if (party && !wish.isOpen) link.send({ join: { code: party.code } });
   else if (seek && !in_match) link.send({ seek: { game: seek.game, mode: seek.mode } });
   draw();
 });
@@ -151,8 +146,9 @@ link.on("error", ({ code, message, about }) => {
   if (!link.isWanted && !naming.isAsking) dismissal = sentence(message);
   else if (about !== "hello" && code !== "seq_gap") notify(sentence(message));
   if (about === "join" || about === "enter_tournament") {
-    party = null;
-    settleAt("play");
+    // With no wish, it is the party that was to be rejoined.
+    if (!wish.isOpen) party = null;
+    wish.refuse(sentence(message));
   }
   if (about === "seek") seek = null;
   draw();
@@ -164,8 +160,8 @@ link.on("seeking", (setup) => {
 });
 link.on("party", (latest) => {
   // The party that the player was in is sent ahead of the answer to a link to another.
-  const isWished = !wish || JSON.stringify(wish) === JSON.stringify({ join: { code: latest.code } });
-  if (isWished) settleAt(`j/${latest.code}`);
+  if (wish.isFor(latest)) showsTournament = false;
+  if (wish.isFor(latest) || !wish.isOpen) wish.settle(`j/${latest.code}`, `Party ${latest.code}`);
   party = latest;
   seek = null;
   showParty(party, naming.name, link);
@@ -173,15 +169,22 @@ link.on("party", (latest) => {
 });
 link.on("party_left", ({ cause }) => {
   party = null;
-  if (!wish) settleAt("play");
+  if (!wish.isOpen) wish.settle();
   if (cause) notify(cause);
   if (!seat.isAtStake) match.forget();
   showsMatch &&= seat.isAtStake;
   draw();
 });
-link.on("tournament", ({ id, code, you }) => {
-  const asked = JSON.stringify(wish);
-  if (you && (asked.includes(`"${id}"`) || asked.includes(`"${code}"`))) settleAt("play");
+link.on("tournament", (tournament) => {
+  if (tournament.you && wish.isFor(tournament)) {
+    wish.settle(PLAY_PATH, tournament.name);
+    showsTournament = true;
+    showsMatch &&= seat.isAtStake;
+    if (showsMatch && match.start?.id !== entrant.matchId) notify(`You have entered ${isolated(tournament.name)}.`);
+  }
+  showsTournament ||= entrant.takesPart && !tookPart && !party;
+  tookPart = entrant.takesPart;
+  entrant.judgeNoShow(match);
   draw();
 });
 link.on("paired", () => shown === "tournament" || notify("Your tournament match is about to begin."));
@@ -195,14 +198,19 @@ link.on("offered", ({ from, ...setup }) => {
   byId("offer").hidden = false;
 });
 link.on("offer_ended", () => (byId("offer").hidden = true));
-link.on("end", ({ id }) => (showsMatch ||= id === match.start?.id && seat.player !== null) && draw());
+link.on("end", ({ id }) => {
+  showsMatch ||= id === match.start?.id && seat.player !== null;
+  entrant.judgeNoShow(match);
+  draw();
+});
 match.onStart = (start) => {
   seat.take(start);
   showsTournament ||= start.id === entrant.matchId;
   seek = null;
   // A code may also be that of a plain invite, which is answered by the match itself.
-  if (wish && seat.player && !party) settleAt("play");
-  showsMatch = true;
+  if (wish.message?.join && seat.player && !party && start.clock_ms === 0) wish.settle();
+  showsMatch = seat.isAtStake || !showsTournament;
+  clearNotices();
   draw();
   seat.focusBoard();
 };

@@ -6,7 +6,7 @@ import { byId, linkTo, make, refill } from "./dom.js";
 import { SpectatorLink } from "./link.js";
 import { LiveMatch } from "./live.js";
 import { Standings, isOver } from "./standings.js";
-import { count, ordinal } from "./words.js";
+import { count, label, ordinal } from "./words.js";
 
 const RESULT_MS = 4000;
 
@@ -31,9 +31,10 @@ function show(tournament) {
     byId("live-pairs"),
     live.map(({ id, names }) => make("li", "", linkTo(`m/${id}`, ...pair(names)))),
   );
-  const steps = podium.map(({ place, name, points }) =>
-    make("li", "", make("bdi", "", name), make("span", "", make("b", "", ordinal(place)), count(points, "point"))),
-  );
+  const steps = podium.map((entrant) => {
+    const step = make("span", "", make("b", "", ordinal(entrant.place)), count(entrant.points, "point"));
+    return make("li", "", make("bdi", "", label(entrant)), step);
+  });
   byId("podium").replaceChildren(...steps);
   byId("podium").hidden = steps.length === 0;
   watchTopMatch();

@@ -7,7 +7,7 @@ import { byId, field, make, refill, showLink, urlOf, write } from "./dom.js";
 import { isolated, title } from "./words.js";
 
 /** @param {Party} party @param {string} you */
-function whatIsNext({ live, members, settings, series }, you) {
+export function whatIsNext({ live, members, settings, series }, you) {
   if (live) return "A match is on.";
   const players = members.filter((member) => member.plays);
   const awaited = players.filter((member) => !member.ready).map(({ name }) => (name === you ? "you" : isolated(name)));

@@ -14,31 +14,39 @@ export const NO_CONTEST = {
 /** How a side of a Royale has stopped. @type {Record<string, string | undefined>} */
 export const EXITS = { knocked_out: "Knocked out", goal: "Finished", jammed: "Jammed", time: "Out of time" };
 
+/** What a side did, that ended its play. @param {string} reason @param {string} who a name, or "You" */
+export function exitOf(reason, who) {
+  const was = who === "You" ? "were" : "was";
+  /** @type {Record<string, string | undefined>} */
+  const deeds = {
+    knocked_out: `${was} knocked out`,
+    goal: "reached the goal",
+    jammed: "jammed",
+    time: "ran out of time",
+    forfeited: "made no move for 30 seconds",
+    disconnected: `${was} disconnected for too long`,
+    aborted: "made no first move",
+    no_show: "made no first move, which in a tournament is a loss",
+  };
+  return `${who} ${deeds[reason] ?? "resigned"}.`;
+}
+
 /** @param {string} reason @param {string} winner @param {string} loser */
 function howWon(reason, winner, loser) {
-  switch (reason) {
-    case "knocked_out":
-      return `${loser} was knocked out.`;
-    case "goal":
-      return `${winner} reached the goal first.`;
-    case "jammed":
-      return `${loser} jammed on the lower score.`;
-    case "time":
-      return `${winner} was ahead when time ran out.`;
-    case "forfeited":
-      return `${loser} made no move for 30 seconds.`;
-    case "disconnected":
-      return `${loser} was disconnected for too long.`;
-    default:
-      return `${loser} resigned.`;
-  }
+  if (reason === "goal") return `${winner} reached the goal first.`;
+  if (reason === "jammed") return `${loser} jammed on the lower score.`;
+  if (reason === "time") return `${winner} had the lead when time ran out.`;
+  return exitOf(reason, loser);
 }
 
 /** @param {Outcome} outcome @param {string[]} sides their names @param {number | null} you
  * @returns {{headline: string, detail: string, tone: string}} */
-export function describe({ places, reason, ratings }, sides, you) {
-  if (places.length === 0) return { headline: "No result", detail: NO_CONTEST[reason] ?? "", tone: "dim" };
-  const names = sides.map(isolated);
+export function describe({ places, reason, ratings, absent }, sides, you) {
+  const names = sides.map((name, side) => (side === you ? "You" : isolated(name)));
+  if (places.length === 0) {
+    const detail = absent === undefined ? (NO_CONTEST[reason] ?? "") : exitOf(reason, names[absent]);
+    return { headline: "No result", detail, tone: "dim" };
+  }
   const winners = names.filter((_, side) => places[side] === 1);
   const isRoyale = names.length > 2;
   let headline = winners.length > 1 ? "A draw" : `${winners[0]} wins`;

@@ -14,6 +14,7 @@ const LEFTOVER_KEYS_MS = 800;
 const FORFEIT_MS = 30_000;
 const FIRST_MOVE_MS = 15_000;
 const WARNING_MS = 10_000;
+const WARN_EVERY_MS = 500;
 
 /** @typedef {[label: string, action: () => void]} Step */
 
@@ -48,7 +49,9 @@ export class Seat {
     link.on("left", () => this.ruleOutRematch());
     link.on("error", ({ code }) => code === "seq_gap" && this.isAtStake && link.send("resync"));
     addEventListener("keydown", (event) => this.isAtStake && this.controls?.onKey(event));
-    setInterval(() => this.warn(), 500);
+    // The browser asks before a slip of the Back button takes the player out of the match.
+    addEventListener("beforeunload", (event) => this.isAtStake && link.isUp && event.preventDefault());
+    setInterval(() => this.warn(), WARN_EVERY_MS);
   }
 
   get isAtStake() {
@@ -89,7 +92,7 @@ export class Seat {
     const isFirst = this.player.seq === 0;
     const left = (isFirst ? FIRST_MOVE_MS : this.player.movedAt + FORFEIT_MS) - this.match.time;
     if (left < WARNING_MS && left > 0)
-      this.player.side.say(`Move within ${Math.ceil(left / 1000)} s, or you are out`, "bad");
+      this.player.side.say(`Move within ${Math.ceil(left / 1000)} s!`, "bad", 1.5 * WARN_EVERY_MS);
   }
 
   /** @returns {Step[]} */

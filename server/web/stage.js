@@ -3,7 +3,7 @@
 /** @import { Game, Mode, Outcome, Person, Position, Update } from "./types.js" */
 
 import { flash, make, write } from "./dom.js";
-import { describe } from "./result.js";
+import { describe, exitOf } from "./result.js";
 import { Side } from "./side.js";
 import { clock, eventsOf, ordinal, title } from "./words.js";
 
@@ -79,8 +79,16 @@ export class Stage {
   /** From a large board that is out, to one that is still in. */
   moveOn() {
     const next = this.sides.findIndex((side) => !side.position.status.done);
-    if (this.isRoyale && this.you === null && this.sides[this.featured].position.status.done && next >= 0)
-      this.feature(next);
+    if (this.isRoyale && this.sides[this.featured].position.status.done && next >= 0) this.feature(next);
+  }
+
+  /** The player's part in a Royale is over, and they watch the rest. @param {string} reason */
+  showOwnExit(reason) {
+    this.element.classList.remove("playing");
+    const [headline, tone] = reason === "goal" ? ["You have finished", "good"] : ["You are out", "bad"];
+    const detail = `${exitOf(reason, "You")} Your place comes at the end.`;
+    this.result.replaceChildren(make("h2", tone, headline), make("p", "", detail));
+    this.letChooseFeatured();
   }
 
   markTargets() {
@@ -143,11 +151,13 @@ export class Stage {
   /** @param {Outcome | null} outcome `null` while the match is on */
   finish(outcome) {
     this.element.classList.toggle("playing", this.you !== null && !outcome);
+    for (const [number, side] of this.sides.entries()) side.element.style.order = String(outcome?.places[number] ?? "");
     if (!outcome) return this.result.replaceChildren();
     const { headline, detail, tone } = describe(outcome, this.names, this.you);
     this.result.replaceChildren(make("h2", tone, headline), make("p", "", detail));
     if (!this.isRoyale) return;
-    for (const [side, place] of outcome.places.entries()) this.sides[side].ending = ordinal(place);
-    if (this.you === null && outcome.places.length > 0) this.feature(outcome.places.indexOf(1));
+    if (outcome.places.length > 0) this.feature(outcome.places.indexOf(1));
+    for (const [side, place] of outcome.places.entries())
+      this.sides[side].ending = side === this.featured ? "" : ordinal(place);
   }
 }

@@ -4,7 +4,7 @@
 /** @import { Link } from "./link.js" */
 
 import { byId, field, make, refill, write } from "./dom.js";
-import { clock } from "./words.js";
+import { clock, label } from "./words.js";
 
 const A_PAGE = 25;
 const LATEST_RESULTS = 12;
@@ -32,7 +32,7 @@ function row(entrant, tournament) {
     "tr",
     name === tournament.you?.name ? "you" : "",
     make("td", "number", String(place)),
-    make("td", "", make("bdi", "", name), " ", make("small", "dim", mark)),
+    make("td", "", make("bdi", "", label(entrant)), " ", make("small", "dim", mark)),
     make("td", "sheet", ...sheet(results).slice(-LATEST_RESULTS)),
     make("td", "number", make("b", "", String(points))),
   );

@@ -49,8 +49,8 @@
  */
 
 /**
- * How a match ended. `places` is empty if it counts for nobody.
- * @typedef {{places: number[], reason: string, ratings?: RatingChange[] | null}} Outcome
+ * How a match ended. `places` is empty if it counts for nobody, and `absent` is the side that aborted it.
+ * @typedef {{places: number[], reason: string, ratings?: RatingChange[] | null, absent?: number}} Outcome
  * @typedef {Outcome & {id: string, game: Game, mode: Mode, live: boolean, names: string[]}} MatchFacts
  * @typedef {{at: number, percent: number}} Chance
  */
@@ -67,7 +67,7 @@
  */
 
 /**
- * @typedef {{place: number, name: string, points: number, results: string, state: string, playing: string | null}} Entrant
+ * @typedef {Person & {place: number, points: number, results: string, state: string, playing: string | null}} Entrant
  * @typedef {object} Tournament
  * @property {string} id
  * @property {string} code

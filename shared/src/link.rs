@@ -5,9 +5,13 @@ use std::fmt;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use crate::protocol::{ClientMessage, DEFAULT_PORT};
-use crate::{InviteCode, MatchId, Name, TournamentId};
+use crate::{Game, InviteCode, MatchId, Name, TournamentId};
 
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+
+/// These two paths have a second part so that nobody takes them for a server's own path, such as `example.org/play`.
+pub const PLAY_PATH: &str = "play/here";
+pub const LIVE_PATH: &str = "live/all";
 
 /// A page that is worth sharing. It is shown as its path from the site's root, such as `m/w7dq2m9xkc`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -66,19 +70,33 @@ pub fn path_segment(name: &Name) -> String {
 ///
 /// `None` for anything else. That includes every `ws://` and `wss://` address, whose path is always the server's own.
 pub fn split(typed: &str) -> Option<(String, Page)> {
+    let (server, page) = read(typed)?;
+    Some((server, page?))
+}
+
+/// The server of a link to any page of a site. Whatever else was typed comes back as it is.
+pub fn server_of(typed: &str) -> String {
+    read(typed).map_or_else(|| typed.into(), |(server, _)| server)
+}
+
+/// It gives no page for a link that asks the server for nothing, such as a leaderboard's.
+fn read(typed: &str) -> Option<(String, Option<Page>)> {
     let typed = typed.trim_start_matches('\u{feff}').trim().trim_matches(['<', '>']);
     let link = typed.split(['?', '#']).next()?;
     let (scheme, rest) = link.split_once("://").unwrap_or(("", link));
     let scheme = scheme.to_lowercase();
     let segments = Vec::from_iter(rest.trim_end_matches('/').split('/'));
     let (authority, path) = segments.split_first()?;
+    let player = |name: &str| percent_decode_str(name).decode_utf8().ok()?.parse().ok();
     let (prefix, page) = match path {
-        [prefix @ .., "t", id, "enter"] => (prefix, Page::Entry(id.parse().ok()?)),
-        [prefix @ .., "m", id] => (prefix, Page::Match(id.parse().ok()?)),
-        [prefix @ .., "j", code] => (prefix, Page::Party(InviteCode::from(code.to_string()))),
-        [prefix @ .., "t", id] => (prefix, Page::Tournament(id.parse().ok()?)),
-        [prefix @ .., "p", name] => (prefix, Page::Player(percent_decode_str(name).decode_utf8().ok()?.parse().ok()?)),
-        [prefix @ .., "tv"] if !rest.ends_with('/') => (prefix, Page::Tv),
+        [prefix @ .., "t", id, "enter"] => (prefix, Some(Page::Entry(id.parse().ok()?))),
+        [prefix @ .., "m", id] => (prefix, Some(Page::Match(id.parse().ok()?))),
+        [prefix @ .., "j", code] => (prefix, Some(Page::Party(InviteCode::from(code.to_string())))),
+        [prefix @ .., "t", id] => (prefix, Some(Page::Tournament(id.parse().ok()?))),
+        [prefix @ .., "p", name] => (prefix, Some(Page::Player(player(name)?))),
+        [prefix @ .., "tv"] if !rest.ends_with('/') => (prefix, Some(Page::Tv)),
+        [prefix @ .., "leaderboard" | "daily", game] if game.parse::<Game>().is_ok() => (prefix, None),
+        [prefix @ .., a, b] if [PLAY_PATH, LIVE_PATH].contains(&&*format!("{a}/{b}")) => (prefix, None),
         _ => return None,
     };
     let prefix = String::from_iter(prefix.iter().map(|segment| format!("/{segment}")));
@@ -147,9 +165,18 @@ mod tests {
     }
 
     #[test]
+    fn a_page_that_asks_for_nothing_still_names_its_server() {
+        for path in [PLAY_PATH, LIVE_PATH, "leaderboard/blast?bots=true", "daily/2048"] {
+            let link = format!("https://example.org/play/{path}");
+            assert_eq!((split(&link), &*server_of(&link)), (None, "wss://example.org/play"));
+        }
+    }
+
+    #[test]
     fn a_servers_own_path_is_no_page() {
-        for typed in ["example.org", "wss://example.org/m/game", "https://example.org/tv/", "https://m/x", "tv", ""] {
-            assert_eq!(split(typed), None, "{typed}");
+        let paths = ["wss://example.org/m/game", "https://example.org/tv/", "https://example.org/play", "https://m/x"];
+        for typed in paths.into_iter().chain(["example.org", "tv", ""]) {
+            assert_eq!((split(typed), &*server_of(typed)), (None, typed));
         }
     }
 

@@ -102,6 +102,7 @@ async function playMatch(context, game, isBehindNginx) {
   await eventually("the board is the server's", async () => String(await boardOf(page)) === String(last.board));
   await assertAccessible(page);
 
+  await page.locator("#party-outlook", { hasText: /Next is .* The series/ }).waitFor();
   await press(page, "Ready for the next");
   await terminal.see(/is ready for the next/);
   await page.goto(matchLink);

@@ -58,7 +58,7 @@ async function keys(rig) {
   for (const game of ["2048", "match3"]) {
     const page = await rig.visitor(DESKTOP);
     await page.addInitScript(countFrames);
-    await arrive(page, `${relay.site}play`, game);
+    await arrive(page, `${relay.site}play/here`, game);
     await page.locator("#game").selectOption(game);
     await page.locator("#mode").selectOption("race");
     await press(page, "Play a bot");

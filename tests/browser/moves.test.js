@@ -16,7 +16,7 @@ async function compare(context, questions, answer) {
   const rig = new Rig(context);
   await rig.serve();
   const page = await rig.visitor(DESKTOP);
-  await page.goto(`${rig.site}play`);
+  await page.goto(`${rig.site}play/here`);
   const moves = await page.evaluateHandle(() => import(document.querySelector("[href$='/moves.js']").href));
   const step = (lines) =>
     rig
@@ -71,7 +71,7 @@ for (const game of ["2048", "match3"]) {
     await rig.serve();
     const relay = await rig.relay();
     const page = await rig.visitor(DESKTOP);
-    await arrive(page, `${relay.site}play`, "ana");
+    await arrive(page, `${relay.site}play/here`, "ana");
     await page.locator("#game").selectOption(game);
     await page.locator("#mode").selectOption("race");
     await press(page, "Play a bot");

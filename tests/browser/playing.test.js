@@ -26,7 +26,7 @@ test("two strangers are paired by Enter, Enter, and have a rated result and a re
   await rig.serve();
   const pages = [await rig.visitor(), await rig.visitor(DESKTOP)];
   for (const [number, page] of pages.entries()) {
-    await arrive(page, `${rig.site}play`, ["ana", "bo"][number]);
+    await arrive(page, `${rig.site}play/here`, ["ana", "bo"][number]);
     await page.getByRole("button", { name: "Find an opponent" }).waitFor();
     await assertAccessible(page);
     await page.keyboard.press("Enter");
@@ -40,6 +40,16 @@ test("two strangers are paired by Enter, Enter, and have a rated result and a re
   await press(bo, "Accept the rematch");
   await untilCountdownIsOver(ana);
   assert.equal(await ana.locator(".own .score").textContent(), "0");
+
+  const [question] = await Promise.all([
+    bo.waitForEvent("dialog"),
+    bo.evaluate(() => setTimeout(() => history.back())),
+  ]);
+  await question.dismiss();
+  await score(ana);
+  await resign(bo);
+  await bo.getByText("You made no first move.").waitFor();
+  await ana.getByText(/bo. made no first move/).waitFor();
   await assertAccessible(ana);
 });
 
@@ -48,7 +58,7 @@ test("a lost link is shown and mended, and so is a restart of the server", async
   await rig.serve();
   const relay = await rig.relay();
   const page = await rig.visitor();
-  await arrive(page, `${relay.site}play`, "ana");
+  await arrive(page, `${relay.site}play/here`, "ana");
   await page.locator("#mode").selectOption("race");
   await press(page, "Play a bot");
   await untilCountdownIsOver(page);
@@ -74,16 +84,20 @@ test("a name goes from a browser to a terminal and on to another browser, and is
   const rig = new Rig(context);
   await rig.serve();
   const [first, second] = [await rig.visitor(), await rig.visitor()];
-  await arrive(first, `${rig.site}play`, " Bo  Li ");
+  await arrive(first, `${rig.site}play/here`, " Bo  Li ");
   await first.getByText("Change or move your name").click();
-  rig.run(["identity", "import", rig.site], await first.getByLabel("Your identity").inputValue());
+  const command = await first.locator("code", { hasText: "identity import" }).textContent();
+  rig.run(command.split(" ").slice(1), await first.getByLabel("Your identity").inputValue());
   await rig.terminal("play", rig.site, "--name", "Bo Li").see(/Lobby · Bo Li on/);
   await first.getByText("has connected from somewhere else").waitFor();
 
-  await arrive(second, `${rig.site}play`, "bo li");
+  await arrive(second, `${rig.site}play/here`, "bo li");
   await second.getByText("is taken on this server").waitFor();
   await assertAccessible(second);
   await second.getByText("I have a name from").click();
+  await second.getByLabel("Paste the line").fill(`${"0".repeat(64)} Bo Li`);
+  await press(second, "Use that name");
+  await second.getByText("That line does not prove the name").waitFor();
   await second.getByLabel("Paste the line").fill(rig.run(["identity", "export", rig.site, "--name", "Bo Li"]));
   await press(second, "Use that name");
   await second.getByRole("heading", { name: "Hello, Bo Li" }).waitFor();
@@ -114,13 +128,57 @@ test("a password is asked for once, and then the link leads on", async (context)
   await page.locator(".board").first().waitFor();
 });
 
-test("a wrong code says so, and leaves the visitor at the menu", async (context) => {
+test("a wrong code says so, and stays where it can be mended", async (context) => {
   const rig = new Rig(context);
   await rig.serve();
+  const [, code] = await rig.terminal("play", rig.site, "--invite").see(/open: \S+\/j\/(\S+)/);
   const page = await rig.visitor();
-  await arrive(page, `${rig.site}j/Apple-Apple-1`, "ana");
-  await page.getByText('No invite has the code "apple-apple-1"').waitFor();
-  await page.getByRole("button", { name: "Find an opponent" }).waitFor();
+  await arrive(page, `${rig.site}j/Apple-Apple-1`, "bo");
+  await page.locator("#code-problem", { hasText: 'No invite has the code "apple-apple-1"' }).waitFor();
+  assert.equal(await page.getByLabel("The code").inputValue(), "apple-apple-1");
+  await assertAccessible(page);
+  await page.getByLabel("The code").fill(` ${code.toUpperCase().replaceAll("-", " ")} `);
+  await press(page, "Join");
+  await page.getByRole("heading", { name: `Party ${code}` }).waitFor();
+});
+
+test("a player who is out of a party's Royale hears why, and a tournament's link then shows that", async (context) => {
+  const rig = new Rig(context);
+  await rig.serve();
+  const [ana, bo] = [await rig.visitor(), await rig.visitor(DESKTOP)];
+  await arrive(bo, `${rig.site}play`, "bo");
+  await press(bo, "Invite friends");
+  await bo.getByLabel("Bots").selectOption("2");
+  assert.equal(await bo.getByRole("link", { name: "TV" }).evaluate((link) => link.href), `${rig.site}tv`);
+  await arrive(ana, bo.url(), "ana");
+  for (const page of [ana, bo]) await press(page, "Ready");
+  await untilCountdownIsOver(ana);
+  for (const page of [ana, bo]) await score(page);
+  await resign(ana);
+  await ana.getByText("You resigned. Your place comes at the end.").waitFor();
+  await ana.getByText("3 left").waitFor();
+  await ana.locator(".others .own").waitFor();
+  await assertAccessible(ana);
+
+  const [link] = /http\S+/.exec(rig.run(["admin", "--data", "data", "tournament", "open", "Cup", "--starts-in", "60"]));
+  for (let visits = 0; visits < 2; visits++) {
+    await ana.goto(`${link}/enter`);
+    await ana.getByText("You have entered. Have this page open").waitFor();
+  }
+  await press(ana, "Back");
+  await ana.getByRole("button", { name: "Your tournament" }).waitFor();
+});
+
+test("giving up before a move is a loss in a tournament, and both hear so", async (context) => {
+  const rig = new Rig(context);
+  await rig.serve();
+  const [link] = /http\S+/.exec(rig.run(["admin", "--data", "data", "tournament", "open", "Cup", "--starts-in", "0"]));
+  const [ana, bo] = [await rig.visitor(), await rig.visitor()];
+  await arrive(ana, `${link}/enter`, "ana");
+  await arrive(bo, `${link}/enter`, "bo");
+  await resign(bo);
+  await bo.getByText("You made no first move, which in a tournament is a loss.").waitFor();
+  await ana.getByRole("heading", { name: "You win" }).waitFor();
 });
 
 test("a phone enters a tournament by the projector's QR code, and is paired", async (context) => {
@@ -142,7 +200,7 @@ test("a phone enters a tournament by the projector's QR code, and is paired", as
   await score(phone);
   await projector.locator(".board").first().waitFor();
   await resign(phone);
-  await projector.getByRole("row", { name: /1 Amber 2 2/ }).waitFor();
+  await projector.getByRole("row", { name: /1 Amber \(bot\) 2 2/ }).waitFor();
   await press(phone, "Back to the standings");
   await press(phone, "Pause");
   await projector.getByRole("row", { name: /ana paused/ }).waitFor();

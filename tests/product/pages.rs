@@ -51,7 +51,7 @@ async fn what_is_private_is_listed_nowhere_and_opens_by_its_own_link() {
 
     let secrets = [id.to_string(), code.to_string(), cup.id.to_string(), cup.code.to_string(), "Secret cup".into()];
     let assert_hidden = async || {
-        for path in ["/", "/live", "/p/ana", "/api/live", "/api/players/ana", "/api/players/ana/matches"] {
+        for path in ["/", "/live/all", "/p/ana", "/api/live", "/api/players/ana", "/api/players/ana/matches"] {
             let answer = Answer::to(&host, path, "").await;
             assert!(answer.status == 200 && !secrets.iter().any(|secret| answer.body.contains(secret)), "{path}");
         }
@@ -100,9 +100,25 @@ async fn a_password_guards_every_page_and_the_api_and_its_guesses_are_counted() 
 async fn links_stay_under_a_proxys_path_and_no_header_sends_them_to_another_host() {
     let host = Host::new(&[]);
     assert!(page(&host, "/leaderboard/2048").await.contains("href=\"../tv\""));
-    let behind = host.get("/play", "X-Forwarded-Proto: https\r\nX-Forwarded-Prefix: /game\r\n").await;
+    let behind = host.get("/play/here", "X-Forwarded-Proto: https\r\nX-Forwarded-Prefix: /game\r\n").await;
     assert!(behind.contains("href=\"/game/tv\"") && behind.contains("data-site=\"https://example.org/game/\""));
     assert!(host.get("/", "X-Forwarded-Prefix: //other.example\r\n").await.contains("href=\"/other.example/tv\""));
+}
+
+#[tokio::test]
+async fn an_address_that_is_nearly_right_leads_on_and_never_to_another_host() {
+    let host = Host::new(&[]);
+    for (typed, meant) in [
+        ("/play", "./play/here"),
+        ("/Leaderboard/", "../leaderboard/2048"),
+        ("/J/Apple-Apple-1/", "../../j/Apple-Apple-1"),
+        ("//other.example/", "../../other.example"),
+    ] {
+        let answer = Answer::to(&host, typed, "").await;
+        assert_eq!((answer.status, answer.header("location")), (307, Some(meant)));
+    }
+    let under_root = Answer::to(&host, "/\\other.example/", "X-Forwarded-Prefix: /\r\n").await;
+    assert_eq!((under_root.status, Answer::to(&host, "/nowhere", "").await.status), (404, 404));
 }
 
 #[tokio::test]
@@ -144,7 +160,10 @@ async fn play_watch_and_replay_take_the_links_that_the_terminal_shows() {
     host.home.tty(&["replay", &link]).see("Replay ·").see(&link);
 
     let (_, opened) = host.admin(&["tournament", "open", "Cup"]);
-    let link = format!("{site}t/{}", opened.split("--tournament ").nth(1).unwrap().split_whitespace().next().unwrap());
-    host.home.tty(&["watch", &link]).see("Join with the code").see(&link);
-    host.home.tty(&["play", &link, "--name", "eve"]).see("You have entered").see(&link);
+    let link = opened.split_whitespace().find(|word| word.starts_with(&site)).unwrap();
+    host.home.tty(&["watch", link]).see("Join with the code").see(link);
+    host.home.tty(&["play", link, "--name", "eve"]).see("You have entered").see(link);
+    host.home.tty(&["play", &format!("{site}play/here"), "--name", "eve"]).see("Lobby · eve on");
+    let (status, verified) = host.home.run(&["replay", &format!("{}/m/{id}", host.address), "--verify"], "");
+    assert!(status == 0 && verified.contains("Verified 2 moves"), "{verified}");
 }

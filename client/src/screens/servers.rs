@@ -88,9 +88,9 @@ impl Screen for Servers {
     }
 
     fn typed(&mut self, line: &str, context: &mut Context) -> Next {
-        let linked = link::split(server_in(line)).map(|(server, _)| server);
-        let code = line.split_once("--join").map(|(_, code)| code).or(linked.as_ref().map(|_| server_in(line)));
-        match linked.as_deref().unwrap_or(server_in(line)).parse::<Address>() {
+        let server = server_in(line);
+        let code = line.split_once("--join").map(|(_, code)| code).or(link::split(server).map(|_| server));
+        match link::server_of(server).parse::<Address>() {
             Ok(address) => {
                 if let Some(item) = new_item(&self.items, &address, "recent") {
                     self.items.insert(0, item);

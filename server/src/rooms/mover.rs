@@ -17,8 +17,8 @@ pub(super) struct Mover {
 }
 
 impl Mover {
-    /// The match starts, or goes on, at the match time `time`.
-    pub fn start(&mut self, occupant: Occupant, setup: Setup, side: usize, time: u32) {
+    /// The match starts, or goes on.
+    pub fn start(&mut self, occupant: Occupant, setup: Setup, side: usize) {
         match occupant {
             Occupant::Remote(_) => self.allowance = LAG_ALLOWANCE,
             // A pause does not make a bot begin its think again.
@@ -26,7 +26,8 @@ impl Mover {
             Occupant::BuiltIn(level) => {
                 // A seed of its own, so that the bot's dice tell it nothing about the coming tiles.
                 let seed = setup.seed.rotate_left(23) ^ (0xb07 + side as u64);
-                self.return_bot(Box::new(Bot::new(setup.game, setup.mode, level, seed)), time);
+                // Nor does a restart: its think counts from the start, as the limit on a first move does.
+                self.return_bot(Box::new(Bot::new(setup.game, setup.mode, level, seed)), 0);
             }
         }
     }

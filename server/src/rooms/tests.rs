@@ -306,6 +306,18 @@ fn a_match_whose_restoring_panics_gets_a_result_and_so_leaves_the_journal() {
     assert_eq!((outcome_of(result).reason, result.rated), (Reason::Fault, false));
 }
 
+#[test]
+fn a_restart_does_not_make_a_bot_think_its_first_move_over_again() {
+    let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Absent), out: Outbox::default() };
+    let mut opening = opening(1, Game::Match3, Policy::AGAINST_BOT);
+    opening.contestants[1] = Contestant::built_in(Level::ALL[0]);
+    let progress = Progress { reached: vec![14_500; 2], left: vec![false; 2] };
+    table.lobby(LobbyToRoom::Open(Box::new(opening), Some(History { log: Default::default(), progress })));
+    table.gateway(GatewayToRoom::Connect(ANA, Seat::Duel(Side::First)));
+    table.advance(3_100);
+    assert!(table.out.effects.iter().any(|effect| matches!(effect, Effect::Think(_))));
+}
+
 /// Ana has moved, and has paused a match against a bot at 0:01.
 fn paused_by_ana() -> Table {
     let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Absent), out: Outbox::default() };

@@ -21,7 +21,7 @@ const FILES: &[(&str, &str)] = files![
     "page-front.js" "page-match.js" "page-password.js" "page-play.js" "page-tournament.js" "page-tv.js"
     "chart.js" "chat.js" "controls.js" "dom.js" "entrant.js" "gems.js" "grid.js" "identity.js" "link.js" "live.js" "moves.js"
     "naming.js" "party.js" "player.js" "replay.js" "result.js" "seat.js" "side.js" "stage.js" "standings.js"
-    "tiles.js" "tv.js" "words.js"
+    "tiles.js" "tv.js" "wish.js" "words.js"
 ];
 
 static VERSION: LazyLock<String> =

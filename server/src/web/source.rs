@@ -88,7 +88,8 @@ impl Source {
             return Ok(current);
         }
         let stored = self.archive()?.past_tournament(id).await?;
-        let stored = stored.ok_or_else(|| Failure::not_found(format!("no tournament has the id {id}")))?;
+        let unknown = || Failure::not_found(format!("no tournament has the id {id}; a code goes after /j/"));
+        let stored = stored.ok_or_else(unknown)?;
         self.work(move || past_tournament(stored, page)).await
     }
 

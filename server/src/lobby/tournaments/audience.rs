@@ -38,12 +38,14 @@ pub(super) struct Audience {
     /// Told only to this machine, whose own address for the server is of no use to anyone else.
     own_address: Option<Text>,
     ssh_port: Option<u16>,
+    pub site_for_host: Option<String>,
 }
 
 impl Audience {
     pub fn new(settings: &Settings) -> Audience {
         let Settings { public_url, own_address, ssh_port, .. } = settings.clone();
-        Audience { shown: IdMap::default(), crowds: BTreeMap::new(), public_url, own_address, ssh_port }
+        let site_for_host = settings.site();
+        Audience { shown: IdMap::default(), crowds: BTreeMap::new(), public_url, own_address, ssh_port, site_for_host }
     }
 
     pub fn address_for_host(&self) -> &str {

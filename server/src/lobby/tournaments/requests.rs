@@ -1,5 +1,6 @@
 //! What players and the host ask of tournaments.
 
+use tileduel_shared::link::Page;
 use tileduel_shared::protocol::{ClientMessage, ErrorCode, Phase, TournamentPlan};
 use tileduel_shared::{InviteCode, Name, Text, TournamentId};
 
@@ -217,10 +218,15 @@ impl Requests<'_> {
     pub fn open_for_host(&mut self, plan: TournamentPlan) -> Result<String, Refusal> {
         let tournament = self.tournaments.register.open(plan, None, self.placement, self.parties, self.out)?;
         let (record, server) = (&self.current(tournament)?.record, self.tournaments.audience.address_for_host());
-        Ok(format!(
-            "opened {}, with the id {tournament}\n  To enter:   tileduel play {server} --join {}\n  To project: tileduel watch {server} --tournament {tournament}",
-            record.plan.name, record.code
-        ))
+        let mut lines = vec![
+            format!("opened {}, with the id {tournament}", record.plan.name),
+            format!("  To enter:   tileduel play {server} --join {}", record.code),
+            format!("  To project: tileduel watch {server} --tournament {tournament}"),
+        ];
+        if let Some(site) = &self.tournaments.audience.site_for_host {
+            lines.push(format!("  On the web: {site}{}", Page::Tournament(tournament)));
+        }
+        Ok(lines.join("\n"))
     }
 
     pub fn cancel_for_host(&mut self, named: TournamentId) -> Result<String, Refusal> {

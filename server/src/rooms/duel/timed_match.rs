@@ -46,7 +46,7 @@ impl TimedMatch {
     pub fn start(&mut self, occupants: Sides<Occupant>, now: u64) {
         self.clock.start(now);
         for side in Side::BOTH {
-            self.movers[side].start(occupants[side], self.game.setup(), side as usize, self.clock.time(now));
+            self.movers[side].start(occupants[side], self.game.setup(), side as usize);
         }
     }
 

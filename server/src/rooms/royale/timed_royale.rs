@@ -62,7 +62,7 @@ impl TimedRoyale {
     pub fn start(&mut self, now: u64) {
         self.clock.start(now);
         for (side, contestant) in self.opening.contestants.iter().enumerate() {
-            self.movers[side].start(contestant.occupant, self.game.setup(), side, self.clock.time(now));
+            self.movers[side].start(contestant.occupant, self.game.setup(), side);
         }
     }
 

@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use maud::{Markup, html};
-use tileduel_shared::link::Page;
+use tileduel_shared::link::{LIVE_PATH, PLAY_PATH, Page};
 use tileduel_shared::protocol::{ListedTournament, Phase, Standing};
 use tileduel_shared::{Game, Name, Side};
 
@@ -30,7 +30,7 @@ pub(super) async fn page(State(source): Facts, visit: Visit) -> Result<Markup, F
                 h1 { "2048 and match-3, head to head" }
                 p.lead { "Big merges throw stones at your opponent, in a duel or a Royale of up to 16. There is no sign-up." }
                 (parts::motd(&visit))
-                p.actions { a.button.primary.big href=(visit.to("play")) { "Play here" } a.button.big href=(visit.to("tv")) { "Watch TV" } }
+                p.actions { a.button.primary.big href=(visit.to(PLAY_PATH)) { "Play here" } a.button.big href=(visit.to("tv")) { "Watch TV" } }
             }
             section.card.preview aria-label="A live match" {
                 div.stage #stage {}
@@ -43,7 +43,7 @@ pub(super) async fn page(State(source): Facts, visit: Visit) -> Result<Markup, F
             @match &tables {
                 Ok((daily, leaders)) => {
                     (top_cards(&visit, "Today's puzzle", "daily", daily, "No entry yet. It is played in the terminal."))
-                    (top_cards(&visit, "Leaders", "leaderboard", leaders, "No rated match yet."))
+                    (top_cards(&visit, "Leaders", "leaderboard", leaders, "No person has a rating yet."))
                 }
                 Err(failure) => p.dim { "There are no tables to show: " (&*failure.message) "." },
             }
@@ -133,7 +133,7 @@ fn what_is_on(visit: &Visit, live: &Live, most: usize) -> Markup {
             }
         }
         @if lengths.iter().any(|&length| length > most) {
-            p.actions { a.button href=(visit.to("live")) { "All that is on" } }
+            p.actions { a.button href=(visit.to(LIVE_PATH)) { "All that is on" } }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What every page has around its content.
 
 use maud::{DOCTYPE, Markup, html};
+use tileduel_shared::link::PLAY_PATH;
 
 use crate::web::assets;
 use crate::web::visit::Visit;
@@ -56,7 +57,7 @@ impl Layout {
                     header.top {
                         a.brand href=(visit.to("")) { img src=(asset("icon.svg")) alt="" width="28" height="28"; "tileduel" }
                         nav aria-label="Site" {
-                            a href=(visit.to("play")) { "Play" }
+                            a href=(visit.to(PLAY_PATH)) { "Play" }
                             a href=(visit.to("tv")) { "TV" }
                             a href=(visit.to("leaderboard/2048")) { "Leaders" }
                         }

@@ -15,12 +15,11 @@ pub(super) async fn page(visit: Visit) -> Markup {
     render(&visit, Layout::new("Play"), "Play tileduel", None)
 }
 
-/// It says nothing of the party, or it would tell anyone who asks which codes are in use.
+/// The code may be a tournament's too. The page does not say, or it would tell anyone who asks which codes are in use.
 pub(super) async fn party_page(Path(typed): Path<String>, visit: Visit) -> Markup {
     let code = InviteCode::from(typed);
-    let layout =
-        Layout::new(format!("Join the party {code}")).summary("Type a name and play, with nothing to install.");
-    render(&visit, layout, "You are invited to a party", Some(ClientMessage::Join { code }))
+    let layout = Layout::new(format!("Join {code}")).summary("Type a name and play, with nothing to install.");
+    render(&visit, layout, "You are invited to play", Some(ClientMessage::Join { code }))
 }
 
 pub(super) async fn entry_page(
@@ -39,8 +38,9 @@ fn render(visit: &Visit, layout: Layout, heading: &str, wish: Option<ClientMessa
     let content = html! {
         div.play #play data-wish=[wish.map(|wish| serde_json::json!(wish).to_string())] {
             p.banner #offer hidden { span role="status" {} button.primary #accept { "Accept" } button #decline { "Decline" } }
-            (name_view(heading))
-            (menu_view())
+            p.banner #entered hidden { button #to-tournament { "Your tournament" } }
+            (name_view(visit, heading))
+            (menu_view(visit))
             section.card.narrow.centred #waiting-view hidden {
                 h1 tabindex="-1" #waiting-title {}
                 p.dim #waiting-detail {}
@@ -51,6 +51,7 @@ fn render(visit: &Visit, layout: Layout, heading: &str, wish: Option<ClientMessa
             section #match-view hidden {
                 h1.unseen { "Match" }
                 div.stage #stage {}
+                p.centred #party-outlook {}
                 p.actions.centred #steps {}
             }
             section.card #chat hidden aria-label="Chat" {
@@ -66,7 +67,7 @@ fn render(visit: &Visit, layout: Layout, heading: &str, wish: Option<ClientMessa
     layout.script("page-play.js").render(visit, content)
 }
 
-fn name_view(heading: &str) -> Markup {
+fn name_view(visit: &Visit, heading: &str) -> Markup {
     html! {
         section.card.narrow #name-view hidden {
             h1 dir="auto" { (heading) }
@@ -79,7 +80,7 @@ fn name_view(heading: &str) -> Markup {
                 summary { "I have a name from a terminal or another browser" }
                 form #import-form {
                     label {
-                        span { "Paste the line that " code { "tileduel identity export" } " prints" }
+                        span { "Paste the line that " code { "tileduel identity export " (visit.server) } " prints" }
                         input #import-line required autocomplete="off" autocapitalize="none" spellcheck="false";
                     }
                     p.actions { button { "Use that name" } }
@@ -89,7 +90,7 @@ fn name_view(heading: &str) -> Markup {
     }
 }
 
-fn menu_view() -> Markup {
+fn menu_view(visit: &Visit) -> Markup {
     html! {
         section.card.narrow #menu-view hidden {
             h1 tabindex="-1" { "Hello, " bdi #own-name {} }
@@ -104,11 +105,21 @@ fn menu_view() -> Markup {
                     }
                 }
                 button.big #open-party { "Invite friends" }
-                button.big #to-tournament hidden { "Your tournament" }
+            }
+            details #by-code {
+                summary { "Join with a code" }
+                p.problem #code-problem role="alert" {}
+                form.share #code-form {
+                    input #code required aria-label="The code" autocomplete="off" autocapitalize="none" spellcheck="false";
+                    button { "Join" }
+                }
             }
             details {
                 summary { "Change or move your name" }
-                p { "Give this line to " code { "tileduel identity import" } ", or to another browser. Whoever has it can play as you." }
+                p {
+                    "Give this line to " code { "tileduel identity import " (visit.server) }
+                    ", or to another browser. Whoever has it can play as you."
+                }
                 p.share { input #export-line readonly aria-label="Your identity"; button data-copy { "Copy" } }
                 p.actions { button #change-name { "Use another name" } }
             }
