@@ -143,8 +143,9 @@ link.on("welcome", ({ in_match }) => {
   draw();
 });
 link.on("error", ({ code, message, about }) => {
+  const isOnMenu = about === "join" && wish.isOpen && !party && !showsMatch && !showsTournament;
   if (!link.isWanted && !naming.isAsking) dismissal = sentence(message);
-  else if (about !== "hello" && code !== "seq_gap") notify(sentence(message));
+  else if (about !== "hello" && code !== "seq_gap" && !isOnMenu) notify(sentence(message));
   if (about === "join" || about === "enter_tournament") {
     // With no wish, it is the party that was to be rejoined.
     if (!wish.isOpen) party = null;
