@@ -7,7 +7,6 @@ use tileduel_shared::versus::{Match, Outcome, Setup, rules};
 use tileduel_shared::{Game, Mode, Side, Sides, Update};
 
 use super::event::Heard;
-use super::match_view::built_in_level;
 use super::timeline::{Timeline, Timing};
 
 #[derive(Debug)]
@@ -55,7 +54,7 @@ impl Duel {
 
     /// The level of the built-in bot that the player is up against.
     pub fn opponent_level(&self) -> Option<Level> {
-        built_in_level(&self.start.sides[self.start.you?.other()].name)
+        Level::of_bot(&self.start.sides[self.start.you?.other()].name)
     }
 
     /// A side as the screen should show it.

@@ -53,7 +53,7 @@ impl MatchView {
 
     /// Those who play in it, without the built-in bots.
     pub fn people(&self) -> impl Iterator<Item = &Name> {
-        self.seats().iter().filter(|seat| built_in_level(&seat.name).is_none()).map(|seat| &seat.name)
+        self.seats().iter().filter(|seat| Level::of_bot(&seat.name).is_none()).map(|seat| &seat.name)
     }
 
     pub fn is_own(&self) -> bool {
@@ -183,12 +183,6 @@ impl MatchView {
             MatchView::Royale(royale) => royale.stop_predicting(),
         }
     }
-}
-
-/// The level in a built-in bot's name. Nobody else can have such a name.
-pub fn built_in_level(name: &Name) -> Option<Level> {
-    let level: Level = name.strip_suffix(')')?.rsplit_once(" (bot ")?.1.parse().ok()?;
-    level.names().any(|own| own == *name).then_some(level)
 }
 
 #[derive(Clone, Copy)]

@@ -8,7 +8,6 @@ use tileduel_shared::{Side, Update};
 
 use super::duel::first_view;
 use super::event::Heard;
-use super::match_view::built_in_level;
 use super::timeline::{Timeline, Timing};
 
 #[derive(Debug)]
@@ -64,7 +63,7 @@ impl Royale {
     /// Whether it goes on with nobody in it but built-in bots.
     pub fn is_left_to_bots(&self) -> bool {
         let mut seats = self.start.sides.iter().zip(&self.start.exits.0);
-        !self.is_over() && seats.all(|(seat, exit)| exit.is_some() || built_in_level(&seat.name).is_some())
+        !self.is_over() && seats.all(|(seat, exit)| exit.is_some() || Level::of_bot(&seat.name).is_some())
     }
 
     /// The level of the built-in bots, if the player is up against nobody else.
@@ -72,7 +71,7 @@ impl Royale {
         let you = self.you()?;
         let mut levels = (0..self.confirmed.len())
             .filter(|&side| side != you)
-            .map(|side| built_in_level(&self.start.sides[side].name));
+            .map(|side| Level::of_bot(&self.start.sides[side].name));
         let first = levels.next()??;
         levels.all(|level| level == Some(first)).then_some(first)
     }

@@ -33,6 +33,13 @@ impl Level {
         let others = OTHERS.split(' ').map(move |name| Name::fitting(&format!("{name} (bot {self})")));
         std::iter::once(self.name()).chain(others)
     }
+
+    /// The level in a built-in bot's name. Nobody else can have such a name.
+    #[doc(hidden)]
+    pub fn of_bot(name: &Name) -> Option<Level> {
+        let level: Level = name.strip_suffix(')')?.rsplit_once(" (bot ")?.1.parse().ok()?;
+        level.names().any(|own| own == *name).then_some(level)
+    }
 }
 
 impl TryFrom<u8> for Level {
@@ -57,5 +64,22 @@ impl FromStr for Level {
 impl fmt::Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.fmt(f)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_built_in_name_gives_its_level_and_no_other_name_does() {
+        for level in Level::ALL {
+            for name in level.names() {
+                assert_eq!(Level::of_bot(&name), Some(level), "{name}");
+            }
+        }
+        for other in ["ada", "ada (bot 1)", "Pebble (bot 2)", "Agate (bot 6)"] {
+            assert_eq!(Level::of_bot(&Name::fitting(other)), None, "{other}");
+        }
     }
 }

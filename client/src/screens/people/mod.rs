@@ -3,6 +3,7 @@
 mod card;
 mod list;
 
+use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{Contacts, Doing, OnlinePlayer};
 use tileduel_shared::{Game, Name};
 
@@ -10,7 +11,6 @@ use super::profile::ProfileScreen;
 use super::{Next, Role, Screen};
 use crate::context::Context;
 use crate::input::Action;
-use crate::online::built_in_level;
 use crate::widgets::Item;
 use card::PlayerCard;
 use list::PeopleList;
@@ -28,7 +28,7 @@ pub(crate) fn meet(action: Action, screen: &dyn Screen, context: &mut Context) -
         Action::PickName(place) if place < names.len() => open_player(names.swap_remove(place), context),
         _ if matches!(screen.role(), Role::People | Role::Player) => Next::Stay,
         _ => {
-            names.retain(|name| name != context.own_name() && built_in_level(name).is_none());
+            names.retain(|name| name != context.own_name() && Level::of_bot(name).is_none());
             match <[Name; 1]>::try_from(names) {
                 Ok([name]) => open_player(name, context),
                 Err(_) if !context.has_version_2() => {
@@ -43,7 +43,7 @@ pub(crate) fn meet(action: Action, screen: &dyn Screen, context: &mut Context) -
 
 /// A player's card, or only their profile where nothing else can be done.
 pub(super) fn open_player(name: Name, context: &mut Context) -> Next {
-    if let Some(level) = built_in_level(&name) {
+    if let Some(level) = Level::of_bot(&name) {
         context.toast(format!("That is a built-in bot of level {level}."));
         Next::Stay
     } else if context.is_offline() {

@@ -1,8 +1,5 @@
 //! The pieces that several pages share.
 
-use std::collections::HashSet;
-use std::sync::LazyLock;
-
 use maud::{Markup, html};
 use tileduel_shared::Name;
 use tileduel_shared::bots::Level;
@@ -13,9 +10,6 @@ use tileduel_shared::protocol::Verdict;
 use crate::identity::is_guests;
 use crate::web::visit::Visit;
 
-static BUILT_IN_BOTS: LazyLock<HashSet<Name>> =
-    LazyLock::new(|| Level::ALL.into_iter().flat_map(Level::names).collect());
-
 /// A name may be written from right to left, and must not turn what stands around it.
 pub(super) fn name(name: &Name) -> Markup {
     html! { bdi { (&**name) } }
@@ -23,7 +17,7 @@ pub(super) fn name(name: &Name) -> Markup {
 
 /// Guests and built-in bots have no page.
 pub(super) fn player_link(visit: &Visit, player: &Name) -> Markup {
-    if is_guests(player) || BUILT_IN_BOTS.contains(player) {
+    if is_guests(player) || Level::of_bot(player).is_some() {
         return name(player);
     }
     html! { a href=(visit.to(Page::Player(player.clone()))) { (name(player)) } }
