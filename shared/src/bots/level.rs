@@ -34,7 +34,8 @@ impl Level {
         std::iter::once(self.name()).chain(others)
     }
 
-    /// The level in a built-in bot's name. Nobody else can have such a name.
+    /// The level, if this is one of [`Level::names`]. A server refuses only [`Level::name`] to its players, so a person
+    /// may have one of the others.
     #[doc(hidden)]
     pub fn of_bot(name: &Name) -> Option<Level> {
         let level: Level = name.strip_suffix(')')?.rsplit_once(" (bot ")?.1.parse().ok()?;
