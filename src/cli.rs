@@ -8,6 +8,8 @@ use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::ClientMessage;
 use tileduel_shared::{Game, MatchId, Mode, Name, TournamentId};
 
+use crate::admin::AdminArgs;
+use crate::migrate::MigrateArgs;
 use crate::serve::ServeArgs;
 
 /// Head-to-head 2048 and match-3 in the terminal. With no command, it opens the home screen.
@@ -36,8 +38,10 @@ pub enum Command {
     Replay(ReplayArgs),
     /// Apply the rules to boards, one JSON object a line
     Step,
-    /// Moderate or back up the server that runs on this machine
+    /// Moderate, reload or back up the server that runs on this machine
     Admin(AdminArgs),
+    /// Move a stopped server's data from SQLite to PostgreSQL
+    Migrate(MigrateArgs),
     /// Move your name on a server to another machine
     #[command(subcommand)]
     Identity(IdentityCommand),
@@ -228,93 +232,6 @@ pub struct ReplayArgs {
     pub access: AccessArgs,
     #[command(flatten)]
     pub display: DisplayArgs,
-}
-
-#[derive(Args)]
-pub struct AdminArgs {
-    /// The server's data directory
-    #[arg(long, value_name = "DIR", env = "TILEDUEL_DATA", global = true)]
-    pub data: Option<PathBuf>,
-    /// The server's config file, to find the data directory in
-    #[arg(long, value_name = "FILE", env = "TILEDUEL_CONFIG", global = true)]
-    pub config: Option<PathBuf>,
-    #[command(subcommand)]
-    pub command: AdminCommand,
-}
-
-#[derive(Subcommand)]
-pub enum AdminCommand {
-    /// List who is connected
-    Players,
-    /// List the live matches
-    Matches,
-    /// List who is banned
-    Bans,
-    /// Disconnect a player, who resigns any match
-    Kick { name: Name },
-    /// Ban a name, and the address that it is connected from
-    Ban { name: Name },
-    /// Lift a ban
-    Unban { name: Name },
-    /// Stop a player's chat until the server restarts
-    Mute { name: Name },
-    /// Let a player chat again
-    Unmute { name: Name },
-    /// Tell everyone something
-    Announce {
-        #[arg(required = true)]
-        words: Vec<String>,
-    },
-    /// Free a name whose token is lost
-    Free { name: Name },
-    /// Copy the SQLite database to a new file
-    Backup { file: PathBuf },
-    /// Open, list or call off tournaments
-    #[command(subcommand)]
-    Tournament(TournamentCommand),
-}
-
-#[derive(Subcommand)]
-pub enum TournamentCommand {
-    /// Open one, and print its id and its code
-    Open(TournamentArgs),
-    /// List those that are on or to come
-    List,
-    /// Call one off
-    Cancel { id: TournamentId },
-    /// Put an entrant out for good
-    Remove { id: TournamentId, name: Name },
-}
-
-#[derive(Args)]
-pub struct TournamentArgs {
-    /// 1 to 40 columns
-    #[arg(required = true)]
-    pub name: Vec<String>,
-    /// 2048, chain, match3 or blast
-    #[arg(long, value_name = "G", default_value = "2048")]
-    pub game: Game,
-    /// battle or race
-    #[arg(long, value_name = "M", default_value = "battle")]
-    pub mode: Mode,
-    /// How long it lasts, from 5 to 180
-    #[arg(long, value_name = "N", default_value = "30")]
-    pub minutes: u32,
-    /// In how many minutes it starts
-    #[arg(long, value_name = "MINUTES", default_value = "5")]
-    pub starts_in: u32,
-    /// List it nowhere, so that it takes its code to find it
-    #[arg(long)]
-    pub private: bool,
-    /// Rate its matches
-    #[arg(long)]
-    pub rated: bool,
-    /// Let guests enter
-    #[arg(long)]
-    pub guests: bool,
-    /// Let declared bots enter
-    #[arg(long)]
-    pub bots: bool,
 }
 
 #[derive(Subcommand)]

@@ -1,8 +1,10 @@
 //! The command line: it parses, then runs the command.
 
+mod admin;
 mod cli;
 mod embedded;
 mod files;
+mod migrate;
 mod mistakes;
 mod play;
 mod replay;
@@ -25,6 +27,15 @@ enum Failure {
     Usage(String),
     /// Whoever read our output has gone, which is their right.
     ClosedPipe,
+}
+
+impl Failure {
+    fn into_cause(self) -> String {
+        match self {
+            Failure::Failed(cause) | Failure::Usage(cause) => cause,
+            Failure::ClosedPipe => "a pipe was closed".into(),
+        }
+    }
 }
 
 type Result<T = (), E = Failure> = std::result::Result<T, E>;
@@ -73,7 +84,8 @@ fn run(Cli { command, display }: Cli) -> Result {
         Some(Command::Replay(args)) => replay::run(args),
         Some(Command::Serve(args)) => serve::run(*args),
         Some(Command::Step) => step::run(std::io::stdin().lock(), std::io::stdout().lock()).map_err(Failure::from),
-        Some(Command::Admin(args)) => tools::admin(args),
+        Some(Command::Admin(args)) => admin::run(args),
+        Some(Command::Migrate(args)) => migrate::run(args),
         Some(Command::Identity(command)) => tools::identity(command),
         Some(Command::Paths) => tools::paths(),
         Some(Command::Schema) => print(tileduel_shared::protocol::json_schema().trim_end()),

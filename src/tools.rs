@@ -1,67 +1,11 @@
-//! The small commands: administration, identities, paths, completions and the man page.
+//! The small commands: identities, paths, completions and the man page.
 
 use std::io::{BufRead, IsTerminal, Read, Write};
 
 use clap::CommandFactory;
-use tileduel_server::admin;
-use tileduel_shared::Text;
-use tileduel_shared::protocol::TournamentPlan;
 
-use crate::cli::{AdminArgs, AdminCommand, Cli, DisplayArgs, IdentityCommand, TournamentArgs, TournamentCommand};
-use crate::serve::ServeArgs;
-use crate::{Result, block_on, files, play, print};
-
-pub fn admin(args: AdminArgs) -> Result {
-    let data = ServeArgs::with_paths(args.data, args.config).with_file()?.data_directory()?;
-    let command = match args.command {
-        AdminCommand::Players => admin::Command::Players,
-        AdminCommand::Matches => admin::Command::Matches,
-        AdminCommand::Bans => admin::Command::Bans,
-        AdminCommand::Kick { name } => admin::Command::Kick(name),
-        AdminCommand::Ban { name } => admin::Command::Ban(name),
-        AdminCommand::Unban { name } => admin::Command::Unban(name),
-        AdminCommand::Mute { name } => admin::Command::Mute(name),
-        AdminCommand::Unmute { name } => admin::Command::Unmute(name),
-        AdminCommand::Announce { words } => admin::Command::Announce(Text::new(words.join(" "))),
-        AdminCommand::Free { name } => admin::Command::Free(name),
-        AdminCommand::Backup { file } => admin::Command::Backup(std::path::absolute(file)?),
-        AdminCommand::Tournament(command) => about_tournaments(command),
-    };
-    let answer = block_on(async { Ok(admin::send(&data, &command).await?) })?;
-    print(answer)
-}
-
-fn about_tournaments(command: TournamentCommand) -> admin::Command {
-    match command {
-        TournamentCommand::Open(TournamentArgs {
-            name,
-            game,
-            mode,
-            minutes,
-            starts_in,
-            private,
-            rated,
-            guests,
-            bots,
-        }) => {
-            let (name, starts_in_s) = (Text::new(name.join(" ")), starts_in.saturating_mul(60));
-            admin::Command::OpenTournament(TournamentPlan {
-                name,
-                game,
-                mode,
-                minutes,
-                starts_in_s,
-                private,
-                rated,
-                guests,
-                bots,
-            })
-        }
-        TournamentCommand::List => admin::Command::Tournaments,
-        TournamentCommand::Cancel { id } => admin::Command::CancelTournament(id),
-        TournamentCommand::Remove { id, name } => admin::Command::RemoveEntrant(id, name),
-    }
-}
+use crate::cli::{Cli, DisplayArgs, IdentityCommand};
+use crate::{Result, files, play, print};
 
 pub fn identity(command: IdentityCommand) -> Result {
     let config = play::config(DisplayArgs::default())?;
@@ -109,7 +53,14 @@ pub fn man() -> Result {
     man.render_name_section(&mut page)?;
     man.render_synopsis_section(&mut page)?;
     man.render_description_section(&mut page)?;
-    for command in [cli.clone()].iter().chain(cli.get_subcommands()) {
+    let with_flags = |command: &&clap::Command| {
+        command
+            .get_arguments()
+            .any(|flag| flag.get_long().is_some() && !flag.is_global_set() && flag.get_id() != "help")
+    };
+    let of_admin =
+        cli.find_subcommand("admin").into_iter().flat_map(|admin| admin.get_subcommands()).filter(with_flags);
+    for command in [&cli].into_iter().chain(cli.get_subcommands()).chain(of_admin) {
         let title = command.get_bin_name().unwrap_or("tileduel").to_uppercase();
         let help = command.clone().term_width(72).render_help().to_string();
         let escaped = help.replace('\\', r"\e").replace('-', r"\-");

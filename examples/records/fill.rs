@@ -34,7 +34,7 @@ const MATCHES: &str = "
     FROM drawn";
 
 /// Each step with what it makes. They follow from `drawn`, so the tables agree with each other.
-const DERIVED: [(&str, &str); 5] = [
+const DERIVED: [(&str, &str); 4] = [
     (
         "both sides of each match",
         "CREATE TEMPORARY TABLE sides AS
@@ -58,18 +58,9 @@ const DERIVED: [(&str, &str); 5] = [
          FROM sides GROUP BY player, opponent",
     ),
     (
-        "opponents",
-        "INSERT INTO opponents
-         SELECT player, game, opponent
-         FROM (SELECT player, game, opponent, ROW_NUMBER() OVER (PARTITION BY player, game ORDER BY MIN(n)) AS place
-               FROM sides GROUP BY player, game, opponent) AS met
-         WHERE place <= 5",
-    ),
-    (
         "ratings",
         "INSERT INTO ratings
-         SELECT player, game, 1100 + player * 7919 % 800 + MAX(number) * 37 % 60, 80, 0.06, COUNT(*),
-             1700000000 + MAX(n) * 5, 0, CASE WHEN COUNT(DISTINCT opponent) < 5 THEN 1 ELSE 0 END
+         SELECT player, game, 1100 + player * 7919 % 800 + MAX(number) * 37 % 60, 80, 0.06, COUNT(*), 0, 0, 0
          FROM sides GROUP BY player, game",
     ),
 ];
@@ -119,6 +110,9 @@ pub async fn fill(url: &str, matches: i64) -> Result<i64> {
         sqlx::query(statement).execute(&mut *transaction).await?;
     }
 
+    // Everyone has just played, so that the leaderboards are full.
+    let now = std::time::SystemTime::UNIX_EPOCH.elapsed()?.as_secs() as i64;
+    sqlx::query("UPDATE ratings SET played_at = $1").bind(now).execute(&mut *transaction).await?;
     transaction.commit().await?;
     sqlx::raw_sql(after).execute(&mut db).await?;
     let count = sqlx::query_scalar("SELECT COUNT(*) FROM results WHERE player = $1").bind(BUSIEST);

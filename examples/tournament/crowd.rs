@@ -9,7 +9,7 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use tileduel_server::Settings;
-use tileduel_server::internals::{Effect, PeerId, Recipients, Router, SocketEvent};
+use tileduel_server::internals::{Effect, PeerId, Recipients, Router, SocketEvent, WayIn};
 use tileduel_shared::protocol::{ClientMessage, Encoding, Hello, ServerMessage, TournamentPlan, encode};
 use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Rng, Side, TournamentId};
 
@@ -66,7 +66,8 @@ impl Crowd {
 
     fn enter_all(&mut self, minutes: u32) {
         for who in 0..self.seats.len() {
-            self.router.on_socket(PeerId(who as u64), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into()));
+            self.router
+                .on_socket(PeerId(who as u64), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket));
             self.send(who, ClientMessage::Hello(Hello::new(format!("entrant {who:04}"))));
         }
         let plan = TournamentPlan::new("Open", Game::Classic, Mode::Race, minutes);

@@ -7,6 +7,11 @@ use tokio::time::Instant;
 /// The date may be corrected by less than this without anything having stood still.
 const SHORTEST_SLEEP: Duration = Duration::from_secs(1);
 
+/// Seconds since 1970.
+pub(crate) fn unix_time() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
+}
+
 pub(crate) struct Clock {
     started: Instant,
     slept_ms: u64,

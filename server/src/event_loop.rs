@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Instant;
 
 use tileduel_shared::protocol::ClientMessage;
 use tokio::sync::mpsc;
@@ -17,6 +18,7 @@ use crate::limits::Limits;
 use crate::mail::Mail;
 use crate::metrics::Metrics;
 use crate::net::{Connections, NewSocket, is_light};
+use crate::refusal_log::SUM_UP_EVERY_MS;
 use crate::router::Router;
 use crate::storage::Storage;
 
@@ -59,6 +61,7 @@ impl Workers {
             Effect::Ping(peer) => self.connections.ping(peer),
             Effect::Close(peer, code, reason) => self.connections.close(peer, Some((code, reason))),
             Effect::Count(counted) => self.metrics.count(counted),
+            Effect::Log(refused) => self.metrics.refusal_log.note(*refused),
             Effect::Store(job) => return self.storage.as_ref()?.submit(job),
             Effect::Think(job) => {
                 // The bots' thread ends only when the server does.
@@ -80,6 +83,7 @@ pub(crate) struct EventLoop {
     requests: VecDeque<(PeerId, ClientMessage)>,
     /// How many more requests this turn takes.
     requests_left: usize,
+    sum_up_refusals_at: u64,
 }
 
 impl EventLoop {
@@ -92,6 +96,7 @@ impl EventLoop {
             effects: Vec::new(),
             requests: VecDeque::new(),
             requests_left: 0,
+            sum_up_refusals_at: SUM_UP_EVERY_MS,
         }
     }
 
@@ -133,9 +138,9 @@ impl EventLoop {
             }
             self.take_waiting_requests();
             for socket in sockets.drain(..) {
-                let address = socket.address();
+                let (address, way) = (socket.address(), socket.way);
                 let peer = self.workers.connections.add(socket).await;
-                self.router.on_socket(peer, SocketEvent::Opened(address));
+                self.router.on_socket(peer, SocketEvent::Opened(address, way));
                 self.serve(peer);
             }
             for letter in mail.drain(..) {
@@ -151,6 +156,10 @@ impl EventLoop {
             self.carry_out();
             self.workers.metrics.players.set(self.router.online_count() as i64);
             self.workers.metrics.rooms.set(self.router.room_count() as i64);
+            if self.now >= self.sum_up_refusals_at {
+                self.sum_up_refusals_at = self.now + SUM_UP_EVERY_MS;
+                self.workers.metrics.refusal_log.sum_up();
+            }
             self.set_alarm(alarm.as_mut());
             if self.has_backlog() || !inbox.mail.is_empty() || !inbox.sockets.is_empty() {
                 tokio::task::yield_now().await;
@@ -167,6 +176,11 @@ impl EventLoop {
                 self.router.on_socket(peer, SocketEvent::Refused(warning));
             }
             match read.event {
+                SocketEvent::Message(message @ ClientMessage::Play { .. }) => {
+                    let read_at = Instant::now();
+                    self.take_message(peer, message);
+                    self.workers.metrics.move_seconds.observe(read_at.elapsed().as_secs_f64());
+                }
                 SocketEvent::Message(message) => self.take_message(peer, message),
                 ending @ (SocketEvent::Closed
                 | SocketEvent::SaidGoodbye
@@ -227,8 +241,19 @@ impl EventLoop {
                     storage.ask(question);
                 }
             }
-            Mail::Admin(command, reply) => {
-                let _ = reply.send(self.router.on_admin(command));
+            Mail::Host(request, reply) => {
+                let _ = reply.send(self.router.on_host(request));
+            }
+            Mail::Flush(reply) => {
+                self.router.flush();
+                self.perform_effects();
+                if let Some(storage) = &self.workers.storage {
+                    storage.flush(reply);
+                }
+            }
+            Mail::Reload(settings, reply) => {
+                self.router.reload(&settings);
+                let _ = reply.send(());
             }
         }
     }
@@ -274,6 +299,7 @@ impl EventLoop {
 
     /// Nobody is told that their match is saved until it is.
     async fn stop(mut self, stop: Stop, mut mail: mpsc::Receiver<Mail>) -> (Result<(), Error>, JoinSet<()>) {
+        self.workers.metrics.refusal_log.sum_up();
         self.router.save();
         self.carry_out();
         let mut saved = Ok(());

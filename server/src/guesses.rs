@@ -14,6 +14,10 @@ impl Guesses {
         Guesses(AddressBuckets::new(Rate::of(limits.guesses_per_minute, 60_000)))
     }
 
+    pub fn set_limit(&mut self, limits: &Limits) {
+        self.0.set_rate(Rate::of(limits.guesses_per_minute, 60_000));
+    }
+
     /// Counts a guess if it is wrong. An address that has run out learns nothing, even when it is right.
     pub fn note(&mut self, network: IpAddr, right: bool, out: &mut Outbox) -> Result<(), Refusal> {
         if let Err(wait_ms) = self.0.take(network, out.now) {

@@ -27,6 +27,22 @@ impl TokenHash {
         TokenHash(Sha256::digest(token.reveal()).into())
     }
 
+    pub(crate) fn from_bytes(bytes: Vec<u8>) -> Option<TokenHash> {
+        bytes.try_into().ok().map(TokenHash)
+    }
+
+    /// Another, which is no token's.
+    pub(crate) fn scrambled(self, salt: Account) -> TokenHash {
+        TokenHash(
+            Sha256::new()
+                .chain_update(self.0)
+                .chain_update([0xff])
+                .chain_update(salt.0.to_le_bytes())
+                .finalize()
+                .into(),
+        )
+    }
+
     pub(crate) fn bytes(&self) -> Vec<u8> {
         self.0.to_vec()
     }
@@ -68,6 +84,11 @@ impl Identity {
     pub(crate) fn player(&self, game: Option<Game>) -> Player {
         Player { name: self.name.clone(), bot: self.bot, rating: game.and_then(|game| self.rating(game)) }
     }
+}
+
+/// What an erased player is called in others' records.
+pub(crate) fn erased_name() -> Name {
+    Name::fitting("(erased)")
 }
 
 pub(crate) fn guest_name(number: u32) -> Name {

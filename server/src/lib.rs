@@ -9,6 +9,7 @@
 pub mod admin;
 mod bot_thread;
 mod clock;
+mod data_directory;
 mod event_loop;
 mod events;
 mod gateway;
@@ -19,9 +20,14 @@ mod listings;
 mod lobby;
 mod mail;
 mod metrics;
+mod name_rules;
 mod net;
+mod network;
 mod priority;
 mod public_address;
+mod rating;
+mod refusal_log;
+mod reloader;
 mod rooms;
 mod router;
 mod schedule;
@@ -33,6 +39,7 @@ mod storage;
 #[cfg(test)]
 mod testing;
 mod web;
+mod words;
 
 pub use events::Stop;
 pub use limits::Limits;
@@ -45,17 +52,18 @@ pub use settings::Settings;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::events::{
-        Answer, BotJob, Effect, EntrantRecord, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding,
-        PartyRecord, PeerId, Query, QueryOutcome, Recipients, Remembered, RoomId, Saved, SocketEvent, StorageHealth,
-        StoredTournament, TournamentRecord, TournamentResult, Vocabulary,
+        Answer, BotJob, Effect, EntrantRecord, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding, Order,
+        PartyRecord, PeerId, Penalty, Query, QueryOutcome, Recipients, Remembered, RoomId, Saved, SocketEvent,
+        StorageHealth, StoredTournament, Target, TournamentRecord, TournamentResult, Vocabulary, WayIn,
     };
     pub use crate::gateway::step_down;
     pub use crate::identity::{Account, Identity, TokenHash};
     pub use crate::limits::{Bucket, Limit, Rate};
     pub use crate::lobby::TournamentTrial;
     pub use crate::net::SideDoor;
+    pub use crate::reloader::{ReloadRequest, Reloader};
     pub use crate::router::Router;
-    pub use crate::storage::GuestFiles;
+    pub use crate::storage::{GuestFiles, HOST_KEY_FILE, Moved, Progress, Restored, migrate, restore};
 }
 
 /// Why the server cannot start or do what it was asked, in one line that says what to do.

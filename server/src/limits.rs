@@ -144,7 +144,7 @@ pub(crate) fn network_of(address: IpAddr) -> IpAddr {
 }
 
 /// `per` actions in each period, and `burst` of them at once.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Rate {
     pub burst: u32,
     pub per: u32,
@@ -214,6 +214,13 @@ pub(crate) struct AddressBuckets {
 impl AddressBuckets {
     pub fn new(rate: Rate) -> AddressBuckets {
         AddressBuckets { rate, buckets: HashMap::new(), sweep_at: 0 }
+    }
+
+    pub fn set_rate(&mut self, rate: Rate) {
+        // A debt at the old rate would mean something else at the new.
+        if std::mem::replace(&mut self.rate, rate) != rate {
+            self.buckets.clear();
+        }
     }
 
     /// Spends one action if it is within the rate. Otherwise gives the milliseconds until it is.

@@ -68,7 +68,7 @@ pub(crate) struct MatchFacts {
 
 #[derive(Debug, Serialize, JsonSchema)]
 pub(crate) struct Ranked {
-    /// From 1.
+    /// In the list, from 1. It is a rank only if the rating is not provisional.
     pub place: u32,
     #[serde(flatten)]
     pub standing: Standing,

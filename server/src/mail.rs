@@ -4,16 +4,20 @@ use tileduel_shared::Name;
 
 use tokio::sync::{mpsc, oneshot};
 
-use crate::events::{AdminReport, Answer, BotJob, Command, NameStanding};
+use crate::events::{Answer, BotJob, HostRequest, NameStanding};
 use crate::identity::TokenHash;
 use crate::listings::{Glance, Snapshot};
+use crate::settings::Settings;
 
 pub(crate) enum Mail {
     Storage(Box<Answer>),
     Bot(Box<BotJob>),
     /// From the web site.
     Glance(Glance, oneshot::Sender<Snapshot>),
-    Admin(Command, oneshot::Sender<Result<AdminReport, String>>),
+    Host(HostRequest, oneshot::Sender<Result<String, String>>),
+    /// Answered once the database has all that has happened so far, and dropped if it fails.
+    Flush(oneshot::Sender<()>),
+    Reload(Box<Settings>, oneshot::Sender<()>),
     Name(NameQuestion),
 }
 

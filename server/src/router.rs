@@ -6,8 +6,7 @@
 use tileduel_shared::protocol;
 
 use crate::events::{
-    AdminReport, Answer, BotJob, Command, Effect, Envelope, Outbox, PeerId, Remembered, SocketEvent, Stop,
-    StorageHealth,
+    Answer, BotJob, Effect, Envelope, HostRequest, Outbox, PeerId, Remembered, SocketEvent, Stop, StorageHealth,
 };
 use crate::gateway::Gateway;
 use crate::listings::{Glance, Snapshot};
@@ -95,10 +94,26 @@ impl Router {
         self.settle();
     }
 
-    pub(crate) fn on_admin(&mut self, command: Command) -> Result<AdminReport, String> {
-        let report = self.lobby.on_admin(command, &mut self.out);
+    pub(crate) fn on_host(&mut self, request: HostRequest) -> Result<String, String> {
+        let changes_a_name = matches!(request, HostRequest::NameChanged(_));
+        let report = self.lobby.on_host(request, &mut self.out);
         self.settle();
-        report
+        if changes_a_name {
+            self.rooms.save(&mut self.out);
+        }
+        report.map_err(|refusal| refusal.cause().to_string())
+    }
+
+    /// Takes up whatever of these can change while the server runs.
+    pub(crate) fn reload(&mut self, settings: &Settings) {
+        self.gateway.reload(settings);
+        self.lobby.reload(settings);
+        self.rooms.set_limits(&settings.limits);
+    }
+
+    /// All that the lobby has yet to store goes to storage now.
+    pub(crate) fn flush(&mut self) {
+        self.lobby.save(&mut self.out);
     }
 
     pub fn next_deadline(&self) -> u64 {
@@ -125,6 +140,7 @@ impl Router {
 
     /// The first half of stopping: every party and live match goes to storage, whole.
     pub fn save(&mut self) {
+        self.lobby.see_everyone_off(self.out.now);
         self.lobby.save(&mut self.out);
         self.rooms.save(&mut self.out);
     }

@@ -1,24 +1,25 @@
 //! Starting and stopping: the data directory, the database, and the tasks around the event loop.
 
-use std::fs::{DirBuilder, File, TryLockError};
-use std::path::Path;
+use std::fs::File;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
-use futures::{FutureExt, TryFutureExt};
+use futures::FutureExt;
 use tokio::net::TcpListener;
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 
+use crate::clock::unix_time;
 use crate::event_loop::{EventLoop, Inbox, Workers};
 use crate::mail::Mail;
 use crate::metrics::Metrics;
 use crate::net::{accept_forever, descriptors};
+use crate::reloader::{ReloadRequest, Reloader};
 use crate::router::Router;
-use crate::site::Site;
+use crate::site::{CurrentSite, Site};
 use crate::storage::{GuestFiles, OpenDatabase};
 use crate::web::Web;
-use crate::{Door, Error, Settings, Stop, admin, bot_thread};
+use crate::{Door, Error, Settings, Stop, admin, bot_thread, data_directory};
 
 /// Other tasks wait when this much mail is unread.
 const MAILBOX: usize = 1024;
@@ -28,7 +29,8 @@ const FAREWELLS_WITHIN: Duration = Duration::from_millis(1_500);
 pub struct Server {
     router: Router,
     metrics: Arc<Metrics>,
-    site: Site,
+    site: watch::Sender<Arc<Site>>,
+    reloads: Option<mpsc::Sender<ReloadRequest>>,
     door: Door,
     settings: Settings,
     database: Option<OpenDatabase>,
@@ -41,25 +43,55 @@ pub struct Server {
 impl Server {
     /// Takes the data directory, opens the database, and loads the matches that were live when it last stopped.
     pub async fn open(settings: Settings) -> Result<Server, Error> {
-        let site = Site::new(&settings)?;
+        let site = watch::Sender::new(Arc::new(Site::new(&settings)?));
+        let lock = |data| data_directory::lock(data, "stop it, or choose another with --data");
         let lock = settings.data.as_deref().map(lock).transpose()?;
         let (database, remembered) = match &settings.data {
-            Some(data) => Some(OpenDatabase::new(data, settings.database.as_ref()).await?).unzip(),
+            Some(data) => Some(OpenDatabase::new(data, &settings).await?).unzip(),
             None => (None, None),
         };
         let mut key = [0; 32];
         getrandom::fill(&mut key).map_err(|cause| Error(format!("the system gives no random numbers: {cause}")))?;
-        let unix_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let router = Router::new(&settings, key, unix_time, remembered);
+
+        let router = Router::new(&settings, key, unix_time(), remembered);
         let metrics = Arc::new(Metrics::new());
         let (mail, mail_inbox) = mpsc::channel(MAILBOX);
         let (sockets, socket_inbox) = mpsc::channel(MAILBOX);
         let inbox = Inbox { sockets: socket_inbox, mail: mail_inbox };
         let door = Door::new(settings.limits, metrics.clone(), sockets, mail.clone());
         // Before the caller says that the server has started, so that a command which follows at once finds it.
-        let admin_socket =
-            settings.data.as_deref().and_then(|data| admin::Socket::bind(data).map_err(warn_of_no_admin).ok());
-        Ok(Server { router, metrics, site, door, settings, database, admin_socket, mail, inbox, _lock: lock })
+        let admin_socket = settings
+            .data
+            .as_deref()
+            .and_then(|data| admin::Socket::bind(data).map_err(admin::Service::warn_of_no_socket).ok());
+        Ok(Server {
+            router,
+            metrics,
+            site,
+            reloads: None,
+            door,
+            settings,
+            database,
+            admin_socket,
+            mail,
+            inbox,
+            _lock: lock,
+        })
+    }
+
+    /// Finds what [`Server::open`] would refuse in the settings themselves. It touches no database and takes no lock.
+    #[doc(hidden)]
+    pub fn check(settings: &Settings) -> Result<(), Error> {
+        Site::new(settings)?;
+        settings.database.as_ref().map_or(Ok(()), OpenDatabase::check)
+    }
+
+    /// For this project's `serve` command.
+    #[doc(hidden)]
+    pub fn reloader(&mut self) -> Reloader {
+        let (reloads, requests) = mpsc::channel(1);
+        self.reloads = Some(reloads);
+        Reloader { requests, site: self.site.clone(), door: self.door(), mail: self.mail.clone() }
     }
 
     pub fn door(&self) -> Door {
@@ -90,51 +122,34 @@ impl Server {
         let mut services = JoinSet::new();
         let (bot_jobs, to_think) = mpsc::unbounded_channel();
         services.spawn(bot_thread::run(to_think, self.mail.clone()));
+        let site = CurrentSite(self.site.subscribe());
         let mut web = None;
         if let Some(listener) = listener {
             descriptors::warn_if_too_few(self.settings.limits.connections.get());
             let archive = self.database.as_ref().map(OpenDatabase::for_web);
-            let site = Arc::new(self.site);
-            let web = web.insert(Web::start(site.clone(), self.mail.clone(), archive, self.metrics.clone())?);
-            services.spawn(accept_forever(listener, self.door.clone(), site, web.handle()));
-        }
-        if let (Some(socket), Some(database)) = (self.admin_socket, &self.database) {
-            services.spawn(socket.serve(self.mail.clone(), database.for_admin()).unwrap_or_else(warn_of_no_admin));
-        }
 
+            let web = web.insert(Web::start(site.clone(), self.mail.clone(), archive, self.metrics.clone())?);
+            services.spawn(accept_forever(listener, self.door.clone(), site.clone(), web.handle()));
+        }
+        let mut admin = None;
+        if let (Some(data), Some(database)) = (self.settings.data, &self.database) {
+            let (database, mail, reloads) = (database.for_admin(), self.mail.clone(), self.reloads);
+            let context = admin::Context { data, database, mail, site, reloads, long_job: Default::default() };
+            admin = Some(admin::Service::start(self.admin_socket, context)?);
+        }
         let storage = self.database.map(|database| database.start(&self.mail, &self.metrics));
         let event_loop =
             EventLoop::new(self.router, Workers::new(self.settings.limits, storage, bot_jobs, self.metrics));
         // The event loop polls thousands of sockets in one task, and yields by itself.
         let (saved, farewells) = tokio::task::unconstrained(event_loop.run(self.inbox, shutdown)).await;
         services.shutdown().await;
+        if let Some(admin) = admin {
+            admin.stop().await;
+        }
         if let Some(web) = web {
             web.stop().await;
         }
         let _ = tokio::time::timeout(FAREWELLS_WITHIN, farewells.join_all()).await;
         saved
-    }
-}
-
-fn warn_of_no_admin(cause: std::io::Error) {
-    tracing::warn!(%cause, "\"tileduel admin\" cannot reach this server");
-}
-
-/// Makes the data directory if need be, for its owner alone, and locks it until the file is dropped.
-fn lock(data: &Path) -> Result<File, Error> {
-    let shown = data.display();
-    let unusable =
-        |cause| Error(format!("cannot use the data directory {shown} ({cause}); choose another with --data"));
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(data).map_err(unusable)?;
-    let file = File::create(data.join("lock")).map_err(unusable)?;
-    match file.try_lock() {
-        Ok(()) => Ok(file),
-        Err(TryLockError::Error(cause)) => Err(unusable(cause)),
-        Err(TryLockError::WouldBlock) => Err(Error(format!(
-            "another server is using the data directory {shown}; stop it, or choose another with --data"
-        ))),
     }
 }

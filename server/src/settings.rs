@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 
-use tileduel_shared::{Secret, Text};
+use tileduel_shared::{Name, Secret, Text};
 
 use crate::public_address::PublicAddress;
 use crate::{Limits, Repeating};
@@ -35,10 +35,21 @@ pub struct Settings {
     pub only_host_opens_tournaments: bool,
     /// The tournaments that repeat.
     pub tournaments: Vec<Repeating>,
+    pub guests_are_muted: bool,
+    /// No new name may hold one of these.
+    pub forbidden_words: Vec<Name>,
+    /// Every line of chat goes to the log.
+    pub log_chat: bool,
+    /// For how long the addresses that players come from are kept. 30 days unless it is set.
+    pub address_days: Option<u32>,
     pub limits: Limits,
 }
 
 impl Settings {
+    pub(crate) fn address_days(&self) -> u32 {
+        self.address_days.unwrap_or(30)
+    }
+
     /// The root of the web site, as the host should pass it on.
     #[doc(hidden)]
     pub fn site(&self) -> Option<String> {

@@ -1,8 +1,8 @@
 //! Players and matches for the parts' tests.
 
-use tileduel_shared::replay::Replay;
-use tileduel_shared::versus::{Outcome, Setup};
-use tileduel_shared::{Game, Mode, Name, Sides};
+use tileduel_shared::replay::{Replay, VersusReplay};
+use tileduel_shared::versus::{Input, Match, Outcome, Setup};
+use tileduel_shared::{Direction, Game, Mode, Move, Name, Side, Sides};
 
 use crate::events::{Contestant, MatchInfo, MatchResult, Occupant, Opening, Policy};
 use crate::identity::{Account, Identity, TokenHash};
@@ -37,4 +37,24 @@ pub fn opening(number: u8, game: Game, policy: Policy) -> Opening {
 pub fn outcome_of(result: &MatchResult) -> Outcome {
     let Replay::Versus(duel) = &result.replay else { panic!("it is no duel") };
     duel.outcome
+}
+
+/// A 2048 Race in which each side makes so many moves, evenly spread over that time.
+pub fn played_duel(number: u8, moves: u32, length_ms: u32, outcome: Outcome) -> VersusReplay {
+    let opening = opening(number, Game::Classic, Policy::PAIRED);
+    let mut game = Match::new(opening.info.setup);
+    for made in 0..moves {
+        for side in Side::BOTH {
+            for direction in Direction::ALL {
+                let mut updates = Vec::new();
+                game.apply(side, length_ms * made / moves, Input::Move(Move::Slide(direction)), &mut updates);
+                if updates.iter().any(|update| update.played.is_some()) {
+                    break;
+                }
+            }
+        }
+    }
+    game.advance(Sides([length_ms; 2]), &mut Vec::new());
+    let names = opening.pair().map(|contestant| contestant.identity.name.clone());
+    VersusReplay::new(opening.info.id, 0, names, &game, outcome)
 }

@@ -7,14 +7,15 @@ use clap::builder::BoolishValueParser;
 use serde::Deserialize;
 use tileduel_client::Address;
 use tileduel_server::{Limits, Repeating, Settings};
-use tileduel_shared::{Secret, Text};
+use tileduel_shared::{Name, Secret, Text};
 
+use super::log::Level;
 use crate::{Failure, Result, files, mistakes};
 
 const LIMIT_PREFIX: &str = "TILEDUEL_LIMIT_";
 
 /// Each flag is also a key of the config file, with `_` for `-`.
-#[derive(Args, Default, Deserialize)]
+#[derive(Args, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ServeArgs {
     /// Where to listen; 0.0.0.0:2048 opens it to other machines [default: 127.0.0.1:2048]
@@ -32,7 +33,11 @@ pub struct ServeArgs {
     /// A TOML file of these settings
     #[arg(long, value_name = "FILE", env = "TILEDUEL_CONFIG")]
     #[serde(skip)]
-    config: Option<PathBuf>,
+    pub config: Option<PathBuf>,
+    /// Test the settings and the certificate, and do not start
+    #[arg(long)]
+    #[serde(skip)]
+    pub check: bool,
     /// Serve TLS with this PEM certificate chain
     #[arg(long, value_name = "FILE", env = "TILEDUEL_TLS_CERT")]
     tls_cert: Option<PathBuf>,
@@ -62,6 +67,23 @@ pub struct ServeArgs {
     #[arg(long, value_name = "BOOL", env = "TILEDUEL_PLAYER_TOURNAMENTS", num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     player_tournaments: Option<bool>,
+    /// Let guests chat [default: true]
+    #[arg(long, value_name = "BOOL", env = "TILEDUEL_GUEST_CHAT", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    guest_chat: Option<bool>,
+    /// Words that no new name may hold
+    #[arg(long, value_name = "LIST", env = "TILEDUEL_FORBIDDEN_WORDS", value_delimiter = ',')]
+    forbidden_words: Option<Vec<String>>,
+    /// For how many days to keep the addresses that players come from; 0 keeps none [default: 30]
+    #[arg(long, value_name = "N", env = "TILEDUEL_ADDRESS_DAYS")]
+    address_days: Option<u32>,
+    /// error, warn, info or debug [default: info]
+    #[arg(long, value_name = "LEVEL", env = "TILEDUEL_LOG_LEVEL")]
+    pub log_level: Option<Level>,
+    /// Write every line of chat to the log
+    #[arg(long, value_name = "BOOL", env = "TILEDUEL_LOG_CHAT", num_args = 0..=1, default_missing_value = "true")]
+    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    log_chat: Option<bool>,
     /// Write the log as one JSON object a line
     #[arg(long, value_name = "BOOL", env = "TILEDUEL_LOG_JSON", num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
@@ -100,6 +122,11 @@ impl ServeArgs {
             allowed_origins: self.allowed_origins.or(file.allowed_origins),
             open_metrics: self.open_metrics.or(file.open_metrics),
             log_json: self.log_json.or(file.log_json),
+            log_level: self.log_level.or(file.log_level),
+            log_chat: self.log_chat.or(file.log_chat),
+            guest_chat: self.guest_chat.or(file.guest_chat),
+            forbidden_words: self.forbidden_words.or(file.forbidden_words),
+            address_days: self.address_days.or(file.address_days),
             limits: file.limits,
             player_tournaments: self.player_tournaments.or(file.player_tournaments),
             tournaments: file.tournaments,
@@ -127,6 +154,10 @@ impl ServeArgs {
         settings.open_metrics = self.open_metrics.unwrap_or(false);
         settings.only_host_opens_tournaments = self.player_tournaments == Some(false);
         settings.tournaments = self.tournaments.clone();
+        settings.guests_are_muted = self.guest_chat == Some(false);
+        settings.forbidden_words = self.forbidden_words()?;
+        settings.address_days = self.address_days;
+        settings.log_chat = self.log_chat.unwrap_or(false);
         settings.limits = self.limits()?;
         settings.tls = self.tls_cert.clone().zip(self.tls_key.clone());
         if self.tls_cert.is_some() != self.tls_key.is_some() {
@@ -134,6 +165,12 @@ impl ServeArgs {
         }
         settings.public_url = given(&self.public_url).map(|typed| public_url(typed.trim(), &settings));
         Ok(settings)
+    }
+
+    fn forbidden_words(&self) -> Result<Vec<Name>> {
+        let typed = self.forbidden_words.iter().flatten().filter(|word| !word.trim().is_empty());
+        let wrong = |word, cause| Failure::Usage(format!("no name could hold the forbidden word \"{word}\": {cause}"));
+        typed.map(|word| word.parse().map_err(|cause| wrong(word, cause))).collect()
     }
 
     fn limits(&self) -> Result<Limits> {

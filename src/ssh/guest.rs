@@ -57,7 +57,7 @@ pub async fn serve(
         input: Some(input),
     };
     let liveness = Liveness::default();
-    let socket = GuestSocket::new(stream, liveness.clone(), context.clone());
+    let socket = GuestSocket::new(stream, pass.address(), liveness.clone(), context.clone());
     let login = async {
         // A client sends its version at once. Only after that does it have questions for its user.
         let greeting = russh::server::start_stream(context.config.clone(), socket, guest);
@@ -67,7 +67,7 @@ pub async fn serve(
             _ = &mut session => None,
             Ok(shell) = requested_shell => Some((handle, session, shell)),
             () = tokio::time::sleep(Duration::from_secs(context.limits.ssh_login_seconds.get().into())) => {
-                SideDoor(&context.door).count_refusal(Limit::SshLoginTime);
+                SideDoor(&context.door).count_refusal(Limit::SshLoginTime, pass.address());
                 None
             }
         }

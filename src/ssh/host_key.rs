@@ -7,14 +7,13 @@ use russh::keys::ssh_key::LineEnding;
 use russh::keys::ssh_key::private::Ed25519Keypair;
 use russh::keys::{HashAlg, PrivateKey, PublicKey};
 use sha2::{Digest, Sha256};
+use tileduel_server::internals::HOST_KEY_FILE;
 use tileduel_shared::Secret;
 
 use crate::{Failure, Result};
 
-const FILE: &str = "ssh_host_ed25519_key";
-
 pub fn load_or_make(data: &Path) -> Result<PrivateKey> {
-    let path = data.join(FILE);
+    let path = data.join(HOST_KEY_FILE);
     let key = if path.exists() { PrivateKey::read_openssh_file(&path).map_err(Into::into) } else { make(&path) };
     key.map_err(|cause| {
         Failure::Failed(format!("cannot use the SSH host key {} ({cause}); restore it from a backup", path.display()))

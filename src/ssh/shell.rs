@@ -6,6 +6,7 @@ use russh::ChannelWriteHalf;
 use russh::server::Msg;
 use tileduel_client::{Error, Network, Options, Remote, RemoteInput};
 use tileduel_server::Pass;
+use tileduel_server::internals::WayIn;
 use tokio::sync::{mpsc, watch};
 
 use super::liveness::Liveness;
@@ -45,7 +46,7 @@ pub async fn play(
     let network = Network::new(move || {
         let (pass, liveness) = (pass.clone(), liveness.clone());
         async move {
-            let server = pass.connect().await.map_err(|cause| Error::new(cause.to_string()))?;
+            let server = pass.connect_by(WayIn::Ssh).await.map_err(|cause| Error::new(cause.to_string()))?;
             Ok(liveness.guard(server))
         }
     });

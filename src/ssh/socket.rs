@@ -1,6 +1,7 @@
 //! A guest's socket under its SSH session: read no faster than the limit, and each read a sign of life.
 
 use std::io::Result;
+use std::net::IpAddr;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
@@ -15,6 +16,7 @@ use super::liveness::Liveness;
 
 pub struct GuestSocket {
     stream: TcpStream,
+    address: IpAddr,
     liveness: Liveness,
     context: Arc<super::Context>,
     opened_at: Instant,
@@ -23,8 +25,16 @@ pub struct GuestSocket {
 }
 
 impl GuestSocket {
-    pub fn new(stream: TcpStream, liveness: Liveness, context: Arc<super::Context>) -> GuestSocket {
-        GuestSocket { stream, liveness, context, opened_at: Instant::now(), bytes: Bucket::default(), pause: None }
+    pub fn new(stream: TcpStream, address: IpAddr, liveness: Liveness, context: Arc<super::Context>) -> GuestSocket {
+        GuestSocket {
+            stream,
+            address,
+            liveness,
+            context,
+            opened_at: Instant::now(),
+            bytes: Bucket::default(),
+            pause: None,
+        }
     }
 
     fn note_read(&mut self, count: usize) {
@@ -32,7 +42,7 @@ impl GuestSocket {
         let rate = Rate::each_second(self.context.limits.bytes_per_second);
         let wait_ms = self.bytes.charge(rate, self.opened_at.elapsed().as_millis() as u64, count as u64);
         if wait_ms > 0 && self.pause.is_none() {
-            SideDoor(&self.context.door).count_refusal(Limit::ByteRate);
+            SideDoor(&self.context.door).count_refusal(Limit::ByteRate, self.address);
         }
         self.pause = (wait_ms > 0).then(|| Box::pin(tokio::time::sleep(Duration::from_millis(wait_ms))));
     }

@@ -78,7 +78,7 @@ async fn stored_lists_are_paged_to_their_end_with_no_entry_twice() {
         let mut db = host.connect_to_database(database).await;
         for (table, row) in [
             ("players", "n, 'p' || n, 'p' || n, 'P' || n, NULL, 0"),
-            ("ratings", "n, '2048', 1500 + n % 3, 80, 0.06, 9, 0, 0, 0"),
+            ("ratings", "n, '2048', 1500 + n % 3, 80, 0.06, 9, 4000000000, 0, 0"),
             ("daily", "19782, 'chain', n, n, n / 2, BYTES"),
             ("matches", "'m' || n, '2048', 'race', 0, 'goal', n, BYTES"),
             ("results", "1, n, 'm' || n, '2048', 'p2', 'won', NULL, NULL, CASE WHEN n % 10 = 0 THEN 1 ELSE 0 END"),

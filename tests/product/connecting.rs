@@ -21,7 +21,7 @@ async fn proxy_once(listener: TcpListener, server: String) -> String {
 }
 
 /// Makes `NAME.pem` and `NAME.key`. Says whether there is an OpenSSL to do it, which in CI there must be.
-fn make_certificate(home: &Home, name: &str, options: &str) -> bool {
+pub fn make_certificate(home: &Home, name: &str, options: &str) -> bool {
     let usual = format!("req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -subj /CN={name}");
     let arguments = format!("{usual} -keyout {name}.key -out {name}.pem {options}");
     let made = Command::new("openssl").args(arguments.split_whitespace()).current_dir(home.path()).output();
@@ -33,8 +33,8 @@ fn make_certificate(home: &Home, name: &str, options: &str) -> bool {
     true
 }
 
-const FOR_THIS_MACHINE: &str = "-addext subjectAltName=IP:127.0.0.1";
-const NO_CA: &str = "-addext basicConstraints=CA:FALSE";
+pub const FOR_THIS_MACHINE: &str = "-addext subjectAltName=IP:127.0.0.1";
+pub const NO_CA: &str = "-addext basicConstraints=CA:FALSE";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_proxy_of_the_environment_is_used_unless_the_host_is_excepted() {

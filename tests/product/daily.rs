@@ -14,11 +14,11 @@ use crate::records::{dial, on_each_database};
 use crate::rig::{Host, Peer, awaited};
 
 /// A try at it is still taken if midnight passes during a test.
-fn today() -> Day {
+pub fn today() -> Day {
     Day::of(SystemTime::UNIX_EPOCH.elapsed().expect("it is after 1970").as_secs())
 }
 
-fn try_at(day: Day, swaps: u32) -> SoloReplay {
+pub fn try_at(day: Day, swaps: u32) -> SoloReplay {
     let mut solo = Solo::new(Settings::standard(Game::Match3), day.date());
     for _ in 0..swaps {
         solo.play(bots::best_move(Game::Match3, &solo.latest().board).expect("there is always a swap"), 2_000);
@@ -34,11 +34,11 @@ async fn join(host: &Host, mut hello: serde_json::Value) -> Peer {
     peer
 }
 
-fn enter(peer: &Peer, attempt: &SoloReplay) {
+pub fn enter(peer: &Peer, attempt: &SoloReplay) {
     peer.send(json!({"enter_daily": {"file": Replay::Solo(attempt.clone()).to_bytes()}}));
 }
 
-async fn rows(peer: &mut Peer) -> Vec<(u32, String, u32)> {
+pub async fn rows(peer: &mut Peer) -> Vec<(u32, String, u32)> {
     let table: Box<DailyTable> = awaited!(peer, ServerMessage::Daily(table) => table);
     table.entries.iter().map(|entry| (entry.place, entry.name.to_string(), entry.score)).collect()
 }

@@ -12,6 +12,7 @@ mod crashes;
 mod daily;
 mod evening;
 mod first_release;
+mod hosting;
 mod http;
 mod limits;
 mod lobby;

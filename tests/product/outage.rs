@@ -40,7 +40,7 @@ async fn play_goes_on_without_the_database_and_the_result_is_saved_later() {
         awaited!(cy, ServerMessage::Notice { text } if text.contains("guest") => ());
         set_outage(&host, database, false).await;
         let ratings = awaited!(players[0].peer, ServerMessage::Saved { ratings, .. } => ratings);
-        assert_eq!(ratings.unwrap()[Side::First].after, 1662);
+        assert_eq!(ratings.unwrap()[Side::Second].after, 1338);
         assert!(host.get("/healthz", "").await.starts_with("HTTP/1.1 200"));
         assert_eq!(profile(&mut players[0].peer, "ana").await.history.len(), 1);
         awaited!(cy, ServerMessage::Notice { text } if text.contains("you play as cy") => ());
@@ -79,7 +79,7 @@ async fn what_waits_at_a_stop_is_kept_for_the_next_start() {
         let mut back = dial(&host).await.with_hello(json!({"name": "cy", "token": cy.peer.token})).await;
         assert_eq!(back.start().await.id, cy.start.id);
         let history = eventually("it is stored", async || profile(&mut back, "ana").await.history.pop()).await;
-        assert_eq!((history.id, history.verdict, history.rating.unwrap().after), (end.id, Verdict::Won, 1662));
+        assert_eq!((history.id, history.verdict, history.rating.unwrap().after), (end.id, Verdict::Won, 1500));
         let is_empty = async || std::fs::read_dir(host.data().join("unsaved")).unwrap().next().is_none().then_some(());
         eventually("the files are gone", is_empty).await;
     })

@@ -20,11 +20,11 @@ async fn behind_a_relay(test: &str) -> Option<(Host, Relay)> {
     Some((Host::on(&Some(url)), relay))
 }
 
-/// The first player's new rating, which comes with the result or after it.
+/// The loser's new rating, which comes with the result or after it.
 async fn new_rating(peer: &mut Peer, end: End) -> Option<i32> {
     let ratings =
         if end.unsaved { awaited!(peer, ServerMessage::Saved { ratings, .. } => ratings) } else { end.ratings };
-    Some(ratings?[Side::First].after)
+    Some(ratings?[Side::Second].after)
 }
 
 #[tokio::test]
@@ -61,7 +61,7 @@ async fn a_frozen_server_gives_the_database_up_and_its_true_result_is_stored_whe
     awaited!(players[1].peer, ServerMessage::Start(start) if start.paused_ms.is_none() => ());
     players[1].peer.send(json!("resign"));
     let end = players[0].peer.end().await;
-    assert_eq!(new_rating(&mut players[0].peer, end).await, Some(1662));
+    assert_eq!(new_rating(&mut players[0].peer, end).await, Some(1338));
     let history = profile(&mut players[0].peer, "ana").await.history;
     assert_eq!(Vec::from_iter(history.iter().map(|past| past.verdict)), [Verdict::Won]);
 }
@@ -74,7 +74,7 @@ async fn a_commit_or_its_answer_may_be_swallowed_and_the_players_still_hear_thei
         relay.set(Weather::SwallowCommit { arrives });
         let end = Seated::first_wins(&mut players).await;
         assert!(end.unsaved);
-        assert_eq!(new_rating(&mut players[0].peer, end).await, Some(1662));
+        assert_eq!(new_rating(&mut players[0].peer, end).await, Some(1338));
         assert_eq!(profile(&mut players[0].peer, "ana").await.history.len(), 1);
     };
     tokio::join!(swallow("commit_lost", false), swallow("answer_lost", true));
@@ -130,10 +130,10 @@ async fn a_result_that_is_refused_holds_up_no_other_and_is_stored_once_it_can_be
         let (mut refused, mut other) = (pair(&host, ["ana", "bo"]).await, pair(&host, ["cy", "di"]).await);
         let waiting = Seated::first_wins(&mut refused).await;
         let end = Seated::first_wins(&mut other).await;
-        assert_eq!((waiting.unsaved, new_rating(&mut other[0].peer, end).await), (true, Some(1662)));
+        assert_eq!((waiting.unsaved, new_rating(&mut other[0].peer, end).await), (true, Some(1338)));
         assert_eq!(host.metric("unsaved_results").await, 1);
         sqlx::raw_sql(allow).execute(&mut db).await.unwrap();
-        assert_eq!(new_rating(&mut refused[0].peer, waiting).await, Some(1662));
+        assert_eq!(new_rating(&mut refused[0].peer, waiting).await, Some(1338));
     })
     .await;
 }
@@ -167,7 +167,8 @@ async fn rows_of_the_wrong_type_stop_no_start_and_cost_no_other_match() {
     let [ana, _bo] = pair(&host, ["ana", "bo"]).await;
     host.stop(Signal::TERM);
     let mut db = host.connect_to_database(&None).await;
-    let rows = "INSERT INTO journal VALUES (7, 1, 1, 'text'), (8, 'one', 1.5, x'00'), (9, 1, 1, 12); INSERT INTO bans VALUES (x'657665', x'31')";
+    let rows = "INSERT INTO journal VALUES (7, 1, 1, 'text'), (8, 'one', 1.5, x'00'), (9, 1, 1, 12); 
+                INSERT INTO sanctions VALUES (1, 'ban', x'657665', NULL, NULL, x'31', '', NULL, NULL)";
     sqlx::raw_sql(rows).execute(&mut db).await.unwrap();
     db.close().await.unwrap();
     host.start();

@@ -86,6 +86,7 @@ impl Database {
             Keep::Tournament(record, _) => {
                 self.tournaments.insert(record.id, *record);
             }
+            Keep::Sanction(..) | Keep::Visits(_) => {}
             Keep::Entrant(id, entrant) => {
                 self.entrants.retain(|(tournament, known)| (*tournament, known.token) != (id, entrant.token));
                 self.entrants.push((id, *entrant));

@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use tileduel_client::Error;
 use tileduel_client::internals::LinkEvent;
-use tileduel_server::internals::SocketEvent;
+use tileduel_server::internals::{SocketEvent, WayIn};
 
 use crate::agenda::{Agenda, Step};
 
@@ -33,7 +33,7 @@ impl Network {
     pub fn open(&mut self, visitor: usize, agenda: &mut Agenda) -> usize {
         let link = self.links.len();
         self.links.push(Link { visitor, accepted: false, clear_at: [0; 2], cut: false });
-        self.send_up(link, SocketEvent::Opened(Ipv4Addr::LOCALHOST.into()), agenda);
+        self.send_up(link, SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket), agenda);
         link
     }
 

@@ -91,7 +91,7 @@ impl Server {
     }
 
     pub fn on_link(&mut self, link: usize, event: SocketEvent, network: &mut Network, agenda: &mut Agenda) {
-        let is_opening = matches!(event, SocketEvent::Opened(_));
+        let is_opening = matches!(event, SocketEvent::Opened(..));
         match &mut self.running {
             Some(running) if is_opening || network.links[link].accepted => {
                 network.links[link].accepted = !matches!(event, SocketEvent::Closed);
@@ -160,7 +160,7 @@ impl Server {
             Effect::Ping(peer) => network.send_down(peer.0 as usize, None, agenda),
             Effect::Close(peer, ..) => network.hang_up(peer.0 as usize, agenda),
             Effect::Think(job) => agenda.plan(agenda.now + 2, Step::InServer(ServerStep::Think(job))),
-            Effect::Count(_) => {}
+            Effect::Count(_) | Effect::Log(_) => {}
             Effect::Store(job) => {
                 if self.conditions == Conditions::HastyDatabase
                     && let Some(answer) = database::receipt(&job)

@@ -3,7 +3,7 @@
 use tileduel_shared::protocol::{DailyTable, Leaderboard, Offer, People, Podium, Profile};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::royale::Report;
-use tileduel_shared::{MatchId, Name, Text, Update};
+use tileduel_shared::{MatchId, Name, Secret, Text, Update};
 
 use super::Address;
 use crate::Error;
@@ -19,6 +19,12 @@ pub enum SessionEvent {
     ForgetToken {
         server: Address,
         name: Name,
+    },
+    /// The server knows the token by this name, as after the host has renamed its holder.
+    KeepToken {
+        server: Address,
+        name: Name,
+        token: Secret,
     },
     /// The session waits for [`super::Session::give_password`].
     NeedsPassword(Text),

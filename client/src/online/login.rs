@@ -132,6 +132,13 @@ impl Login {
         matches!(self.token, Token::Created(_)).then(|| SessionEvent::ForgetToken { server, name: self.name() })
     }
 
+    /// What the owner must be told when the server gives the player this name, so that they can ask for it next time.
+    pub fn token_to_keep(&self, given: &Name) -> Option<SessionEvent> {
+        let (Some(server), Token::Settled(Some(token))) = (self.stored_under.clone(), &self.token) else { return None };
+        let is_new = given.to_lowercase() != self.name().to_lowercase() && !given.starts_with("guest-");
+        is_new.then(|| SessionEvent::KeepToken { server, name: given.clone(), token: token.clone() })
+    }
+
     /// Whether another name will do when the server refuses this one.
     pub fn may_change_name(&self) -> bool {
         let is_the_chosen_name = self.credentials.chosen && self.number == 1;
@@ -152,11 +159,13 @@ impl Login {
                 .then(|| "ssh offered no key, so you are unrated.".into())?
         } else if given.to_lowercase() == wanted.to_lowercase() || given.starts_with("guest-") {
             return None;
+        } else if self.token_to_keep(given).is_some() {
+            "the host has changed your name.".into()
         } else if token.is_none() {
             format!("the name {wanted} is in use.")
         } else {
             let cause =
-                if self.number > 1 { format!("{wanted} is taken") } else { "this SSH key keeps its first name".into() };
+                if self.number > 1 { format!("{wanted} is taken") } else { "that is this SSH key's name here".into() };
             format!("{cause}. If another key of yours is {wanted}, connect with ssh -i FILE.")
         };
         Some(Text::new(format!("You play as {given}: {why}")))

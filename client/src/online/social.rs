@@ -21,6 +21,7 @@ pub struct Social {
     /// The oldest first.
     pub received: Vec<StandingOffer>,
     pub sent: Option<StandingOffer>,
+    pub is_moderator: bool,
 }
 
 impl Social {
@@ -32,6 +33,7 @@ impl Social {
         let standing = |offer: Offer| StandingOffer { lapses_at: now + u64::from(offer.lapses_in_ms), offer };
         match message {
             ServerMessage::Contacts(contacts) => self.contacts = *contacts,
+            ServerMessage::Role { moderator } => self.is_moderator = moderator,
             ServerMessage::People(people) => return Some(SessionEvent::People(people)),
             ServerMessage::Offering(offer) => self.sent = Some(standing(*offer)),
             ServerMessage::Offered(offer) if self.received.len() < MAX_OFFERS => {

@@ -19,6 +19,12 @@ impl Keyring {
         match event {
             SessionEvent::NeedsToken { server, name } => session.give_token(self.claim(server, name, store)),
             SessionEvent::ForgetToken { server, name } => store.identities(server).forget(name),
+            SessionEvent::KeepToken { server, name, token } => {
+                let mut identities = store.identities(server);
+                if identities.token(name).is_ok_and(|kept| kept.is_none()) {
+                    identities.keep(name, token);
+                }
+            }
             _ => {}
         }
     }

@@ -5,14 +5,14 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tileduel_shared::bots::Bot;
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
-use tileduel_shared::{MatchId, Move, Text, Update};
+use tileduel_shared::{Game, MatchId, Move, Text, Update};
 
-use super::{Envelope, Job, PeerId, Refusal, RoomId, Seat};
+use super::{Envelope, Job, PeerId, Refusal, Refused, RoomId, Seat, WayIn};
 use crate::limits::Limit;
 
 #[derive(Debug)]
 pub enum SocketEvent {
-    Opened(IpAddr),
+    Opened(IpAddr, WayIn),
     Message(ClientMessage),
     /// A frame that only shows that the link works, such as a pong.
     Alive,
@@ -38,6 +38,8 @@ pub enum Effect {
     Store(Job),
     Think(Box<BotJob>),
     Count(Counted),
+    /// Log it, unless there are too many like it.
+    Log(Box<Refused>),
     /// Hand this back to the router, in order with the others of its [`Envelope::channel`].
     Carry(Box<Envelope>),
 }
@@ -76,7 +78,10 @@ pub enum Recipients {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Counted {
     Move,
-    MatchEnded,
+    Arrived(WayIn),
+    Left(WayIn),
+    MatchStarted(Game),
+    MatchEnded(Game),
     RoomFault,
     Refusal(Limit),
 }

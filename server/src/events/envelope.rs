@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tileduel_shared::protocol::{ClientMessage, End, RoyaleEnd, ServerMessage};
 use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text};
 
-use super::{History, Opening, PeerId, RoomId, Saved, Seat, Vocabulary};
+use super::{History, NameChange, Opening, PeerId, RoomId, Saved, Seat, Vocabulary, WayIn};
 use crate::identity::{Identity, TokenHash};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -42,7 +42,8 @@ pub enum GatewayToLobby {
     Enter {
         token: TokenHash,
         claim: Claim,
-        network: IpAddr,
+        address: IpAddr,
+        way: WayIn,
         known: Vocabulary,
     },
     /// A message that is neither for the gateway nor for a room.
@@ -190,6 +191,7 @@ pub enum LobbyToRoom {
         spared_sides: Sides<bool>,
     },
     SendReplay(PeerId, MatchId),
+    Rename(Box<NameChange>),
     /// Nobody wants to see the rest. A Royale ends as soon as only built-in bots are still in it.
     CallOff,
     /// Nobody has a use for the room any more.

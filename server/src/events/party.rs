@@ -3,6 +3,7 @@
 use tileduel_shared::protocol::PartySettings;
 use tileduel_shared::{InviteCode, MatchId, Name};
 
+use super::NameChange;
 use crate::identity::TokenHash;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +20,24 @@ pub struct PartyRecord {
     pub(crate) table: Vec<Score>,
     /// When its last member went, in seconds since 1970.
     pub(crate) empty_since: Option<u64>,
+}
+
+impl PartyRecord {
+    /// Says whether the player was in it.
+    pub(crate) fn rename(&mut self, change: &NameChange) -> bool {
+        let before = self.clone();
+        for member in &mut self.members {
+            change.apply(&mut member.name);
+        }
+        let in_series = self.series.iter_mut().flatten().map(|(entrant, _)| entrant);
+        for entrant in self.table.iter_mut().map(|score| &mut score.entrant).chain(in_series) {
+            if entrant.token.is_some() && change.apply(&mut entrant.name) {
+                entrant.token = entrant.token.map(|token| change.stand_in(token));
+            }
+        }
+        self.removed.retain(|&token| !(change.is_erasure() && Some(token) == change.token));
+        *self != before
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,7 +1,17 @@
 //! Why a client's message was not acted on.
 
-use tileduel_shared::Text;
+use std::net::IpAddr;
+
 use tileduel_shared::protocol::{ErrorCode, ServerMessage};
+use tileduel_shared::{Name, Text};
+
+/// A refusal as the log tells it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refused {
+    pub(crate) name: Option<Name>,
+    pub(crate) address: Option<IpAddr>,
+    pub(crate) cause: Text,
+}
 
 #[derive(Debug)]
 pub struct Refusal {

@@ -1,8 +1,5 @@
 //! What the parts ask of storage, and what they get back.
 
-use std::net::IpAddr;
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 use tileduel_shared::daily::Day;
 use tileduel_shared::protocol::{Contacts, DailyTable, Leaderboard, Podium, Profile, RatingChange};
@@ -10,8 +7,8 @@ use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, InviteCode, MatchId, Name, Sides, TournamentId};
 
 use super::{
-    EntrantRecord, Journal, JournalEntry, PartyRecord, PeerId, PodiumPlace, Refusal, RoomId, StoredTournament,
-    TournamentRecord, TournamentResult,
+    EntrantRecord, Journal, JournalEntry, LastSeen, Order, PartyRecord, PeerId, PodiumPlace, Refusal, RoomId, Sanction,
+    StoredTournament, TournamentRecord, TournamentResult, Visit,
 };
 use crate::identity::{Account, Identity, TokenHash};
 
@@ -24,7 +21,7 @@ pub enum Job {
         name: Name,
         token: TokenHash,
         bot: bool,
-        may_create: bool,
+        new_name: NewName,
     },
     Record(Box<MatchResult>),
     /// With `replace`, the entries are all that the journal needs, and what it held is dropped.
@@ -39,6 +36,15 @@ pub enum Job {
     Keep(Keep),
 }
 
+/// Whether a login may take its name, if nobody has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NewName {
+    Allowed,
+    TooMany,
+    Reserved,
+    Forbidden,
+}
+
 /// Something of the lobby's, which replaces what was stored of it.
 #[derive(Clone, Debug)]
 pub enum Keep {
@@ -48,6 +54,10 @@ pub enum Keep {
     /// Its podium is empty until it has finished.
     Tournament(Box<TournamentRecord>, Vec<PodiumPlace>),
     Entrant(TournamentId, Box<EntrantRecord>),
+    /// By its number. `None` once it is lifted or over.
+    Sanction(i64, Option<Box<Sanction>>),
+    /// These add to what is stored.
+    Visits(Vec<Visit>),
 }
 
 #[derive(Debug)]
@@ -99,6 +109,8 @@ pub enum Query {
         id: TournamentId,
         page: u32,
     },
+    /// Of the name in a moderator's order. It waits for the visits that are yet to be written.
+    LastSeen(Box<Order>),
 }
 
 #[derive(Debug)]
@@ -118,7 +130,8 @@ pub enum Login {
     Known(Identity),
     Created(Identity),
     Taken,
-    TooManyNames,
+    /// Nobody has the name, and this is why the login may not take it.
+    NotCreated(NewName),
     Unavailable,
 }
 
@@ -149,6 +162,7 @@ pub enum QueryOutcome {
     Daily(Box<DailyTable>),
     DailyReplay(Name, Vec<u8>),
     Tournament(Box<StoredTournament>),
+    LastSeen(Box<LastSeen>),
     Refused(Refusal),
     NotFound,
     Unavailable,
@@ -166,32 +180,12 @@ pub enum StorageHealth {
 #[derive(Debug, Default)]
 pub struct Remembered {
     pub journal: Journal,
-    pub(crate) bans: Vec<Ban>,
+    pub(crate) sanctions: Vec<Sanction>,
+    pub(crate) moderators: Vec<(TokenHash, Name)>,
     pub parties: Vec<PartyRecord>,
     pub contacts: Vec<(Name, Contacts)>,
     /// Those that are not over, or whose start is still to come.
     pub tournaments: Vec<StoredTournament>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct Ban {
-    pub name: Name,
-    pub network: Option<IpAddr>,
-}
-
-/// What to tell the host, once the database has done the job if there is one.
-#[derive(Debug)]
-pub(crate) struct AdminReport {
-    pub text: String,
-    pub job: Option<AdminJob>,
-}
-
-/// Work for the host, who waits for its outcome.
-#[derive(Debug)]
-pub(crate) enum AdminJob {
-    KeepBans(Vec<Ban>),
-    Free(Name),
-    Backup(PathBuf),
 }
 
 impl Job {

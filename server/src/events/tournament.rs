@@ -4,7 +4,7 @@ use tileduel_shared::protocol::{Phase, TournamentPlan, Verdict};
 use tileduel_shared::versus::{Outcome, Reason};
 use tileduel_shared::{InviteCode, MatchId, Name, Sides, TournamentId};
 
-use super::Opening;
+use super::{NameChange, Opening};
 use crate::identity::{Account, TokenHash};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,6 +40,19 @@ pub struct EntrantRecord {
     /// In the tournament's game, when they entered.
     pub(crate) rating: i32,
     pub(crate) participation: Participation,
+}
+
+impl EntrantRecord {
+    pub(crate) fn rename(&mut self, change: &NameChange) {
+        self.name = change.new.clone();
+        self.token = change.stand_in(self.token);
+        if change.is_erasure() {
+            self.account = None;
+            if self.participation != Participation::Removed {
+                self.participation = Participation::Left;
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]

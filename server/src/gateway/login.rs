@@ -2,14 +2,14 @@
 
 use std::net::IpAddr;
 
-use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, Hello};
 use tileduel_shared::{Name, Secret};
 
-use crate::events::{Claim, Job, Login, Outbox, PeerId, Refusal};
+use crate::events::{Claim, Job, Login, NewName, Outbox, PeerId, Refusal};
 use crate::guesses::Guesses;
-use crate::identity::{Identity, NameSkeleton, TokenHash, is_guests};
+use crate::identity::{Identity, TokenHash};
 use crate::limits::{AddressBuckets, Limit, Rate};
+use crate::name_rules::NameRules;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 
@@ -56,7 +56,7 @@ pub(super) struct Logins {
     rng: SecretRng,
     guesses: Guesses,
     new_names: AddressBuckets,
-    bot_names: [NameSkeleton; 5],
+    name_rules: NameRules,
 }
 
 impl Logins {
@@ -67,8 +67,15 @@ impl Logins {
             rng,
             guesses: Guesses::new(&settings.limits),
             new_names: AddressBuckets::new(Rate::of(settings.limits.new_names_per_hour, 3_600_000)),
-            bot_names: Level::ALL.map(|level| NameSkeleton::of(&level.name())),
+            name_rules: NameRules::new(&settings.forbidden_words),
         }
+    }
+
+    pub fn reload(&mut self, settings: &Settings) {
+        self.password = settings.password.as_ref().map(TokenHash::of);
+        self.guesses.set_limit(&settings.limits);
+        self.new_names.set_rate(Rate::of(settings.limits.new_names_per_hour, 3_600_000));
+        self.name_rules = NameRules::new(&settings.forbidden_words);
     }
 
     /// The first step. Whoever is here already needs no database, so a dropped player gets back while it is down.
@@ -103,8 +110,8 @@ impl Logins {
         out: &mut Outbox,
     ) -> Result<Option<Claim>, Refusal> {
         let name = login.name.parse::<Name>().map_err(|cause| Refusal::new(ErrorCode::BadName, cause.to_string()))?;
-        if self.is_servers_own(&name) {
-            return Err(Refusal::new(ErrorCode::NameTaken, format!("the name {name} is the server's; choose another")));
+        if self.name_rules.is_servers_own(&name) {
+            return Err(servers_own(&name));
         }
         login.name = name.to_string();
         if !self.has_storage {
@@ -115,7 +122,8 @@ impl Logins {
         login.asked = true;
         login.waits_until = Some(out.now + DATABASE_WAIT_MS);
         let token = TokenHash::of(&login.token);
-        out.store(Job::Login { peer, name, token, bot: login.bot, may_create: exempt || login.reserved });
+        let new_name = if exempt || login.reserved { self.name_rules.for_newcomer(&name) } else { NewName::TooMany };
+        out.store(Job::Login { peer, name, token, bot: login.bot, new_name });
         Ok(None)
     }
 
@@ -136,7 +144,12 @@ impl Logins {
             Login::Known(identity) | Login::Created(identity) => Ok(Claim::Stored(identity)),
             Login::Unavailable => Ok(login.demote()),
             Login::Taken => Err(login.name_taken()),
-            Login::TooManyNames => {
+            Login::NotCreated(NewName::Reserved) => Err(servers_own(&login.name)),
+            Login::NotCreated(NewName::Forbidden) => {
+                let cause = format!("the name {} holds a word that this server forbids; choose another", login.name);
+                Err(Refusal::new(ErrorCode::BadName, cause))
+            }
+            Login::NotCreated(_) => {
                 out.count_refusal(Limit::NewNames);
                 let cause = "too many new names have come from your address; try again in a few minutes";
                 Err(Refusal::new(ErrorCode::TooFast, cause))
@@ -152,12 +165,10 @@ impl Logins {
         self.guesses.note(network, right, out)?;
         if right { Ok(()) } else { Err(Refusal::new(ErrorCode::Password, "that is not this server's password")) }
     }
+}
 
-    /// Whether a name would pass for a built-in bot's or a guest's.
-    fn is_servers_own(&self, name: &Name) -> bool {
-        let skeleton = NameSkeleton::of(name);
-        is_guests(name) || self.bot_names.iter().any(|bot| bot.is_like(&skeleton))
-    }
+fn servers_own(name: &str) -> Refusal {
+    Refusal::new(ErrorCode::NameTaken, format!("the name {name} is the server's; choose another"))
 }
 
 pub(super) fn wrong_version(theirs: u64) -> Refusal {

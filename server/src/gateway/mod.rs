@@ -22,7 +22,7 @@ use crate::events::{
     Recipients, Refusal, RoomId, RoomToGateway, Route, Seat, SeatState, SocketEvent, Stop,
 };
 
-use crate::limits::{EARLY_MESSAGES, Limit, network_of};
+use crate::limits::{EARLY_MESSAGES, Limit};
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 
@@ -46,6 +46,10 @@ impl Gateway {
         }
     }
 
+    pub fn reload(&mut self, settings: &Settings) {
+        self.reception.reload(settings);
+    }
+
     pub fn is_empty(&self) -> bool {
         self.peers.by_id.is_empty() && self.spectators.is_empty()
     }
@@ -58,8 +62,8 @@ impl Gateway {
 
     pub fn on_socket(&mut self, id: PeerId, event: SocketEvent, out: &mut Outbox) {
         match event {
-            SocketEvent::Opened(address) => {
-                self.peers.by_id.insert(id, Peer::new(network_of(address), out.now));
+            SocketEvent::Opened(address, way) => {
+                self.peers.by_id.insert(id, Peer::new(address, way, out.now));
                 self.peers.set_timer(id);
             }
             SocketEvent::Message(message) => {
@@ -222,6 +226,11 @@ impl Gateway {
             LobbyToGateway::ConfirmResult(id) => self.peers.doubt_result(id, out),
             LobbyToGateway::Dismiss(id, last_word) => self.dismiss(id, last_word, out),
             LobbyToGateway::Send(to, message) => {
+                if let (Addressees::One(id), ServerMessage::Renamed { name }) = (&to, &message)
+                    && let Some(peer) = self.peers.by_id.get_mut(id)
+                {
+                    peer.name = Some(name.clone());
+                }
                 let to = match to {
                     Addressees::One(id) => Recipients::Few([Some(id), None]),
                     Addressees::Many(ids) => Recipients::Crowd(ids),

@@ -5,12 +5,15 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::net::IpAddr;
 
-use tileduel_shared::protocol::{self, ServerMessage};
+use tileduel_shared::Name;
+use tileduel_shared::protocol::{self, ErrorCode, ServerMessage};
 
 use super::liveness::Liveness;
 use super::login::PendingLogin;
 use super::versions::step_down;
-use crate::events::{Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, RoomId, Route, SeatState, Vocabulary};
+use crate::events::{
+    Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, Refused, RoomId, Route, SeatState, Vocabulary, WayIn,
+};
 
 pub(super) enum Stage {
     /// No `hello` has been accepted yet.
@@ -20,7 +23,10 @@ pub(super) enum Stage {
 }
 
 pub(super) struct Peer {
-    pub network: IpAddr,
+    pub address: IpAddr,
+    pub way: WayIn,
+    /// For the log: the one that it has asked for, until it is welcomed.
+    pub name: Option<Name>,
     /// 1 until its `hello` says otherwise.
     pub version: u32,
     pub stage: Stage,
@@ -37,9 +43,11 @@ pub(super) struct Peer {
 }
 
 impl Peer {
-    pub fn new(network: IpAddr, now: u64) -> Peer {
+    pub fn new(address: IpAddr, way: WayIn, now: u64) -> Peer {
         Peer {
-            network,
+            address,
+            way,
+            name: None,
             version: 1,
             stage: Stage::Greeting,
             route: Route::Lobby,
@@ -144,6 +152,13 @@ impl Peers {
 
     /// Every message to a client goes through here.
     pub fn send(&self, to: Recipients, message: ServerMessage, out: &mut Outbox) {
+        if let (Recipients::Few([Some(id), None]), ServerMessage::Error { code, message, .. }) = (&to, &message)
+            && concerns_the_host(*code)
+            && let Some(peer) = self.by_id.get(id)
+        {
+            let refused = Refused { name: peer.name.clone(), address: Some(peer.address), cause: message.clone() };
+            out.effects.push(Effect::Log(Box::new(refused)));
+        }
         let is_unchanged = |known| matches!(step_down(&message, known), Some(Cow::Borrowed(_)));
         if self.vocabularies.iter().all(is_unchanged) {
             return out.effects.push(Effect::Send(to, message));
@@ -171,4 +186,10 @@ impl Peers {
             }
         }
     }
+}
+
+/// The other errors come up in ordinary play, or have their own line in the log.
+fn concerns_the_host(code: ErrorCode) -> bool {
+    use ErrorCode::*;
+    !matches!(code, OutOfPlace | NotFound | BadMove | SeqGap | Replaced | Kicked | Unavailable)
 }

@@ -10,6 +10,7 @@ use super::peers::{Peer, Peers, Stage};
 use super::unnamed::Unnamed;
 use crate::events::{Claim, GatewayToLobby, Login, Outbox, PeerId, Refusal, Vocabulary};
 use crate::identity::TokenHash;
+use crate::limits::network_of;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 
@@ -31,10 +32,16 @@ impl Reception {
         }
     }
 
+    pub fn reload(&mut self, settings: &Settings) {
+        self.logins.reload(settings);
+        self.motd.clone_from(&settings.motd);
+    }
+
     pub fn hello(&mut self, id: PeerId, hello: Hello, peers: &mut Peers, out: &mut Outbox) -> Result<(), Refusal> {
         let Some(peer) = peers.by_id.get_mut(&id) else { return Ok(()) };
         peer.version = hello.protocol;
-        let (login, claim) = self.logins.begin(hello, peer.network, out)?;
+        peer.name = hello.name.parse().ok().filter(|_| !hello.guest);
+        let (login, claim) = self.logins.begin(hello, network_of(peer.address), out)?;
         peer.stage = Stage::LoggingIn(Box::new(login));
         self.go_on(id, Ok(Some(claim)), peers, out);
         Ok(())
@@ -42,8 +49,8 @@ impl Reception {
 
     /// The lobby does not know the token.
     pub fn claim_name(&mut self, id: PeerId, peers: &mut Peers, out: &mut Outbox) {
-        if let Some(Peer { stage: Stage::LoggingIn(login), network, .. }) = peers.by_id.get_mut(&id) {
-            let step = self.logins.claim_name(id, login, *network, out);
+        if let Some(Peer { stage: Stage::LoggingIn(login), address, .. }) = peers.by_id.get_mut(&id) {
+            let step = self.logins.claim_name(id, login, network_of(*address), out);
             self.go_on(id, step, peers, out);
         }
     }
@@ -59,9 +66,9 @@ impl Reception {
 
     /// The database has answered.
     pub fn on_login(&mut self, id: PeerId, answer: Login, peers: &mut Peers, out: &mut Outbox) {
-        if let Some(Peer { stage: Stage::LoggingIn(login), network, .. }) = peers.by_id.get_mut(&id) {
+        if let Some(Peer { stage: Stage::LoggingIn(login), address, .. }) = peers.by_id.get_mut(&id) {
             let is_late = login.demoted;
-            let step = self.logins.finish(login, answer, *network, out);
+            let step = self.logins.finish(login, answer, network_of(*address), out);
             if !is_late {
                 self.go_on(id, step.map(Some), peers, out);
             }
@@ -76,12 +83,14 @@ impl Reception {
 
     /// Takes a claim to the lobby, waits on without one, or refuses the `hello`.
     fn go_on(&mut self, id: PeerId, step: Result<Option<Claim>, Refusal>, peers: &mut Peers, out: &mut Outbox) {
-        let Some(Peer { stage: Stage::LoggingIn(login), network, version, .. }) = peers.by_id.get(&id) else { return };
+        let Some(Peer { stage: Stage::LoggingIn(login), address, way, version, .. }) = peers.by_id.get(&id) else {
+            return;
+        };
         match step {
             Ok(Some(claim)) => {
                 let token = TokenHash::of(&login.token);
                 let known = Vocabulary::of(*version);
-                out.gateway_to_lobby(id, GatewayToLobby::Enter { token, claim, network: *network, known });
+                out.gateway_to_lobby(id, GatewayToLobby::Enter { token, claim, address: *address, way: *way, known });
             }
             Ok(None) => peers.set_timer(id),
             Err(refusal) => {
@@ -108,9 +117,11 @@ impl Reception {
         peers: &mut Peers,
         out: &mut Outbox,
     ) {
-        let Some(&Peer { version: protocol, network, .. }) = peers.by_id.get(&id) else { return };
+        let Some(peer) = peers.by_id.get_mut(&id) else { return };
+        peer.name = Some(name.clone());
+        let (protocol, network) = (peer.version, network_of(peer.address));
         let Some(login) = self.end_login(id, Stage::Welcomed, peers) else { return };
-        tracing::debug!(%name, "welcomed");
+
         let welcome = Welcome { protocol, name, token: login.token.clone(), motd: self.motd.clone(), in_match };
         peers.send_one(id, ServerMessage::Welcome(welcome), out);
         if login.demoted {

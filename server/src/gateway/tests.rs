@@ -8,6 +8,7 @@ use tileduel_shared::{Game, Name, Side};
 
 use super::*;
 use crate::events::Vocabulary;
+use crate::events::WayIn;
 
 const ROOM: RoomId = RoomId(1);
 
@@ -24,7 +25,9 @@ impl Front {
         for protocol in [1, 2] {
             let peer = PeerId(protocol.into());
             let hello = ClientMessage::Hello(Hello { protocol, ..Hello::new("ana") });
-            for event in [SocketEvent::Opened(Ipv4Addr::LOCALHOST.into()), SocketEvent::Message(hello)] {
+            for event in
+                [SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket), SocketEvent::Message(hello)]
+            {
                 front.gateway.on_socket(peer, event, &mut front.out);
             }
             let sent = front.lobby(LobbyToGateway::Admit {

@@ -18,7 +18,7 @@ fn can_open(file: &[u8], known: &Vocabulary) -> bool {
 /// Whether a message came with version 2.
 fn is_of_version_2(message: &ServerMessage) -> bool {
     use ServerMessage::*;
-    matches!(message, LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. } | Site { .. })
+    matches!(message, LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. } | Site { .. } | Role { .. })
         || matches!(message, Party(_) | PartyLeft { .. } | Chat { audience: Audience::Party, .. })
         || matches!(message, Royale(_) | RoyaleUpdate(_) | RoyaleAttack(_) | RoyaleExit { .. })
         || matches!(message, RoyaleEnd(_) | RoyaleLeft)

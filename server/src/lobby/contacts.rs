@@ -8,7 +8,7 @@ use tileduel_shared::Name;
 use tileduel_shared::protocol::{Contacts, ErrorCode, OffersFrom, ServerMessage};
 
 use super::presence::{NameKey, Person, PersonId, Presence};
-use crate::events::{Job, Keep, Outbox, PeerId, Refusal};
+use crate::events::{Job, Keep, NameChange, Outbox, PeerId, Refusal};
 use crate::identity::Account;
 
 /// In each of a player's two lists.
@@ -74,6 +74,25 @@ impl Lists {
         for listed in Vec::from_iter(self.of(owner).map(|(listed, _)| listed.clone())) {
             self.remove(owner, &listed);
         }
+    }
+
+    /// With no new name, the old one and its own list just go. Gives those whose lists had it.
+    fn rename(&mut self, old: &NameKey, new: Option<&Name>) -> Vec<NameKey> {
+        let own = Vec::from_iter(self.of(old).map(|(_, name)| name.clone()));
+        let owners = Vec::from_iter(self.owners_listing(old).cloned());
+        self.clear(old);
+        for owner in &owners {
+            self.remove(owner, old);
+        }
+        if let Some(new) = new {
+            for name in &own {
+                self.add(&NameKey::of(new), name);
+            }
+            for owner in &owners {
+                self.add(owner, new);
+            }
+        }
+        owners
     }
 }
 
@@ -194,6 +213,21 @@ impl ContactBook {
         self.announced_at.insert(person.key.clone(), out.now);
         for admirer in admirers.into_iter().filter(|&admirer| !self.are_apart(id, admirer, people)) {
             people.notify(admirer, format!("★ {} is here.", person.identity.name), out);
+        }
+    }
+
+    /// Storage changes its own rows.
+    pub fn rename(&mut self, change: &NameChange, people: &Presence, out: &mut Outbox) {
+        let (old, new) = (NameKey::of(&change.old), (!change.is_erasure()).then_some(&change.new));
+        let owners = [self.stars.rename(&old, new), self.blocks.rename(&old, new)].concat();
+        let offers_from = self.offers_from.remove(&old);
+        self.offers_from.extend(new.map(NameKey::of).zip(offers_from));
+        let was_unsaved = self.unsaved.remove(&change.account).is_some();
+        self.unsaved.extend(new.filter(|_| was_unsaved).map(|new| (change.account, new.clone())));
+        for owner in owners.into_iter().chain(new.map(NameKey::of)) {
+            if let Some(id) = people.by_key(&owner) {
+                people.tell(id, ServerMessage::Contacts(self.of(&owner)), out);
+            }
         }
     }
 

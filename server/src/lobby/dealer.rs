@@ -44,7 +44,10 @@ impl Dealer {
             self.spent_pairs.clear();
         }
         let pair = match players {
-            [first, second] => pair(Sides([first.identity.account, second.identity.account])),
+            // People and declared bots have tables of their own.
+            [first, second] if first.identity.bot == second.identity.bot => {
+                pair(Sides([first.identity.account, second.identity.account]))
+            }
             _ => None,
         };
         let rated = policy.rated && pair.is_some_and(|pair| !self.spent_pairs.contains(&pair));

@@ -8,7 +8,7 @@ use tileduel_shared::protocol::{LiveMatch, LiveRoyale};
 use tileduel_shared::{Game, MatchId, Sides};
 
 use super::presence::PersonId;
-use crate::events::{IdMap, Opening, RoomId, Standing, Vocabulary};
+use crate::events::{IdMap, NameChange, Opening, RoomId, Standing, Vocabulary};
 use crate::identity::NEWCOMER_RATING;
 use crate::limits::Bucket;
 
@@ -205,6 +205,14 @@ impl Directory {
             entry.state = state;
             self.insert(id, entry);
         }
+    }
+
+    /// Gives the rooms that the player is or was in. No index holds a name.
+    pub fn rename(&mut self, change: &NameChange) -> Vec<RoomId> {
+        let rooms = self.rooms.iter_mut();
+        rooms
+            .filter_map(|(&id, entry)| change.apply_to_contestants(&mut entry.opening.contestants).then_some(id))
+            .collect()
     }
 
     pub fn note_standing(&mut self, standing: &Standing) {

@@ -32,6 +32,10 @@ impl Invites {
         Invites { by_code: HashMap::new(), reserved: HashSet::new(), guesses: Guesses::new(limits), rng }
     }
 
+    pub fn set_limits(&mut self, limits: &Limits) {
+        self.guesses.set_limit(limits);
+    }
+
     /// One that no invite or tournament has, and that is not `taken` otherwise.
     pub fn new_code(&mut self, is_taken: impl Fn(&InviteCode) -> bool) -> InviteCode {
         let mut stream = self.rng.stream();

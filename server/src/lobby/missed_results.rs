@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
-use tileduel_shared::Text;
 use tileduel_shared::protocol::ServerMessage;
+use tileduel_shared::{Name, Text};
 
 use super::directory::RoomEntry;
-use crate::events::{LobbyToGateway, MatchEnd, Opening, Outbox, PeerId, Saved};
+use crate::events::{LobbyToGateway, MatchEnd, NameChange, Outbox, PeerId, Saved};
 use crate::identity::TokenHash;
 
 /// Beyond this the oldest is forgotten.
@@ -16,7 +16,9 @@ const END_WITHIN_MS: u64 = 600_000;
 
 struct Missed {
     end: MatchEnd,
-    in_words: Text,
+    side: usize,
+    /// `None` in a Royale.
+    opponent: Option<Name>,
     ended_at: u64,
 }
 
@@ -33,13 +35,23 @@ impl MissedResults {
             {
                 self.remove(oldest);
             }
-            let in_words = in_words(room.opening(), end, side);
-            self.0.insert(token, Missed { end: end.clone(), in_words, ended_at: now });
+            let opponent = match &room.opening().contestants[..] {
+                pair @ [_, _] => Some(pair[1 - side].identity.name.clone()),
+                _ => None,
+            };
+            self.0.insert(token, Missed { end: end.clone(), side, opponent, ended_at: now });
         }
     }
 
     pub fn remove(&mut self, token: TokenHash) {
         self.0.remove(&token);
+    }
+
+    pub fn rename(&mut self, change: &NameChange) {
+        self.0.retain(|&token, _| !(change.is_erasure() && Some(token) == change.token));
+        for opponent in self.0.values_mut().filter_map(|missed| missed.opponent.as_mut()) {
+            change.apply(opponent);
+        }
     }
 
     pub fn note_saved(&mut self, saved: &Saved) {
@@ -57,25 +69,22 @@ impl MissedResults {
 
     /// Sends the `end`, and the same in words for a client that knows nothing of the match.
     pub fn send(&self, token: TokenHash, peer: PeerId, out: &mut Outbox) {
-        let Some(Missed { end, in_words, ended_at }) = self.0.get(&token) else { return };
+        let Some(missed @ Missed { end, ended_at, .. }) = self.0.get(&token) else { return };
         if out.now < ended_at + END_WITHIN_MS {
             out.lobby_to_peer(peer, end.message());
         }
-        out.lobby_to_peer(peer, ServerMessage::Notice { text: in_words.clone() });
+        out.lobby_to_peer(peer, ServerMessage::Notice { text: in_words(missed) });
         out.lobby_to_gateway(LobbyToGateway::ConfirmResult(peer));
     }
 }
 
-fn in_words(opening: &Opening, end: &MatchEnd, side: usize) -> Text {
+fn in_words(&Missed { ref end, side, ref opponent, .. }: &Missed) -> Text {
     let verdict = match end.places() {
         None => "it was aborted".into(),
-        Some(places) if opening.is_royale() => format!("you took place {} of {}", places[side], places.len()),
+        Some(places) if opponent.is_none() => format!("you took place {} of {}", places[side], places.len()),
         Some(places) if places == [1, 1] => "a draw".into(),
         Some(places) => if places[side] == 1 { "you won" } else { "you lost" }.into(),
     };
-    let what = match &opening.contestants[..] {
-        pair @ [_, _] => format!("match with {}", pair[1 - side].identity.name),
-        _ => "Royale".into(),
-    };
+    let what = opponent.as_ref().map_or("Royale".into(), |name| format!("match with {name}"));
     Text::new(format!("Your {what} ended while you were away: {verdict}."))
 }

@@ -2,22 +2,26 @@
 //!
 //! Each feature is a small type with its own state. This file hands them the requests and the rooms' events.
 
+mod aborts;
 mod chat;
 mod contacts;
 mod daily;
 mod dealer;
 mod directory;
 mod feed;
+mod host;
 mod identities;
 mod invites;
 mod matchmaking;
 mod missed_results;
 mod moderation;
+mod moderators;
 mod offers;
 mod parties;
 mod placement;
 mod presence;
 mod records;
+mod reports;
 mod roster;
 mod sanctions;
 mod seating;
@@ -26,6 +30,7 @@ mod snapshots;
 mod tests;
 mod tournaments;
 mod tv;
+mod visits;
 
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, OfferEnding, ServerMessage, parse_command};
 use tileduel_shared::{Game, InviteCode, Mode, Sides, Text};
@@ -34,12 +39,13 @@ pub(crate) use tournaments::past_tournament;
 pub use tournaments::trial::TournamentTrial;
 
 use crate::events::{
-    AdminReport, Claim, Command, GatewayToLobby, Keep, LobbyToGateway, MatchEnd, Outbox, PeerId, Policy, Query,
-    QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
+    Claim, GatewayToLobby, HostRequest, Keep, LobbyToGateway, MatchEnd, NameChange, Outbox, PeerId, Penalty, Policy,
+    Query, QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
 };
 use crate::identity::{Identity, TokenHash};
 use crate::limits::{Limit, OWN_CHANGES};
 use crate::listings::{Glance, Snapshot};
+use crate::network::Network;
 use crate::public_address::PublicAddress;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
@@ -50,12 +56,15 @@ use feed::Feed;
 use identities::{Identified, Identities};
 use invites::Invite;
 use missed_results::MissedResults;
+use moderation::{Done, Moderation};
+use moderators::Step;
 use offers::Offers;
 use parties::{Parties, Wish};
 use placement::Placement;
 use presence::{Link, PersonId, Place};
-use sanctions::Sanctions;
+use sanctions::{Sanctions, Suspect};
 use tournaments::{DueMatch, Requests, Tournaments};
+use visits::Visits;
 
 /// How often seekers are paired again, TV moves on, and changes go out.
 const TICK_MS: u64 = 500;
@@ -71,6 +80,7 @@ pub(crate) struct Lobby {
     offers: Offers,
     chat: Chat,
     sanctions: Sanctions,
+    visits: Visits,
     feed: Feed,
     missed_results: MissedResults,
     address: PublicAddress,
@@ -88,8 +98,9 @@ impl Lobby {
             parties: Parties::new(has_storage),
             tournaments: Tournaments::new(settings, has_storage),
             offers: Offers::default(),
-            chat: Chat::new(limits),
+            chat: Chat::new(settings),
             sanctions: Sanctions::default(),
+            visits: Visits::new(settings, has_storage, started_at),
             feed: Feed::default(),
             missed_results: MissedResults::default(),
             address: PublicAddress::new(settings),
@@ -98,10 +109,19 @@ impl Lobby {
         }
     }
 
+    pub fn reload(&mut self, settings: &Settings) {
+        self.placement.set_limits(&settings.limits);
+        self.tournaments.reload(settings);
+        self.chat = Chat::new(settings);
+        self.visits.keeps_addresses = settings.address_days() > 0;
+        self.address = PublicAddress::new(settings);
+    }
+
     pub fn restore(&mut self, remembered: Remembered, out: &mut Outbox) {
-        for ban in remembered.bans {
-            self.sanctions.ban(ban);
+        for sanction in remembered.sanctions {
+            self.sanctions.restore(sanction);
         }
+        self.sanctions.moderators.extend(remembered.moderators);
         for (owner, contacts) in remembered.contacts {
             self.placement.contacts.restore(&owner, contacts);
         }
@@ -127,8 +147,8 @@ impl Lobby {
 
     pub fn on_gateway(&mut self, peer: PeerId, event: GatewayToLobby, out: &mut Outbox) {
         match (event, self.placement.seating.people.by_peer(peer)) {
-            (GatewayToLobby::Enter { token, claim, network, known }, _) => {
-                self.enter(token, claim, Link::new(peer, network, known), out);
+            (GatewayToLobby::Enter { token, claim, address, way, known }, _) => {
+                self.enter(token, claim, Link::new(peer, address, way, known, out.now), out);
             }
             (GatewayToLobby::Request { message, finished_in }, Some(id)) => {
                 let name = message.name();
@@ -136,7 +156,7 @@ impl Lobby {
                     out.lobby_to_peer(peer, refusal.about(name));
                 }
             }
-            (GatewayToLobby::Rename(identity), Some(id)) => self.rename(id, identity, out),
+            (GatewayToLobby::Rename(identity), Some(id)) => self.give_name_back(id, identity, out),
             (GatewayToLobby::SawResult, Some(id)) => {
                 if let Some(person) = self.placement.seating.people.get(id) {
                     self.missed_results.remove(person.token);
@@ -200,6 +220,7 @@ impl Lobby {
                 self.ask_tournaments(id, ClientMessage::Join { code }, out)?
             }
             message if tournaments::is_request(&message) => self.ask_tournaments(id, message, out)?,
+            ClientMessage::Moderate(request) => self.moderate(id, request, out)?,
             ClientMessage::RemoveMember { name } => self.ask_party(id, Wish::Remove(name), out)?,
             message => match records::query_of(&message, id, placement, out.now)? {
                 Some(query) => records::ask(id, query, self.has_storage, &mut placement.seating, out)?,
@@ -241,6 +262,7 @@ impl Lobby {
                 self.offers.make(id, &to, (game, mode), &mut self.placement, out)
             }
             ClientMessage::Accept { from } => {
+                self.placement.check_may_play(id, out.now)?;
                 let offer = self.offers.answer(id, &from, OfferEnding::Accepted, &self.placement, out)?;
                 self.seat_from_anywhere([offer.from, offer.to], offer.game, offer.mode, Policy::PAIRED, out);
                 Ok(())
@@ -330,6 +352,38 @@ impl Lobby {
         self.parties.grant(id, wish, &mut self.placement, out)
     }
 
+    fn moderate(&mut self, id: PersonId, request: protocol::Moderation, out: &mut Outbox) -> Result<(), Refusal> {
+        self.spend_a_change(id, out)?;
+        match moderators::request(id, request, &mut self.sanctions, &self.placement.seating, out)? {
+            Step::Done(done) => self.report_to_moderator(id, done, out),
+            Step::LookUp(order) => {
+                self.visits.save(out);
+                records::ask(id, Query::LastSeen(Box::new(order)), self.has_storage, &mut self.placement.seating, out)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn report_to_moderator(&mut self, id: PersonId, done: Done, out: &mut Outbox) {
+        let report = self.carry_out(done, out);
+        self.placement.seating.people.notify(id, format!("You have {report}"), out);
+    }
+
+    /// Puts out whoever must go, and gives the report.
+    fn carry_out(&mut self, Done { mut report, expelled, banned }: Done, out: &mut Outbox) -> String {
+        for name in banned {
+            if self.tournament_requests(out).remove_everywhere(&name) > 0 {
+                report += &format!("\nremoved {name} from every tournament");
+            }
+        }
+        for (id, refusal) in expelled {
+            self.withdraw(id, out);
+            self.dismiss(id, refusal, out);
+        }
+        self.sanctions.save(out);
+        report
+    }
+
     fn change_contacts(&mut self, id: PersonId, change: Change, out: &mut Outbox) -> Result<(), Refusal> {
         self.spend_a_change(id, out)?;
         self.placement.contacts.change(id, change, &self.placement.seating.people, out)
@@ -371,13 +425,22 @@ impl Lobby {
     fn enter(&mut self, token: TokenHash, claim: Claim, link: Link, out: &mut Outbox) {
         let peer = link.peer;
         let seating = &self.placement.seating;
+        let unix_time = seating.dealer.unix_time(out.now);
+        let check_ban = |name: Option<&_>| {
+            let suspect = Suspect { token: Some(token), name, network: Some(Network::of(link.address)) };
+            self.sanctions.check(Penalty::Ban, &suspect, unix_time)
+        };
+        // Before the database is asked, so that a banned address takes no name.
+        if let Err(refusal) = check_ban(None) {
+            return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, refusal.about("hello")));
+        }
         let identity = match self.identities.identify(token, claim, &seating.people) {
             Identified::As(identity) => identity,
             Identified::Unknown => return out.lobby_to_gateway(LobbyToGateway::Unknown(peer)),
             Identified::NameTaken => return out.lobby_to_gateway(LobbyToGateway::NameTaken(peer)),
         };
-        if self.sanctions.is_banned(&identity.name, link.network) {
-            return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, moderation::banned().about("hello")));
+        if let Err(refusal) = check_ban(Some(&identity.name)) {
+            return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, refusal.about("hello")));
         }
         if let Some(id) = seating.people.by_token(token) {
             if seating.live_match(id).is_some_and(|opening| !link.known.can_show(opening)) {
@@ -398,19 +461,29 @@ impl Lobby {
         if !in_match {
             self.missed_results.send(token, peer, out);
         }
+        if let Some(person) = seating.people.get(id) {
+            self.visits.on_arrival(person, out);
+        }
+        if self.sanctions.is_moderator(token) {
+            out.lobby_to_peer(peer, ServerMessage::Role { moderator: true });
+        }
         contacts.on_arrival(id, &seating.people, out);
         self.parties.on_arrival(id, &mut self.placement, out);
         self.tournaments.on_arrival(id, &self.placement, out);
     }
 
     /// Gives a guest the name that an outage kept from them. A match that is on stays the guest's.
-    fn rename(&mut self, id: PersonId, identity: Identity, out: &mut Outbox) {
+    fn give_name_back(&mut self, id: PersonId, identity: Identity, out: &mut Outbox) {
+        let unix_time = self.placement.seating.dealer.unix_time(out.now);
         let people = &mut self.placement.seating.people;
         let Some(person) = people.get(id) else { return };
         let name = identity.name.clone();
-        if person.link.as_ref().is_some_and(|link| self.sanctions.is_banned(&name, link.network)) {
-            return self.dismiss(id, moderation::banned(), out);
+        if let Err(refusal) =
+            self.sanctions.check(Penalty::Ban, &Suspect { name: Some(&name), ..Suspect::of(person) }, unix_time)
+        {
+            return self.dismiss(id, refusal, out);
         }
+        tracing::info!(name = &*name, guest = &*person.identity.name, "a guest has their name back");
         people.add(identity, person.token);
         people.tell(id, ServerMessage::Renamed { name: name.clone() }, out);
         people.notify(id, format!("The server's database is back, so you play as {name} from now on."), out);
@@ -428,7 +501,9 @@ impl Lobby {
     }
 
     fn disconnect(&mut self, id: PersonId, out: &mut Outbox) {
-        let Some(token) = self.placement.seating.people.get(id).map(|person| person.token) else { return };
+        let Some(person) = self.placement.seating.people.get(id) else { return };
+        let token = person.token;
+        self.visits.on_departure(person, out);
         self.placement.seating.people.disconnect(id);
         if !self.placement.seating.keeps_seat(id) {
             self.placement.go_to_lobby(id, out);
@@ -448,14 +523,14 @@ impl Lobby {
     // From the rooms, the database, the host and the clock.
 
     pub fn on_room(&mut self, room: RoomId, event: RoomToLobby, out: &mut Outbox) {
-        let Placement { seating, matchmaking, .. } = &mut self.placement;
+        let Placement { seating, aborts, .. } = &mut self.placement;
         match event {
             RoomToLobby::Opened => seating.on_opened(room, out),
             RoomToLobby::Decided { aborted_by } => {
                 seating.rooms.set_state(room, MatchState::Decided);
                 if let Some(entry) = seating.rooms.get_mut(room) {
                     entry.never_moved = aborted_by.unwrap_or_default();
-                    matchmaking.note_result(entry.opening(), aborted_by, out.now);
+                    aborts.note_result(entry.opening(), aborted_by, &seating.people, out.now);
                 }
             }
             RoomToLobby::Ended(end) => {
@@ -509,6 +584,13 @@ impl Lobby {
             (&Query::Tournament { page, .. }, QueryOutcome::Tournament(stored)) => {
                 self.tournaments.on_read(id, *stored, page, &mut self.placement, out);
             }
+            (Query::LastSeen(order), outcome) => {
+                let seating = &self.placement.seating;
+                match moderators::on_looked_up(id, *order.clone(), outcome, &mut self.sanctions, seating, out) {
+                    Ok(done) => self.report_to_moderator(id, done, out),
+                    Err(refusal) => out.lobby_to_peer(peer, refusal.about("moderate")),
+                }
+            }
             (_, outcome) => records::answer(peer, query, outcome, out),
         }
     }
@@ -520,6 +602,9 @@ impl Lobby {
             Keep::Contacts(account, name, _) => self.placement.contacts.note_unsaved(account, name),
             Keep::Tournament(record, _) => self.tournaments.note_unsaved(record.id, None),
             Keep::Entrant(id, entrant) => self.tournaments.note_unsaved(id, Some(entrant.token)),
+            Keep::Sanction(number, _) => self.sanctions.note_unsaved(number),
+            // The log has them.
+            Keep::Visits(_) => {}
         }
     }
 
@@ -527,15 +612,44 @@ impl Lobby {
         self.parties.save(out);
         self.tournaments.save(out);
         self.placement.contacts.save(out);
+        self.sanctions.save(out);
+        self.visits.save(out);
     }
 
-    pub fn on_admin(&mut self, command: Command, out: &mut Outbox) -> Result<AdminReport, String> {
-        let (report, expulsion) = moderation::run(command, self.tournament_requests(out))?;
-        if let Some((id, refusal)) = expulsion {
-            self.withdraw(id, out);
-            self.dismiss(id, refusal, out);
+    /// The server is stopping, so this is when everyone was last seen.
+    pub fn see_everyone_off(&mut self, now: u64) {
+        for person in self.placement.seating.people.online() {
+            self.visits.note(person, now);
         }
-        Ok(report)
+    }
+
+    pub fn on_host(&mut self, request: HostRequest, out: &mut Outbox) -> Result<String, Refusal> {
+        let done = match request {
+            HostRequest::NameChanged(change) => self.rename(&change, out),
+            request => host::run(request, self.tournament_requests(out))?,
+        };
+        Ok(self.carry_out(done, out))
+    }
+
+    fn rename(&mut self, change: &NameChange, out: &mut Outbox) -> Done {
+        let mut done = Done::default();
+        let Placement { seating, contacts, .. } = &mut self.placement;
+        if let Some(id) = seating.rename(change, out) {
+            self.offers.end_all_of(id, &seating.people, out);
+            if change.is_erasure() {
+                done.expelled
+                    .push((id, Refusal::new(ErrorCode::Kicked, "the host has erased your name and its records")));
+            } else {
+                seating.people.tell(id, ServerMessage::Renamed { name: change.new.clone() }, out);
+                seating.people.notify(id, format!("The host has changed your name to {}.", change.new), out);
+            }
+        }
+        contacts.rename(change, &seating.people, out);
+        done.report = self.sanctions.rename(change);
+        self.missed_results.rename(change);
+        self.tournaments.rename(change);
+        self.parties.rename(change, &mut self.placement, out);
+        done
     }
 
     /// The server has stood still since `since`.
@@ -554,7 +668,9 @@ impl Lobby {
         }
         let has_more_to_seat = self.seat_entrants(out);
         let placement = &mut self.placement;
-        placement.matchmaking.forget_old_aborts(out.now);
+        Moderation { moderator: None, sanctions: &mut self.sanctions, seating: &placement.seating, out }
+            .end_those_that_are_due();
+        placement.aborts.forget_old(out.now);
         placement.contacts.forget_old(&placement.seating.people, out.now);
         placement.pair_seekers(out);
         self.offers.end_the_stale(placement, out);

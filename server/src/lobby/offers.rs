@@ -92,7 +92,7 @@ impl Offers {
         let (sender, receiver) = people.get(from).zip(people.get(to)).ok_or_else(offline)?;
         placement.check_game(from, game)?;
         placement.contacts.check_not_blocked(sender, receiver)?;
-        placement.matchmaking.check_may_seek(sender.token, out.now)?;
+        placement.check_may_play(from, out.now)?;
         let waiting = self.by_sender.values().filter(|offer| offer.to == to && offer.from != from && offer.is_shown);
         let (code, cause) = if to == from {
             (ErrorCode::OutOfPlace, "you cannot challenge yourself".into())
@@ -134,6 +134,13 @@ impl Offers {
             people.tell(offer.to, offer.ended(ending), out);
         }
         Some(offer)
+    }
+
+    pub fn end_all_of(&mut self, id: PersonId, people: &Presence, out: &mut Outbox) {
+        let own = self.by_sender.values().filter(|offer| offer.from == id || offer.to == id);
+        for from in Vec::from_iter(own.map(|offer| offer.from)) {
+            self.end(from, OfferEnding::Withdrawn, people, out);
+        }
     }
 
     /// Ends those that have lapsed, or that can no longer lead to a match.

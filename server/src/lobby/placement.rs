@@ -7,6 +7,7 @@ use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 use tileduel_shared::versus::royale::MOST_PLAYERS;
 use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Sides};
 
+use super::aborts::Aborts;
 use super::contacts::ContactBook;
 use super::dealer::Dealer;
 use super::invites::{Invite, Invites};
@@ -25,6 +26,7 @@ const VIEWERS_AT_A_TIME: usize = 250;
 pub(super) struct Placement {
     pub seating: Seating,
     pub matchmaking: Matchmaking,
+    pub aborts: Aborts,
     pub invites: Invites,
     pub contacts: ContactBook,
     /// Those who have come to the lobby, and have not been sent its lists yet.
@@ -39,12 +41,18 @@ impl Placement {
         Placement {
             seating: Seating::new(Dealer::new(rng.fork(), started_at)),
             matchmaking: Matchmaking::default(),
+            aborts: Aborts::default(),
             invites: Invites::new(limits, rng.fork()),
             contacts: ContactBook::default(),
             newcomers: BTreeSet::new(),
             tv: Tv::new(rng.fork()),
             most_bots: limits.bot_matches.get() as usize,
         }
+    }
+
+    pub fn set_limits(&mut self, limits: &Limits) {
+        self.invites.set_limits(limits);
+        self.most_bots = limits.bot_matches.get() as usize;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -82,6 +90,11 @@ impl Placement {
         if is_known { Ok(()) } else { Err(Refusal::unknown_game()) }
     }
 
+    /// Keeps whoever waits after their aborts out of a match that counts.
+    pub fn check_may_play(&self, id: PersonId, now: u64) -> Result<(), Refusal> {
+        self.aborts.check_may_play(id, &self.seating.people, now)
+    }
+
     pub fn has_first_version(&self, id: PersonId) -> bool {
         self.seating.people.known(id).is_some_and(Vocabulary::is_first_version)
     }
@@ -91,7 +104,7 @@ impl Placement {
     pub fn seek(&mut self, id: PersonId, game: Game, mode: Mode, out: &mut Outbox) -> Result<(), Refusal> {
         self.check_game(id, game)?;
         let Some(person) = self.seating.people.get(id) else { return Ok(()) };
-        self.matchmaking.check_may_seek(person.token, out.now)?;
+        self.check_may_play(id, out.now)?;
         let rating = person.identity.rating(game).unwrap_or(NEWCOMER_RATING);
         self.go_to_lobby(id, out);
         self.seating.set_place(id, Place::Seeking);
@@ -188,12 +201,18 @@ impl Placement {
 
     pub fn rematch(&mut self, room: RoomId, tally: Sides<u32>, out: &mut Outbox) {
         let Some(entry) = self.seating.rooms.get(room) else { return };
-        if let Err(refusal) = self.check_for_free_bots(entry.opposing_bots(), out) {
+        let players = Vec::from_iter(entry.seats.iter().flatten().copied());
+        let may_play =
+            |&id: &PersonId| if entry.opening().policy.rated { self.check_may_play(id, out.now) } else { Ok(()) };
+        let waiting = players.iter().find_map(|id| Some((*id, may_play(id).err()?)));
+        let refused =
+            waiting.or_else(|| Some((*players.first()?, self.check_for_free_bots(entry.opposing_bots(), out).err()?)));
+        if let Some((id, refusal)) = refused {
             out.lobby_to_room(room, LobbyToRoom::NoRematch);
-            if let Some(&id) = entry.seats.iter().flatten().next() {
-                self.seating.people.tell(id, refusal.about("rematch"), out);
+            for &other in players.iter().filter(|&&other| other != id) {
+                self.seating.people.notify(other, "There is no rematch for now: your opponent keeps aborting.", out);
             }
-            return;
+            return self.seating.people.tell(id, refusal.about("rematch"), out);
         }
         self.seating.on_rematch_agreed(room, tally, out);
     }

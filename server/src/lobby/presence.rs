@@ -6,9 +6,10 @@ use std::net::IpAddr;
 use tileduel_shared::protocol::ServerMessage;
 use tileduel_shared::{InviteCode, Name, Text};
 
-use crate::events::{IdMap, Outbox, PeerId, RoomId, Seat, Vocabulary};
+use crate::events::{IdMap, Outbox, PeerId, RoomId, Seat, Vocabulary, WayIn};
 use crate::identity::{Account, Identity, NameSkeleton, TokenHash};
-use crate::limits::Bucket;
+use crate::limits::{Bucket, network_of};
+use crate::network::Network;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct PersonId(pub u64);
@@ -32,6 +33,14 @@ pub(super) struct Person {
     /// The one record of where they are. The other types' lists of people follow it.
     pub place: Place,
     pub link: Option<Link>,
+    /// Of their link, or of the last that they had in this run.
+    pub last_network: Option<IpAddr>,
+}
+
+impl Person {
+    pub fn network(&self) -> Option<Network> {
+        self.last_network.map(Network::of)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,7 +64,11 @@ impl Place {
 /// What belongs to a person's connection, and goes with it.
 pub(super) struct Link {
     pub peer: PeerId,
+    pub address: IpAddr,
+    /// What limits and bans apply to.
     pub network: IpAddr,
+    pub way: WayIn,
+    pub since: u64,
     pub known: Vocabulary,
     pub chat_rate: Bucket,
     pub change_rate: Bucket,
@@ -64,9 +77,20 @@ pub(super) struct Link {
 }
 
 impl Link {
-    pub fn new(peer: PeerId, network: IpAddr, known: Vocabulary) -> Link {
+    pub fn new(peer: PeerId, address: IpAddr, way: WayIn, known: Vocabulary, since: u64) -> Link {
         let unused = Bucket::default();
-        Link { peer, network, known, chat_rate: unused, change_rate: unused, offer_rate: unused, open_queries: 0 }
+        Link {
+            peer,
+            address,
+            network: network_of(address),
+            way,
+            since,
+            known,
+            chat_rate: unused,
+            change_rate: unused,
+            offer_rate: unused,
+            open_queries: 0,
+        }
     }
 }
 
@@ -89,9 +113,9 @@ impl Presence {
             self.last_id += 1;
             PersonId(self.last_id)
         });
-        let (place, link) = match self.remove(id) {
-            Some(known) => (known.place, known.link),
-            None => (Place::Lobby, None),
+        let (place, link, last_network) = match self.remove(id) {
+            Some(known) => (known.place, known.link, known.last_network),
+            None => (Place::Lobby, None, None),
         };
         self.by_token.insert(token, id);
         if let Some(account) = identity.account {
@@ -102,7 +126,7 @@ impl Presence {
         for (index, form) in self.by_name.iter_mut().zip(forms) {
             index.insert(form, id);
         }
-        self.people.insert(id, Box::new(Person { identity, key, token, place, link: None }));
+        self.people.insert(id, Box::new(Person { identity, key, token, place, link: None, last_network }));
         if let Some(link) = link {
             self.connect(id, link);
         }
@@ -132,6 +156,7 @@ impl Presence {
     pub fn connect(&mut self, id: PersonId, link: Link) {
         if let Some(person) = self.people.get_mut(&id) {
             self.by_peer.insert(link.peer, id);
+            person.last_network = Some(link.network);
             person.link = Some(link);
         }
     }
@@ -251,7 +276,7 @@ mod tests {
     fn a_token_that_gets_another_name_keeps_its_place_and_its_link() {
         let mut presence = Presence::default();
         let id = add(&mut presence, "guest-1234", 1);
-        presence.connect(id, Link::new(PeerId(5), [127, 0, 0, 1].into(), Vocabulary::of(1)));
+        presence.connect(id, Link::new(PeerId(5), [127, 0, 0, 1].into(), WayIn::Ssh, Vocabulary::of(1), 0));
         presence.get_mut(id).unwrap().place = Place::Seeking;
         assert_eq!(add(&mut presence, "ana", 1), id);
         assert_eq!((presence.place(id), presence.by_peer(PeerId(5))), (Some(&Place::Seeking), Some(id)));

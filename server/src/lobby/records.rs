@@ -82,6 +82,7 @@ pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, out: &m
         Query::EnterDaily { today, .. } => ("enter_daily", format!("there is no table for {today}")),
         Query::DailyReplay { name, day, .. } => ("daily_replay", format!("{name} has no entry for {day}")),
         Query::Tournament { id, .. } => ("show_tournament", format!("no tournament has the id {id}")),
+        Query::LastSeen(order) => ("moderate", format!("nobody is called {}", order.target)),
     };
     let message = match outcome {
         QueryOutcome::Leaderboard(table) => ServerMessage::Leaderboard(table),
@@ -95,7 +96,9 @@ pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, out: &m
         QueryOutcome::Daily(table) => ServerMessage::Daily(table),
         QueryOutcome::DailyReplay(name, file) => ServerMessage::DailyReplay { name, file },
         QueryOutcome::Refused(refusal) => refusal.about(name),
-        QueryOutcome::NotFound | QueryOutcome::Tournament(_) => Refusal::new(ErrorCode::NotFound, missing).about(name),
+        QueryOutcome::NotFound | QueryOutcome::Tournament(_) | QueryOutcome::LastSeen(_) => {
+            Refusal::new(ErrorCode::NotFound, missing).about(name)
+        }
         QueryOutcome::Unavailable => {
             Refusal::new(ErrorCode::Unavailable, "the server cannot reach its database; try again soon").about(name)
         }

@@ -9,8 +9,10 @@ use super::dealer::Dealer;
 use super::directory::{Directory, MatchState};
 use super::presence::{PersonId, Place, Presence};
 use crate::events::{
-    Contestant, History, LobbyToGateway, LobbyToRoom, MatchInfo, Occupant, Opening, Outbox, Policy, RoomId, Route,
+    Contestant, Counted, History, LobbyToGateway, LobbyToRoom, MatchInfo, NameChange, Occupant, Opening, Outbox,
+    Policy, RoomId, Route,
 };
+use crate::identity::Identity;
 
 pub(super) struct Seating {
     pub people: Presence,
@@ -38,7 +40,9 @@ impl Seating {
         out: &mut Outbox,
     ) -> RoomId {
         let info = MatchInfo { tally, ..self.dealer.deal(game, mode, policy, &contestants, out.now) };
-        self.open(Opening { policy, info, contestants }, None, out)
+        let opening = Opening { policy, info, contestants };
+        note_start(&opening, out);
+        self.open(opening, None, out)
     }
 
     /// Opens a room for a match from the journal, and keeps its seats for its players. Call it for the newest first.
@@ -97,6 +101,16 @@ impl Seating {
             entry.spectators.remove(&id);
         }
         self.close_if_deserted(room, out);
+    }
+
+    /// In every room, and for the player if they are here, whom it gives.
+    pub fn rename(&mut self, change: &NameChange, out: &mut Outbox) -> Option<PersonId> {
+        for room in self.rooms.rename(change) {
+            out.lobby_to_room(room, LobbyToRoom::Rename(Box::new(change.clone())));
+        }
+        let person = self.people.get(self.people.by_account(change.account)?)?;
+        let account = person.identity.account.filter(|_| !change.is_erasure());
+        Some(self.people.add(Identity { name: change.new.clone(), account, ..person.identity.clone() }, person.token))
     }
 
     pub fn set_place(&mut self, id: PersonId, place: Place) {
@@ -174,6 +188,7 @@ impl Seating {
         let dealt = self.dealer.deal(last.setup.game, last.setup.mode, policy, &contestants, out.now);
         let info = MatchInfo { tally, ..dealt };
         let opening = Opening { policy, info, contestants };
+        note_start(&opening, out);
         self.rooms.begin_match(room, opening.clone());
         out.lobby_to_room(room, LobbyToRoom::Rematch(Box::new(opening)));
     }
@@ -184,4 +199,11 @@ impl Seating {
             out.lobby_to_room(room, LobbyToRoom::Close);
         }
     }
+}
+
+fn note_start(Opening { info, contestants, .. }: &Opening, out: &mut Outbox) {
+    let players = Vec::from_iter(contestants.iter().map(|player| &*player.identity.name)).join(", ");
+    let (game, mode) = (info.setup.game.key(), info.setup.mode.key());
+    tracing::info!(id = %info.id, game, mode, players, rated = info.rated, "match started");
+    out.count(Counted::MatchStarted(info.setup.game));
 }

@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use super::*;
 use crate::Limits;
-use crate::events::{Addressees, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary};
+use crate::events::{Addressees, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary, WayIn};
 use crate::testing::{identity, token};
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::End;
@@ -49,10 +49,16 @@ impl Desk {
     }
 
     fn enter(&mut self, number: u8, peer: u64, games: &[Game]) -> Vec<Envelope> {
-        let (claim, network) = (Claim::Stored(identity(number)), Ipv4Addr::LOCALHOST.into());
+        let (claim, address) = (Claim::Stored(identity(number)), Ipv4Addr::LOCALHOST.into());
         self.gateway(
             peer,
-            GatewayToLobby::Enter { token: token(number), claim, network, known: Vocabulary::knowing(games) },
+            GatewayToLobby::Enter {
+                token: token(number),
+                claim,
+                address,
+                way: WayIn::Ssh,
+                known: Vocabulary::knowing(games),
+            },
         )
     }
 
@@ -199,8 +205,11 @@ fn a_crowd_of_tv_viewers_moves_on_in_parts() {
     let mut desk = Desk::new(Limits::default());
     for peer in 10..610 {
         let token = TokenHash::of(&tileduel_shared::Secret::new(peer.to_string()));
-        let (claim, network) = (Claim::Guest { bot: false }, Ipv4Addr::LOCALHOST.into());
-        desk.gateway(peer, GatewayToLobby::Enter { token, claim, network, known: Vocabulary::knowing(Game::ALL) });
+        let (claim, address) = (Claim::Guest { bot: false }, Ipv4Addr::LOCALHOST.into());
+        desk.gateway(
+            peer,
+            GatewayToLobby::Enter { token, claim, address, way: WayIn::Ssh, known: Vocabulary::knowing(Game::ALL) },
+        );
         desk.ask(peer, ClientMessage::Tv { step: 0 }, None);
     }
     for number in [1, 2] {

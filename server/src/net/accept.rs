@@ -26,8 +26,9 @@ use super::routes::{plain, routes};
 use super::stream::{Transport, linger};
 use super::{Door, Pass, upgrade};
 use crate::Error;
+use crate::events::WayIn;
 use crate::limits::{Limit, REFUSALS_IN_PROGRESS};
-use crate::site::{Caller, Site};
+use crate::site::{Caller, CurrentSite};
 use crate::web::{self, WebHandle};
 
 /// Of a request's line and headers.
@@ -49,18 +50,18 @@ const HEADERS: [(HeaderName, &str); 5] = [
 
 struct Port {
     door: Door,
-    site: Arc<Site>,
+    site: CurrentSite,
     routes: TowerToHyperService<Router>,
 }
 
-pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Arc<Site>, web: WebHandle) {
+pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: CurrentSite, web: WebHandle) {
     let routes = TowerToHyperService::new(routes(site.clone(), door.metrics.clone(), web));
     let port = Arc::new(Port { door, site, routes });
     let refusals = Arc::new(Semaphore::new(REFUSALS_IN_PROGRESS as usize));
     loop {
         let (stream, from) = port.door.accept(&listener).await;
         // A proxy speaks for many, so it counts only toward the total until it says for whom.
-        let counted_as = if port.site.is_proxy(from) { Ipv4Addr::LOCALHOST.into() } else { from };
+        let counted_as = if port.site.get().is_proxy(from) { Ipv4Addr::LOCALHOST.into() } else { from };
         let supply = descriptors::supply_after(&stream);
         let admitted = port.door.admit_with(supply, counted_as);
         // A connection that is not admitted takes one of the few places for being told why.
@@ -72,7 +73,7 @@ pub(crate) async fn accept_forever(listener: TcpListener, door: Door, site: Arc<
                 let _place = place;
                 serve_in_time(stream, from, admitted, &port).await
             });
-        } else if port.site.tls.is_none() {
+        } else if port.site.get().tls.is_none() {
             refuse_at_once(stream);
         }
     }
@@ -99,7 +100,7 @@ async fn serve_in_time(stream: TcpStream, from: IpAddr, admitted: Result<Pass, E
             () = page_asked.notified() => true,
         }
     };
-    if port.door.in_time(until_asked).await == Some(true) {
+    if port.door.handshake_from(Some(from), until_asked).await == Some(true) {
         let _ = tokio::time::timeout(ANSWER_WITHIN, serving).await;
     }
 }
@@ -114,7 +115,7 @@ async fn serve(
     const TLS_HANDSHAKE: u8 = 0x16;
     let mut first = [0];
     stream.peek(&mut first).await?;
-    let (mut stream, secure): (Box<dyn Transport>, _) = match &port.site.tls {
+    let (mut stream, secure): (Box<dyn Transport>, _) = match &port.site.get().tls {
         Some(acceptor) if first == [TLS_HANDSHAKE] => (Box::new(Box::pin(acceptor.accept(stream)).await?), true),
         _ => (Box::new(stream), false),
     };
@@ -132,7 +133,9 @@ async fn serve(
     // Only the bytes that came after the request are kept, so that none of hyper's buffers stays with a player.
     let already_read = served.map(|parts| parts.read_buf.to_vec());
     match (exchange.upgraded.get(), already_read) {
-        (Some(pass), Ok(already_read)) => pass.hand_over(stream, already_read).await.map_err(std::io::Error::other),
+        (Some((pass, way)), Ok(already_read)) => {
+            pass.hand_over(stream, already_read, *way).await.map_err(std::io::Error::other)
+        }
         _ => {
             linger(&mut stream).await;
             Ok(())
@@ -147,7 +150,7 @@ struct Exchange<'a> {
     secure: bool,
     page_asked: &'a Notify,
     admitted: Mutex<Option<Result<Pass, Error>>>,
-    upgraded: OnceLock<Pass>,
+    upgraded: OnceLock<(Pass, WayIn)>,
 }
 
 impl Exchange<'_> {
@@ -163,9 +166,11 @@ impl Exchange<'_> {
 
     async fn route(&self, mut request: Request) -> Response {
         let Port { door, site, routes } = self.port;
+        let site = site.get();
         if site.tls.is_some() && !self.secure {
             return plain(StatusCode::BAD_REQUEST, "this server speaks TLS; use wss:// or https://");
         }
+        site.warn_of_untrusted_proxy(self.from, request.headers());
         let address = site.client_address(self.from, request.headers());
         let admitted = self.admit_as(address);
         // The metrics are needed most when the server is full. A page asks for many files at once, and needs them all.
@@ -183,13 +188,14 @@ impl Exchange<'_> {
             Err(why) => return plain(StatusCode::SERVICE_UNAVAILABLE, &why),
         };
         if !site.allows_origin(request.headers()) {
-            door.metrics.refuse(Limit::Origin);
+            door.metrics.refuse(Limit::Origin, Some(address));
             let why = "pages from that origin may not connect; the host can add it to allowed_origins";
             return plain(StatusCode::FORBIDDEN, why);
         }
         let response = upgrade::answer(&request);
         if response.status() == StatusCode::SWITCHING_PROTOCOLS {
-            self.upgraded.get_or_init(|| pass);
+            let way = if request.headers().contains_key(header::ORIGIN) { WayIn::Browser } else { WayIn::WebSocket };
+            self.upgraded.get_or_init(|| (pass, way));
         }
         response
     }

@@ -50,12 +50,12 @@ pub(super) struct Connection {
     blocked: bool,
     /// The newest update of each side, for a spectator whose socket is blocked.
     newest: Option<Box<Sides<Option<Vec<u8>>>>>,
-    _pass: Pass,
+    pass: Pass,
 }
 
 impl Connection {
     pub async fn new(socket: NewSocket, limits: Limits, peer_waker: Arc<PeerWaker>) -> Connection {
-        let NewSocket { transport, already_read, pass } = socket;
+        let NewSocket { transport, already_read, pass, .. } = socket;
         let largest = Some(limits.message_bytes.get() as usize);
         let config = WebSocketConfig::default()
             .read_buffer_size(READ_BUFFER_BYTES)
@@ -77,7 +77,7 @@ impl Connection {
             flush_later: false,
             blocked: false,
             newest: None,
-            _pass: pass,
+            pass,
         }
     }
 
@@ -91,6 +91,10 @@ impl Connection {
     }
 
     /// The bytes that wait to be sent.
+    pub fn address(&self) -> std::net::IpAddr {
+        self.pass.address()
+    }
+
     pub fn backlog(&self) -> usize {
         self.socket.get_ref().unsent.len()
     }
@@ -178,7 +182,12 @@ mod tests {
         let (near, far) = tokio::io::duplex(16);
         let door = Door::new(Limits::default(), Arc::new(Metrics::new()), mpsc::channel(1).0, mpsc::channel(1).0);
         let pass = door.admit([127, 0, 0, 1].into()).unwrap();
-        let socket = NewSocket { transport: Box::new(near), already_read: Vec::new(), pass };
+        let socket = NewSocket {
+            transport: Box::new(near),
+            already_read: Vec::new(),
+            pass,
+            way: crate::events::WayIn::InProcess,
+        };
         let waker = Arc::new(ReadyList::default()).waker(PeerId(1));
         let connection = Connection::new(socket, Limits::default(), waker).await;
         (connection, WebSocketStream::from_raw_socket(far, Role::Client, None).await)

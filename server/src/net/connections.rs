@@ -14,7 +14,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use super::NewSocket;
 use super::connection::Connection;
 use super::waker::ReadyList;
-use crate::events::{CloseCode, IdMap, PeerId, Recipients, Refusal, SocketEvent};
+use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, SocketEvent};
 use crate::limits::{Limit, Limits};
 use crate::metrics::Metrics;
 
@@ -192,7 +192,7 @@ impl Connections {
     }
 
     fn warn(&self, limit: Limit) -> Refusal {
-        self.metrics.refuse(limit);
+        self.metrics.count(Counted::Refusal(limit));
         let rate = match limit {
             Limit::ByteRate => format!("{} bytes", self.limits.bytes_per_second),
             _ => format!("{} messages", self.limits.messages_per_second),
@@ -210,9 +210,13 @@ impl Connections {
             connection.unread_checks = Some(checks + 1);
             self.slow_down(peer, now + UNREAD_CHECK_MS);
         } else {
-            self.metrics.refuse(Limit::Backlog);
-            self.drop_connection(peer);
+            self.drop_for_backlog(peer);
         }
+    }
+
+    fn drop_for_backlog(&mut self, peer: PeerId) {
+        self.metrics.refuse(Limit::Backlog, self.open.get(&peer).map(|connection| connection.address()));
+        self.drop_connection(peer);
     }
 
     fn end(&mut self, peer: PeerId, ending: Option<Result<Message, Error>>) -> SocketEvent {
@@ -220,7 +224,7 @@ impl Connections {
             |error: Error, code| SocketEvent::Broken(Refusal::new(ErrorCode::Malformed, error.to_string()), code);
         let event = match ending {
             Some(Err(Error::Capacity(_))) => {
-                self.metrics.refuse(Limit::MessageBytes);
+                self.metrics.count(Counted::Refusal(Limit::MessageBytes));
                 let cause = format!("that message is too large: the limit is {} bytes", self.limits.message_bytes);
                 return SocketEvent::Broken(Refusal::new(ErrorCode::TooLarge, cause), CloseCode::TooLarge);
             }
@@ -271,8 +275,7 @@ impl Connections {
     /// Gives a connection to write to, and lists it for flushing. One that has left too much unread is dropped.
     fn writable(&mut self, peer: PeerId, urgency: Urgency) -> Option<&mut Connection> {
         if self.open.get(&peer)?.backlog() > self.limits.backlog_bytes.get() as usize {
-            self.metrics.refuse(Limit::Backlog);
-            self.drop_connection(peer);
+            self.drop_for_backlog(peer);
         }
         let connection = self.open.get_mut(&peer)?;
         if urgency == Urgency::ThisTurn {

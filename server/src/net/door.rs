@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 
 use super::descriptors::Supply;
 use super::stream::Transport;
+use crate::events::WayIn;
 use crate::limits::{Limit, network_of};
 use crate::mail::Mail;
 use crate::metrics::Metrics;
@@ -23,6 +24,7 @@ pub(super) const FULL: &str = "the server is full; try again in a few minutes";
 
 #[derive(Default)]
 struct Counts {
+    limits: Limits,
     total: u32,
     by_network: HashMap<IpAddr, u32>,
 }
@@ -31,7 +33,6 @@ struct Counts {
 #[derive(Clone)]
 pub struct Door {
     counts: Arc<Mutex<Counts>>,
-    limits: Limits,
     pub(super) metrics: Arc<Metrics>,
     sockets: mpsc::Sender<NewSocket>,
     pub(super) mail: mpsc::Sender<Mail>,
@@ -44,7 +45,12 @@ impl Door {
         sockets: mpsc::Sender<NewSocket>,
         mail: mpsc::Sender<Mail>,
     ) -> Door {
-        Door { counts: Arc::default(), limits, metrics, sockets, mail }
+        Door { counts: Arc::new(Mutex::new(Counts { limits, ..Counts::default() })), metrics, sockets, mail }
+    }
+
+    /// Nobody who is in already is put out.
+    pub(crate) fn set_limits(&self, limits: Limits) {
+        self.counts().limits = limits;
     }
 
     /// Waits for a connection. Errors, such as running out of file descriptors, are counted and waited out.
@@ -59,7 +65,7 @@ impl Door {
                 }
                 Err(error) if error.kind() == std::io::ErrorKind::ConnectionAborted => {}
                 Err(_) => {
-                    self.metrics.refuse(Limit::Descriptors);
+                    self.metrics.refuse(Limit::Descriptors, None);
                     tokio::time::sleep(ACCEPT_BACKOFF).await;
                 }
             }
@@ -71,12 +77,12 @@ impl Door {
         let network = network_of(address);
         let mut counts = self.counts();
         let from_there = counts.by_network.get(&network).copied().unwrap_or(0);
-        if counts.total >= self.limits.connections.get() {
-            self.metrics.refuse(Limit::Connections);
+        if counts.total >= counts.limits.connections.get() {
+            self.metrics.refuse(Limit::Connections, Some(address));
             return Err(Error(FULL.into()));
         }
-        if from_there >= self.limits.connections_per_address.get() && !network.is_loopback() {
-            self.metrics.refuse(Limit::ConnectionsPerAddress);
+        if from_there >= counts.limits.connections_per_address.get() && !network.is_loopback() {
+            self.metrics.refuse(Limit::ConnectionsPerAddress, Some(address));
             return Err(Error(format!("your address has {from_there} connections already; close one and try again")));
         }
         counts.total += 1;
@@ -87,7 +93,7 @@ impl Door {
 
     pub(super) fn admit_with(&self, supply: Supply, address: IpAddr) -> Result<Pass, Error> {
         if supply != Supply::Plenty {
-            self.metrics.refuse(Limit::Descriptors);
+            self.metrics.refuse(Limit::Descriptors, Some(address));
             return Err(Error(FULL.into()));
         }
         self.admit(address)
@@ -95,8 +101,19 @@ impl Door {
 
     /// Runs a handshake within the time limit, and counts it if it is too slow.
     pub async fn in_time<T>(&self, handshake: impl Future<Output = T>) -> Option<T> {
-        let limit = Duration::from_secs(self.limits.handshake_seconds.get().into());
-        tokio::time::timeout(limit, handshake).await.inspect_err(|_| self.metrics.refuse(Limit::Handshake)).ok()
+        self.handshake_from(None, handshake).await
+    }
+
+    pub(super) async fn handshake_from<T>(
+        &self,
+        address: Option<IpAddr>,
+        handshake: impl Future<Output = T>,
+    ) -> Option<T> {
+        let limit = Duration::from_secs(self.counts().limits.handshake_seconds.get().into());
+        tokio::time::timeout(limit, handshake)
+            .await
+            .inspect_err(|_| self.metrics.refuse(Limit::Handshake, address))
+            .ok()
     }
 
     fn counts(&self) -> MutexGuard<'_, Counts> {
@@ -114,20 +131,32 @@ struct Admission {
 }
 
 impl Pass {
-    pub(super) fn address(&self) -> IpAddr {
+    #[doc(hidden)]
+    pub fn address(&self) -> IpAddr {
         self.0.address
     }
 
     /// An in-process link to the server. It carries WebSocket frames at once, with no HTTP handshake.
     pub async fn connect(&self) -> Result<DuplexStream, Error> {
+        self.connect_by(WayIn::InProcess).await
+    }
+
+    /// The same, for this project's SSH server.
+    #[doc(hidden)]
+    pub async fn connect_by(&self, way: WayIn) -> Result<DuplexStream, Error> {
         let (near, far) = tokio::io::duplex(LINK_BYTES);
-        self.hand_over(Box::new(far), Vec::new()).await?;
+        self.hand_over(Box::new(far), Vec::new(), way).await?;
         Ok(near)
     }
 
     /// Gives a connection to the event loop.
-    pub(super) async fn hand_over(&self, transport: Box<dyn Transport>, already_read: Vec<u8>) -> Result<(), Error> {
-        let socket = NewSocket { transport, already_read, pass: self.clone() };
+    pub(super) async fn hand_over(
+        &self,
+        transport: Box<dyn Transport>,
+        already_read: Vec<u8>,
+        way: WayIn,
+    ) -> Result<(), Error> {
+        let socket = NewSocket { transport, already_read, pass: self.clone(), way };
         self.0.door.sockets.send(socket).await.map_err(|_| Error("the server has stopped".into()))
     }
 }
@@ -138,6 +167,7 @@ pub(crate) struct NewSocket {
     /// What came after its handshake.
     pub(super) already_read: Vec<u8>,
     pub(super) pass: Pass,
+    pub way: WayIn,
 }
 
 impl NewSocket {

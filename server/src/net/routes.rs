@@ -10,16 +10,16 @@ use axum::routing::get;
 use axum::{Extension, Router};
 
 use crate::metrics::{self, Metrics};
-use crate::site::{Caller, Site, is_forwarded};
+use crate::site::{Caller, CurrentSite, is_forwarded};
 use crate::web::WebHandle;
 
 #[derive(Clone)]
 struct Shared {
-    site: Arc<Site>,
+    site: CurrentSite,
     metrics: Arc<Metrics>,
 }
 
-pub(super) fn routes(site: Arc<Site>, metrics: Arc<Metrics>, web: WebHandle) -> Router {
+pub(super) fn routes(site: CurrentSite, metrics: Arc<Metrics>, web: WebHandle) -> Router {
     Router::new()
         .route("/healthz", get(health))
         .route("/metrics", get(metrics_page))
@@ -57,9 +57,10 @@ async fn metrics_page(
     Extension(caller): Extension<Caller>,
     headers: HeaderMap,
 ) -> Response {
+    let site = shared.site.get();
     // A proxy on this machine that is not trusted would make the whole internet look like loopback.
-    let local = caller.address.is_loopback() && (!is_forwarded(&headers) || shared.site.is_proxy(caller.from));
-    if local || shared.site.settings.open_metrics {
+    let local = caller.address.is_loopback() && (!is_forwarded(&headers) || site.is_proxy(caller.from));
+    if local || site.settings.open_metrics {
         ([(header::CONTENT_TYPE, metrics::CONTENT_TYPE)], shared.metrics.render()).into_response()
     } else {
         plain(StatusCode::FORBIDDEN, "metrics are served to loopback only; the host can set open_metrics")

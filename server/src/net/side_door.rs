@@ -24,8 +24,8 @@ impl SideDoor<'_> {
         self.0.admit_with(descriptors::supply_after(stream), address)
     }
 
-    pub fn count_refusal(&self, limit: Limit) {
-        self.0.metrics.refuse(limit);
+    pub fn count_refusal(&self, limit: Limit, address: IpAddr) {
+        self.0.metrics.refuse(limit, Some(address));
     }
 
     /// `None` if the database does not say.

@@ -60,6 +60,10 @@ impl Rooms {
         }
     }
 
+    pub fn set_limits(&mut self, limits: &Limits) {
+        self.longest_pause_ms = u64::from(limits.pause_seconds.get()) * 1000;
+    }
+
     pub fn count(&self) -> usize {
         self.rooms.len()
     }

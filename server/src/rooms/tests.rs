@@ -132,7 +132,10 @@ fn a_result_that_the_database_is_slow_to_take_is_announced_as_unsaved_and_then_a
     assert!(table.end().unwrap().unsaved);
     table.clear();
     table.save();
-    assert!(matches!(table.sent_to(ANA)[..], [ServerMessage::Saved { ratings: Some(_), .. }]));
+    assert!(matches!(
+        table.sent_to(ANA)[..],
+        [ServerMessage::Saved { ratings: Some(_), .. }, ServerMessage::Notice { .. }]
+    ));
 }
 
 #[test]
@@ -278,7 +281,7 @@ fn a_panic_in_one_room_ends_that_match_alone_and_unrated() {
     table.rooms.on_lobby(spared, LobbyToRoom::Open(Box::new(other), None), &mut table.out);
     table.clear();
     table.rooms.guarded(ROOM, &mut table.out, |_, _| panic!("a planted fault"));
-    let [Effect::Count(Counted::RoomFault), Effect::Count(Counted::MatchEnded), Effect::Store(Job::Record(result))] =
+    let [Effect::Count(Counted::RoomFault), Effect::Count(Counted::MatchEnded(_)), Effect::Store(Job::Record(result))] =
         &table.out.effects[..]
     else {
         panic!("one result and its counts, and nothing else")

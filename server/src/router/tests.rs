@@ -1,5 +1,6 @@
 //! The three parts together.
 
+mod fair_results;
 mod parties;
 mod people;
 mod royale;
@@ -13,7 +14,7 @@ use tileduel_shared::versus::Reason;
 use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Secret, Sides};
 
 use super::*;
-use crate::events::{Job, Login, MatchResult, Recipients, Saved};
+use crate::events::{Job, Login, MatchResult, Recipients, Saved, WayIn};
 use crate::testing::{identity, outcome_of};
 
 fn router(remembered: Remembered) -> Router {
@@ -38,7 +39,7 @@ fn send(router: &mut Router, number: u8, message: ClientMessage) {
 }
 
 fn say_hello(router: &mut Router, number: u8) {
-    router.on_socket(PeerId(number.into()), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into()));
+    router.on_socket(PeerId(number.into()), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket));
     let token = Some(Secret::new(format!("{number:032}")));
     send(router, number, ClientMessage::Hello(Hello { token, ..Hello::new(format!("p{number}")) }));
 }
@@ -267,7 +268,7 @@ fn end_the_match(router: &mut Router) {
 
 /// Connects as peer `peer` with the first player's token, and says whether an `end` follows the welcome.
 fn is_sent_end_on_return(router: &mut Router, peer: u8) -> bool {
-    router.on_socket(PeerId(peer.into()), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into()));
+    router.on_socket(PeerId(peer.into()), SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket));
     let token = Some(Secret::new(format!("{:032}", 1)));
     send(router, peer, ClientMessage::Hello(Hello { token, ..Hello::new("p1") }));
     router.on_storage(Answer::Login(PeerId(peer.into()), Login::Known(identity(1))));

@@ -3,16 +3,23 @@
 mod forwarded;
 mod tls;
 
+use std::collections::HashSet;
 use std::net::IpAddr;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use axum::http::HeaderMap;
 use ipnet::IpNet;
+use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 
 pub(crate) use forwarded::is_forwarded;
 
 use crate::Error;
+use crate::public_address::PublicAddress;
 use crate::settings::Settings;
+
+/// Anyone can send a proxy's headers, so only so many addresses are warned of, each once.
+const PROXIES_WARNED_OF: usize = 20;
 
 /// Whom a request is from.
 #[derive(Clone, Copy)]
@@ -26,7 +33,19 @@ pub(crate) struct Caller {
 pub(crate) struct Site {
     pub tls: Option<TlsAcceptor>,
     proxies: Vec<IpNet>,
+    untrusted_proxies: Mutex<HashSet<IpAddr>>,
+    pub address: PublicAddress,
     pub settings: Settings,
+}
+
+/// The site as the latest reload has left it.
+#[derive(Clone)]
+pub(crate) struct CurrentSite(pub watch::Receiver<Arc<Site>>);
+
+impl CurrentSite {
+    pub fn get(&self) -> Arc<Site> {
+        self.0.borrow().clone()
+    }
 }
 
 impl Site {
@@ -34,12 +53,28 @@ impl Site {
         Ok(Site {
             tls: settings.tls.as_ref().map(|(chain, key)| tls::acceptor(chain, key)).transpose()?,
             proxies: settings.trusted_proxies.iter().map(|typed| parse_proxy(typed)).collect::<Result<_, _>>()?,
+            untrusted_proxies: Mutex::default(),
+            address: PublicAddress::new(settings),
             settings: settings.clone(),
         })
     }
 
     pub fn is_proxy(&self, address: IpAddr) -> bool {
         self.proxies.iter().any(|network| network.contains(&address))
+    }
+
+    pub fn warn_of_untrusted_proxy(&self, from: IpAddr, headers: &HeaderMap) {
+        if self.is_proxy(from) || !is_forwarded(headers) {
+            return;
+        }
+        let mut warned_of = self.untrusted_proxies.lock().unwrap_or_else(PoisonError::into_inner);
+        if warned_of.len() < PROXIES_WARNED_OF && warned_of.insert(from) {
+            tracing::warn!(
+            address = %from,
+            "a proxy that is not trusted forwards requests, so bans and limits cannot tell its players apart \
+                             by address; if it is yours, add it to trusted_proxies"
+            );
+        }
     }
 
     pub fn client_address(&self, from: IpAddr, headers: &HeaderMap) -> IpAddr {
@@ -71,7 +106,8 @@ fn is_origin_of(typed: &str, origin: &str) -> bool {
 
 fn parse_proxy(typed: &str) -> Result<IpNet, Error> {
     let parsed = typed.trim().parse().or_else(|_| typed.trim().parse::<IpAddr>().map(IpNet::from));
-    parsed.map_err(|_| Error(format!("trusted proxy {typed:?} is no address; write one like 127.0.0.1 or 10.0.0.0/8")))
+    parsed
+        .map_err(|_| Error(format!("trusted proxy \"{typed}\" is no address; write one like 127.0.0.1 or 10.0.0.0/8")))
 }
 
 /// Every value of a header, in order, with comma-separated lists taken apart. One that is not text is empty.

@@ -7,8 +7,8 @@ use sqlx::AnyConnection;
 use tokio::time::Instant;
 
 use super::backlog::Backlog;
-use super::{Backend, contacts, daily, journal, parties, players, results, tournaments};
-use crate::events::{Answer, Job, JournalEntry, Keep, Query};
+use super::{Backend, contacts, daily, journal, parties, players, results, sanctions, tournaments, visits};
+use crate::events::{Answer, Job, JournalEntry, Keep, Query, QueryOutcome, Target};
 
 /// After this a transaction takes one request and one result at most.
 const LONG_ENOUGH: Duration = Duration::from_millis(250);
@@ -87,11 +87,24 @@ impl Batch {
 
 async fn write_request(db: &mut AnyConnection, job: &Job) -> sqlx::Result<Option<Answer>> {
     Ok(match job {
-        Job::Login { peer, name, token, bot, may_create } => {
-            Some(Answer::Login(*peer, players::claim(db, name, *token, *bot, *may_create).await?))
+        Job::Login { peer, name, token, bot, new_name } => {
+            Some(Answer::Login(*peer, players::claim(db, name, *token, *bot, *new_name).await?))
         }
         Job::Query { peer, query: query @ Query::EnterDaily { player, file, today } } => {
             Some(Answer::Query(*peer, query.clone(), daily::enter(db, *player, file, *today).await?))
+        }
+        Job::Query { peer, query: query @ Query::LastSeen(order) } => {
+            let Target::Name(name) = &order.target else { return Ok(job.unavailable()) };
+            let found = visits::last_seen(db, name).await?.map(|seen| QueryOutcome::LastSeen(Box::new(seen)));
+            Some(Answer::Query(*peer, query.clone(), found.unwrap_or(QueryOutcome::NotFound)))
+        }
+        Job::Keep(Keep::Sanction(number, sanction)) => {
+            sanctions::write(db, *number, sanction.as_deref()).await?;
+            None
+        }
+        Job::Keep(Keep::Visits(noted)) => {
+            visits::write(db, noted).await?;
+            None
         }
         Job::Keep(Keep::Party(code, party)) => {
             parties::write(db, code, party.as_deref()).await?;

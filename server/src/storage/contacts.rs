@@ -22,13 +22,14 @@ pub(super) async fn write(db: &mut AnyConnection, player: Account, contacts: &Co
     Ok(())
 }
 
-pub(super) async fn read_all(db: &mut AnyConnection) -> sqlx::Result<Vec<(Name, Contacts)>> {
-    let select = sqlx::query_as("SELECT name, starred, blocked, offers_from FROM contacts JOIN players ON id = player");
-    let rows: Vec<(String, String, String, String)> = select.fetch_all(db).await?;
+pub(super) async fn read_all(db: &mut AnyConnection) -> sqlx::Result<Vec<(Account, Name, Contacts)>> {
+    let select =
+        sqlx::query_as("SELECT id, name, starred, blocked, offers_from FROM contacts JOIN players ON id = player");
+    let rows: Vec<(i64, String, String, String, String)> = select.fetch_all(db).await?;
     let names = |lines: String| lines.lines().map(Name::fitting).collect();
-    let read = |(name, starred, blocked, offers_from): (String, _, _, _)| {
+    let read = |(id, name, starred, blocked, offers_from): (_, String, _, _, _)| {
         let offers_from = from_word(offers_from).unwrap_or_default();
-        (Name::fitting(&name), Contacts { starred: names(starred), blocked: names(blocked), offers_from })
+        (Account(id), Name::fitting(&name), Contacts { starred: names(starred), blocked: names(blocked), offers_from })
     };
     Ok(rows.into_iter().map(read).collect())
 }

@@ -40,7 +40,7 @@ pub(super) async fn enter(
     };
     sqlx::query("DELETE FROM daily WHERE day <= $1").bind(i64::from(today.0) - DAYS_KEPT).execute(&mut *db).await?;
     sqlx::query(
-        "INSERT INTO daily SELECT $1, $2, $3, COUNT(*) + 1, $4, $5 FROM daily WHERE day = $1 AND game = $2
+        "INSERT INTO daily SELECT $1, $2, $3, COALESCE(MAX(number), 0) + 1, $4, $5 FROM daily WHERE day = $1 AND game = $2
          ON CONFLICT DO NOTHING",
     )
     .bind(i64::from(attempt.day.0))
@@ -61,7 +61,7 @@ pub(super) async fn table(
 ) -> sqlx::Result<Box<DailyTable>> {
     let rows: Vec<(String, i64, i64)> = sqlx::query_as(
         "SELECT name, bot, score FROM daily JOIN players ON id = player WHERE day = $1 AND game = $2
-         ORDER BY score DESC, number LIMIT $3",
+         AND player NOT IN (SELECT player FROM banned) ORDER BY score DESC, number LIMIT $3",
     )
     .bind(i64::from(day.0))
     .bind(game.key())
@@ -85,7 +85,10 @@ fn entry((name, bot, score): &(String, i64, i64), better: i64) -> DailyEntry {
 }
 
 async fn count_above(db: &mut AnyConnection, game: Game, day: Day, score: i64) -> sqlx::Result<i64> {
-    let count = sqlx::query_scalar("SELECT COUNT(*) FROM daily WHERE day = $1 AND game = $2 AND score > $3");
+    let count = sqlx::query_scalar(
+        "SELECT COUNT(*) FROM daily WHERE day = $1 AND game = $2 AND score > $3
+         AND player NOT IN (SELECT player FROM banned)",
+    );
     count.bind(i64::from(day.0)).bind(game.key()).bind(score).fetch_one(db).await
 }
 

@@ -1,11 +1,13 @@
 //! One connection to SQLite or PostgreSQL, which is made again after any failure.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use sqlx::any::AnyConnectOptions;
 use sqlx::{Any, AnyConnection, AssertSqlSafe, ConnectOptions, Connection, Transaction};
 use tileduel_shared::{Secret, Text};
+use tokio::sync::Mutex;
 
 use super::postgres;
 use crate::Error;
@@ -33,10 +35,16 @@ impl Backend {
     }
 }
 
-pub(super) struct Failure {
+pub(crate) struct Failure {
     pub cause: Text,
     /// The database did answer, so the fault may lie with one statement alone.
     pub was_answered: bool,
+}
+
+impl Failure {
+    pub fn silent() -> Failure {
+        Failure { cause: Text::new("it does not answer"), was_answered: false }
+    }
 }
 
 impl From<sqlx::Error> for Failure {
@@ -55,38 +63,63 @@ impl std::fmt::Display for Failure {
 
 pub(super) struct Database {
     pub backend: Backend,
-    options: AnyConnectOptions,
+    pub options: AnyConnectOptions,
     connection: Option<AnyConnection>,
     is_writer: bool,
+    /// The writer's transactions and the host's take turns, so that neither starves the other, or undoes its change.
+    pub turn: Arc<Mutex<()>>,
 }
 
 impl Database {
     /// The writer's connection, which on PostgreSQL keeps other servers out.
     pub fn new(data: &Path, url: Option<&Secret>) -> Result<Database, Error> {
-        sqlx::any::install_default_drivers();
-        let (backend, url) = match url.map(|url| url.reveal().trim()) {
-            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
-                (Backend::Postgres, postgres::standard_url(url))
-            }
-            Some(_) => {
-                return Err(Error("the database URL must start with postgres://; leave it out to use SQLite".into()));
-            }
-            None => {
-                let path = data.join(SQLITE_FILE);
-                let escaped: String = path.to_string_lossy().bytes().map(|byte| format!("%{byte:02X}")).collect();
-                (Backend::Sqlite, format!("sqlite:{escaped}?mode=rwc"))
-            }
+        let Some(url) = url.map(|url| url.reveal().trim()) else {
+            return Ok(Database::sqlite(&data.join(SQLITE_FILE)));
         };
+        if !url.starts_with("postgres://") && !url.starts_with("postgresql://") {
+            return Err(Error("the database URL must start with postgres://; leave it out to use SQLite".into()));
+        }
         // The URL may hold a password, so the error does not repeat it.
-        let options = url
+        let options = postgres::standard_url(url)
             .parse()
             .map_err(|_| Error("the database URL is malformed; write postgres://USER:PASSWORD@HOST/NAME".into()))?;
-        Ok(Database { backend, options, connection: None, is_writer: true })
+        Ok(Database::with(Backend::Postgres, options))
+    }
+
+    pub fn sqlite(path: &Path) -> Database {
+        let escaped: String = path.to_string_lossy().bytes().map(|byte| format!("%{byte:02X}")).collect();
+        Database::with(Backend::Sqlite, format!("sqlite:{escaped}?mode=rwc").parse().expect("all of it is escaped"))
+    }
+
+    fn with(backend: Backend, options: AnyConnectOptions) -> Database {
+        sqlx::any::install_default_drivers();
+        Database { backend, options, connection: None, is_writer: true, turn: Arc::default() }
     }
 
     /// Another way in to the same database.
     pub fn second_connection(&self) -> Database {
-        Database { backend: self.backend, options: self.options.clone(), connection: None, is_writer: false }
+        Database { is_writer: false, turn: self.turn.clone(), ..Database::with(self.backend, self.options.clone()) }
+    }
+
+    /// A bare connection, for the caller to keep.
+    pub fn connect(&self) -> impl Future<Output = sqlx::Result<AnyConnection>> + use<> {
+        let options = self.options.clone();
+        async move { options.connect().await }
+    }
+
+    /// Does the work in a transaction, between two of the writer's.
+    pub async fn transact<T>(
+        &mut self,
+        work: impl AsyncFnOnce(&mut AnyConnection) -> sqlx::Result<T>,
+    ) -> Result<T, Failure> {
+        let (_turn, backend) = (self.turn.clone().lock_owned().await, self.backend);
+        self.run(async |db| {
+            let mut transaction = backend.begin(db).await?;
+            let done = work(&mut transaction).await?;
+            transaction.commit().await?;
+            Ok(done)
+        })
+        .await
     }
 
     pub async fn run<T>(
@@ -108,8 +141,7 @@ impl Database {
             self.connection = Some(connection);
             Ok(done)
         };
-        let silent = |_| Failure { cause: Text::new("it does not answer"), was_answered: false };
-        tokio::time::timeout(patience, attempt).await.map_err(silent)?
+        tokio::time::timeout(patience, attempt).await.map_err(|_| Failure::silent())?
     }
 
     /// A connection that the database has closed while it was idle is replaced, so that this costs no job.
@@ -119,12 +151,14 @@ impl Database {
         {
             return Ok(kept);
         }
-        let mut connection = self.options.connect().await?;
+        let mut connection = self.connect().await?;
         if self.backend == Backend::Postgres {
             postgres::set_up_session(&mut connection, self.is_writer).await?;
         } else {
             // 256 KiB. The system caches the file too, and SQLite keeps its usual 2 MB for good.
             sqlx::query("PRAGMA cache_size = -256").execute(&mut connection).await?;
+            // What is erased, and an address that is forgotten, must not stay behind in the file.
+            sqlx::query("PRAGMA secure_delete = ON").execute(&mut connection).await?;
         }
         Ok(connection)
     }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use sqlx::AnyConnection;
 use tileduel_shared::Secret;
 use tokio::sync::Mutex;
 
 use super::database::Database;
+use crate::clock::unix_time;
 use crate::identity::TokenHash;
 
 /// A key costs nothing to make, while a name is rationed. So only this many keys without a name keep their files.
@@ -38,7 +39,7 @@ impl GuestFiles {
     pub async fn save(&self, token: &Secret, changes: &BTreeMap<String, Option<Vec<u8>>>) -> bool {
         let mut database = self.0.lock().await;
         let backend = database.backend;
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() as i64;
+        let now = unix_time() as i64;
         let saving = database.run(async |db| {
             let mut transaction = backend.begin(db).await?;
             if write(&mut transaction, TokenHash::of(token), changes, now).await? {
@@ -106,7 +107,7 @@ mod tests {
         let mut database = Database::new(data.path(), None).unwrap();
         let kept = database.run(async |db| {
             schema::migrate(db, Backend::Sqlite, 0).await?;
-            players::claim(db, &Name::fitting("ana"), token(1), false, true).await?;
+            players::claim(db, &Name::fitting("ana"), token(1), false, crate::events::NewName::Allowed).await?;
             for number in 1..=4 {
                 write(db, token(number), &[("state.toml".into(), Some(vec![number]))].into(), number.into()).await?;
             }

@@ -32,7 +32,8 @@ pub(super) async fn daily(db: &mut AnyConnection, game: Game, day: Day, page: u3
     let rows: Vec<(i64, String, i64, i64)> = sqlx::query_as(
         "SELECT place, name, bot, score
          FROM (SELECT RANK() OVER (ORDER BY score DESC) AS place, player, score, number FROM daily
-               WHERE day = $1 AND game = $2 ORDER BY score DESC, number LIMIT $3 OFFSET $4) AS entries
+               WHERE day = $1 AND game = $2 AND player NOT IN (SELECT player FROM banned)
+               ORDER BY score DESC, number LIMIT $3 OFFSET $4) AS entries
          JOIN players ON id = player ORDER BY score DESC, number",
     )
     .bind(i64::from(day.0))

@@ -1,9 +1,9 @@
-//! Names, the tokens that hold them, and bans.
+//! Names, and the tokens that hold them.
 
-use sqlx::{AnyConnection, Connection};
+use sqlx::AnyConnection;
 use tileduel_shared::{Name, Side, Sides};
 
-use crate::events::{Ban, Login, NameStanding};
+use crate::events::{Login, NameStanding, NewName};
 use crate::identity::{Account, Identity, TokenHash};
 
 /// The player who holds a token.
@@ -30,7 +30,8 @@ pub(super) struct Holder {
     pub id: i64,
     pub name: Name,
     pub bot: bool,
-    freed: bool,
+    /// `None` once the host has freed the name.
+    pub token: Option<TokenHash>,
 }
 
 /// The player whose name is, or looks like, this one.
@@ -46,12 +47,12 @@ pub(super) async fn by_name(db: &mut AnyConnection, name: &Name) -> sqlx::Result
         id,
         name: Name::fitting(&name),
         bot: bot != 0,
-        freed: token.is_none(),
+        token: token.and_then(TokenHash::from_bytes),
     }))
 }
 
 pub(super) async fn standing(db: &mut AnyConnection, name: &Name, token: TokenHash) -> sqlx::Result<NameStanding> {
-    let holder = by_name(db, name).await?.filter(|holder| !holder.freed).map(|holder| Account(holder.id));
+    let holder = by_name(db, name).await?.filter(|holder| holder.token.is_some()).map(|holder| Account(holder.id));
     let own = by_token(db, token).await?.and_then(|identity| identity.account);
     Ok(NameStanding { token_has_a_name: own.is_some(), name_is_anothers: holder.is_some() && holder != own })
 }
@@ -75,15 +76,16 @@ pub(super) async fn claim(
     name: &Name,
     token: TokenHash,
     bot: bool,
-    may_create: bool,
+    new_name: NewName,
 ) -> sqlx::Result<Login> {
     let known = by_token(db, token).await?;
     let mut identity = match &known {
         Some(identity) => identity.clone(),
         None => {
             let write = match by_name(db, name).await? {
-                Some(holder) if !holder.freed => return Ok(Login::Taken),
-                _ if !may_create => return Ok(Login::TooManyNames),
+                Some(holder) if holder.token.is_some() => return Ok(Login::Taken),
+                _ if new_name == NewName::TooMany => return Ok(Login::NotCreated(new_name)),
+                None if new_name != NewName::Allowed => return Ok(Login::NotCreated(new_name)),
                 Some(holder) => {
                     sqlx::query("UPDATE players SET token_hash = $1 WHERE id = $2").bind(token.bytes()).bind(holder.id)
                 }
@@ -108,29 +110,31 @@ pub(super) async fn claim(
     Ok(if known.is_some() { Login::Known(identity) } else { Login::Created(identity) })
 }
 
-/// Lets the next token take a name. Says whether anyone had it.
-pub(super) async fn free(db: &mut AnyConnection, name: &Name) -> sqlx::Result<bool> {
-    let Some(holder) = by_name(db, name).await? else { return Ok(false) };
-    sqlx::query("UPDATE players SET token_hash = NULL WHERE id = $1").bind(holder.id).execute(db).await?;
-    Ok(true)
+/// Lets the next token take a name, but not its holder's powers.
+pub(super) async fn free(db: &mut AnyConnection, player: i64) -> sqlx::Result<()> {
+    sqlx::query("UPDATE players SET token_hash = NULL WHERE id = $1").bind(player).execute(&mut *db).await?;
+    set_moderator(db, player, false).await.map(drop)
 }
 
-pub(super) async fn bans(db: &mut AnyConnection) -> sqlx::Result<Vec<Ban>> {
-    let rows: Vec<(String, Option<String>)> =
-        sqlx::query_as("SELECT CAST(name AS TEXT), CAST(network AS TEXT) FROM bans").fetch_all(db).await?;
-    let ban = |(name, network): (String, Option<String>)| Ban {
-        name: Name::fitting(&name),
-        network: network.and_then(|network| network.parse().ok()),
+/// Says whether that is a change.
+pub(super) async fn set_moderator(db: &mut AnyConnection, player: i64, is_one: bool) -> sqlx::Result<bool> {
+    let statement = if is_one {
+        "INSERT INTO moderators VALUES ($1) ON CONFLICT DO NOTHING"
+    } else {
+        "DELETE FROM moderators WHERE player = $1"
     };
-    Ok(rows.into_iter().map(ban).collect())
+    Ok(sqlx::query(statement).bind(player).execute(db).await?.rows_affected() > 0)
 }
 
-pub(super) async fn keep_bans(db: &mut AnyConnection, bans: &[Ban]) -> sqlx::Result<()> {
-    let mut transaction = db.begin().await?;
-    sqlx::query("DELETE FROM bans").execute(&mut *transaction).await?;
-    for ban in bans {
-        let insert = sqlx::query("INSERT INTO bans VALUES ($1, $2)").bind(ban.name.to_string());
-        insert.bind(ban.network.map(|network| network.to_string())).execute(&mut *transaction).await?;
-    }
-    transaction.commit().await
+pub(super) async fn moderators(db: &mut AnyConnection) -> sqlx::Result<Vec<(TokenHash, Name)>> {
+    let select = sqlx::query_as("SELECT token_hash, name FROM moderators JOIN players ON id = player");
+    let rows: Vec<(Option<Vec<u8>>, String)> = select.fetch_all(db).await?;
+    Ok(rows
+        .into_iter()
+        .filter_map(|(token, name)| Some((TokenHash::from_bytes(token?)?, Name::fitting(&name))))
+        .collect())
+}
+
+pub(super) async fn are_any(db: &mut AnyConnection) -> sqlx::Result<bool> {
+    Ok(sqlx::query("SELECT 1 FROM players LIMIT 1").fetch_optional(db).await?.is_some())
 }

@@ -1,9 +1,19 @@
 //! What only PostgreSQL needs: its URLs, its session timeouts, and the lock that keeps a second server out.
 
-use sqlx::AnyConnection;
+use std::time::Duration;
+
+use sqlx::any::AnyConnectOptions;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::{AnyConnection, ConnectOptions, Connection, PgConnection, Row};
+
+use super::database::Backend;
+use super::schema;
 
 /// The first half of the advisory lock's key. The second is the schema.
 const LOCK_CLASS: i32 = 2048;
+/// It passes over a setting that an older PostgreSQL lacks.
+const SET: &str = "SELECT set_config(name, $2, false) FROM pg_settings WHERE name = $1";
+const LOCK: &str = "SELECT pg_advisory_lock($1, oid::int)::text FROM pg_namespace WHERE nspname = current_schema()";
 /// The SQLSTATE of a lock that was not had in time.
 const LOCK_NOT_AVAILABLE: &str = "55P03";
 
@@ -40,22 +50,79 @@ pub(super) fn standard_url(url: &str) -> String {
 pub(super) async fn set_up_session(db: &mut AnyConnection, is_writer: bool) -> sqlx::Result<()> {
     let idle = ("idle_session_timeout", if is_writer { "10s" } else { "1h" });
     for (name, value) in TIMEOUTS.into_iter().chain([idle]) {
-        // This passes over a setting that an older PostgreSQL lacks.
-        let set = sqlx::query("SELECT set_config(name, $2, false) FROM pg_settings WHERE name = $1");
-        set.bind(name).bind(value).execute(&mut *db).await?;
+        sqlx::query(SET).bind(name).bind(value).execute(&mut *db).await?;
     }
     if !is_writer {
         return Ok(());
     }
-    let lock =
-        sqlx::query("SELECT pg_advisory_lock($1, oid::int)::text FROM pg_namespace WHERE nspname = current_schema()");
-    match lock.bind(LOCK_CLASS).execute(db).await {
-        Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(LOCK_NOT_AVAILABLE) => {
-            let cause = "another server is using it; one that has crashed lets go within 10 s";
-            Err(sqlx::Error::InvalidArgument(cause.into()))
+    sqlx::query(LOCK).bind(LOCK_CLASS).execute(db).await.map(drop).map_err(explain_lock)
+}
+
+fn explain_lock(error: sqlx::Error) -> sqlx::Error {
+    match error {
+        sqlx::Error::Database(error) if error.code().as_deref() == Some(LOCK_NOT_AVAILABLE) => {
+            sqlx::Error::InvalidArgument("another server is using it; one that has crashed lets go within 10 s".into())
         }
-        locked => locked.map(drop),
+        other => other,
     }
+}
+
+/// A connection that keeps servers out, and may take as long as it likes.
+pub(super) async fn connect_alone(options: &AnyConnectOptions, wait: Duration) -> sqlx::Result<PgConnection> {
+    check_sessions_are_own(options).await?;
+    let mut db = PgConnectOptions::try_from(options)?.connect().await?;
+    let wait = format!("{}s", wait.as_secs());
+    for (name, value) in [
+        ("statement_timeout", "0"),
+        ("idle_in_transaction_session_timeout", "0"),
+        ("lock_timeout", &wait),
+        ("client_connection_check_interval", "1s"),
+    ] {
+        sqlx::query(SET).bind(name).bind(value).execute(&mut db).await?;
+    }
+    sqlx::query(LOCK).bind(LOCK_CLASS).execute(&mut db).await.map_err(explain_lock)?;
+    Ok(db)
+}
+
+/// Makes or migrates the tables within the caller's transaction. Says whether they are no newer than ours.
+pub(super) async fn migrate_in_transaction(db: &mut PgConnection) -> sqlx::Result<bool> {
+    let found = match sqlx::query_scalar::<_, i64>(schema::has_version(Backend::Postgres)).fetch_one(&mut *db).await? {
+        0 => 0,
+        _ => sqlx::query_scalar(schema::SELECT_VERSION).fetch_one(&mut *db).await?,
+    };
+    for (version, sql) in schema::migrations(Backend::Postgres, found) {
+        sqlx::raw_sql(sql).execute(&mut *db).await?;
+        sqlx::query(schema::INSERT_VERSION).bind(version).execute(&mut *db).await?;
+    }
+    Ok(found <= schema::VERSION)
+}
+
+/// A pooler in transaction or statement mode gives two idle clients the same session, where locks would mean nothing.
+pub(super) async fn check_sessions_are_own(options: &AnyConnectOptions) -> sqlx::Result<()> {
+    let (mut connections, mut sessions) = (Vec::new(), Vec::new());
+    for _ in 0..2 {
+        connections.push(options.connect().await.map_err(explain_pooler)?);
+    }
+    for db in &mut connections {
+        // With no prepared statement, which would stay behind in a shared session.
+        sessions.push(sqlx::raw_sql("SELECT pg_backend_pid()").fetch_one(db).await?.try_get::<i32, _>(0)?);
+    }
+    for db in connections {
+        db.close().await?;
+    }
+    if sessions[0] == sessions[1] {
+        return Err(sqlx::Error::InvalidArgument(
+            "a pooler shares its sessions; PgBouncer needs pool_mode = session".into(),
+        ));
+    }
+    Ok(())
+}
+
+fn explain_pooler(error: sqlx::Error) -> sqlx::Error {
+    if !error.to_string().contains("extra_float_digits") {
+        return error;
+    }
+    sqlx::Error::InvalidArgument("PgBouncer needs ignore_startup_parameters = extra_float_digits".into())
 }
 
 #[cfg(test)]

@@ -7,7 +7,9 @@ use tileduel_shared::protocol::{HeadToHead, Leaderboard, PastMatch, Profile, Rat
 use tileduel_shared::{Game, MatchId, Name};
 
 use super::{daily, from_word, players, results, tournaments};
+use crate::clock::unix_time;
 use crate::events::{Query, QueryOutcome};
+use crate::rating::INACTIVE_AFTER_SECONDS;
 
 const STANDINGS: i64 = 100;
 const HISTORY: i64 = 50;
@@ -28,6 +30,7 @@ pub(super) async fn answer(db: &mut AnyConnection, query: &Query) -> sqlx::Resul
         &Query::Replay(id) => results::stored_replay(db, id).await?.map(|file| QueryOutcome::Replay(id, file)),
         &Query::Daily { game, day, reader } => Some(QueryOutcome::Daily(daily::table(db, game, day, reader).await?)),
         Query::DailyReplay { game, day, name, reader } => Some(daily::replay(db, *game, *day, name, *reader).await?),
+        Query::LastSeen(_) => return Ok(None),
         Query::EnterDaily { player, file, today } => match daily::check(file, *today) {
             Err(refusal) => Some(QueryOutcome::Refused(refusal)),
             Ok(attempt) => {
@@ -65,12 +68,14 @@ pub(super) async fn standings(
 ) -> sqlx::Result<Vec<Standing>> {
     let rows: Vec<(String, f64, i64, i64)> = sqlx::query_as(
         "SELECT name, rating, matches, provisional FROM ratings JOIN players ON id = player
-         WHERE game = $1 AND ratings.bot = $2 ORDER BY provisional, rating DESC, player LIMIT $3 OFFSET $4",
+         WHERE game = $1 AND ratings.bot = $2 AND played_at > $5 AND player NOT IN (SELECT player FROM banned)
+         ORDER BY provisional, rating DESC, player LIMIT $3 OFFSET $4",
     )
     .bind(game.key())
     .bind(i64::from(bots))
     .bind(most)
     .bind(skipped)
+    .bind(unix_time().saturating_sub(INACTIVE_AFTER_SECONDS) as i64)
     .fetch_all(db)
     .await?;
     let standings = rows.into_iter().map(|(name, rating, matches, provisional)| Standing {

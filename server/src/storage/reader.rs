@@ -1,14 +1,17 @@
 //! The task that reads. It also recognises known players, who so never wait for a write.
 
-use std::time::Duration;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use sqlx::AnyConnection;
 use tokio::sync::mpsc;
 
 use super::database::Database;
+use super::writer::Write;
 use super::{players, queries};
 use crate::events::{Answer, Job, Login};
 use crate::mail::{Mail, NameQuestion, post_answer};
+use crate::metrics::Metrics;
 
 /// Whoever asks hears of an outage within this time.
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -21,8 +24,9 @@ pub(super) enum Read {
 pub(super) struct Reader {
     pub database: Database,
     /// It does not keep the writer from ending.
-    pub writes: mpsc::WeakSender<Job>,
+    pub writes: mpsc::WeakSender<Write>,
     pub mail: mpsc::Sender<Mail>,
+    pub metrics: Arc<Metrics>,
 }
 
 impl Reader {
@@ -46,13 +50,16 @@ impl Reader {
 
     /// Says whether the database could be reached.
     async fn run_job(&mut self, job: Job) -> bool {
-        match self.database.run_within(PATIENCE, async |db| look_up(db, &job).await).await {
+        let started = Instant::now();
+        let found = self.database.run_within(PATIENCE, async |db| look_up(db, &job).await).await;
+        self.metrics.storage_read_seconds.observe(started.elapsed().as_secs_f64());
+        match found {
             Ok(Some(answer)) => post_answer(&self.mail, answer).await,
             Ok(None) => {
                 if let Some(writes) = self.writes.upgrade()
-                    && let Err(refused) = writes.try_send(job)
+                    && let Err(Write::Job(refused)) = writes.try_send(Write::Job(job)).map_err(|full| full.into_inner())
                 {
-                    self.turn_away(&refused.into_inner()).await;
+                    self.turn_away(&refused).await;
                 }
             }
             Err(failure) => {

@@ -1,26 +1,25 @@
 //! Recording a match: its replay and, of a duel, both histories, the pair's record, the ratings and any tournament's
 //! points, all or nothing.
 
-use skillratings::Outcomes;
-use skillratings::glicko2::{Glicko2Config, Glicko2Rating, decay_deviation, glicko2};
 use sqlx::AnyConnection;
+use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{RatingChange, Verdict};
-use tileduel_shared::replay::{Replay, VersusReplay};
+use tileduel_shared::replay::{Replay, RoyaleReplay, VersusReplay};
 use tileduel_shared::versus::{Outcome, Reason};
 use tileduel_shared::{MatchId, Side, Sides};
 
-use super::{to_word, tournaments};
+use super::{ratings, to_word, tournaments};
 use crate::events::{MatchResult, SECONDS_A_DAY, Saved};
 use crate::identity::Account;
 
 const RATED_MATCHES_A_DAY: i64 = 3;
-/// A player who has met fewer opponents than this is provisional.
-const OPPONENTS_TO_SETTLE: i64 = 5;
-/// A rating grows less certain by one Glicko-2 period for each week without a match.
-const RATING_PERIOD_SECONDS: i64 = 7 * SECONDS_A_DAY as i64;
 
 pub(super) async fn stored_replay(db: &mut AnyConnection, id: MatchId) -> sqlx::Result<Option<Vec<u8>>> {
-    sqlx::query_scalar("SELECT replay FROM matches WHERE id = $1").bind(id.to_string()).fetch_optional(db).await
+    replay_by_text(db, id.to_string()).await
+}
+
+pub(super) async fn replay_by_text(db: &mut AnyConnection, id: String) -> sqlx::Result<Option<Vec<u8>>> {
+    sqlx::query_scalar("SELECT replay FROM matches WHERE id = $1").bind(id).fetch_optional(db).await
 }
 
 fn verdict(outcome: Outcome, side: Side) -> Verdict {
@@ -50,12 +49,26 @@ pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx
         if let Some(counted) = &result.tournament {
             tournaments::write_result(db, counted).await?;
         }
+        if let Replay::Royale(royale) = &result.replay {
+            note_royale_players(db, royale).await?;
+        }
     }
     if let Replay::Versus(replay) = &result.replay {
         saved =
             if is_new { add_to_histories(db, result, replay, saved).await? } else { recall(db, replay, saved).await? };
     }
     Ok(Some(saved))
+}
+
+async fn note_royale_players(db: &mut AnyConnection, royale: &RoyaleReplay) -> sqlx::Result<()> {
+    for name in royale.names.iter().filter(|name| Level::of_bot(name).is_none()) {
+        let insert = sqlx::query(
+            "INSERT INTO royale_players SELECT id, $2 FROM players WHERE look_small = $1 ON CONFLICT DO NOTHING",
+        );
+        let [small, _] = name.looks();
+        insert.bind(small).bind(royale.id.to_string()).execute(&mut *db).await?;
+    }
+    Ok(())
 }
 
 /// Reads back what recording a match came to.
@@ -123,7 +136,7 @@ async fn add_to_histories(
         let players = Sides([first, second]);
         let mut rated_today = rated_that_day(db, players, replay).await?;
         if result.rated && rated_today < RATED_MATCHES_A_DAY {
-            saved.ratings = Some(rate(db, players, replay).await?);
+            saved.ratings = Some(ratings::rate(db, players, replay).await?);
             rated_today += 1;
         }
         saved.last_rated_today = rated_today >= RATED_MATCHES_A_DAY;
@@ -186,57 +199,4 @@ async fn add_to_pair(
     .execute(db)
     .await?;
     Ok(())
-}
-
-async fn rate(db: &mut AnyConnection, players: Sides<i64>, replay: &VersusReplay) -> sqlx::Result<Sides<RatingChange>> {
-    let (game, played_at) = (replay.setup.game.key(), replay.played_at as i64);
-    let mut before = Sides([Glicko2Rating::new(); 2]);
-    for side in Side::BOTH {
-        let row = sqlx::query_as(
-            "SELECT rating, deviation, volatility, played_at FROM ratings WHERE player = $1 AND game = $2",
-        );
-        if let Some((rating, deviation, volatility, last)) =
-            row.bind(players[side]).bind(game).fetch_optional(&mut *db).await?
-        {
-            let idle_periods = played_at.saturating_sub(last) / RATING_PERIOD_SECONDS;
-            let rating = Glicko2Rating { rating, deviation, volatility };
-            before[side] = (0..idle_periods).fold(rating, |rating, _| decay_deviation(&rating));
-        }
-    }
-    let outcome = match replay.outcome.winner {
-        Some(Side::First) => Outcomes::WIN,
-        Some(Side::Second) => Outcomes::LOSS,
-        None => Outcomes::DRAW,
-    };
-    let after = Sides(glicko2(&before[Side::First], &before[Side::Second], &outcome, &Glicko2Config::new()).into());
-    for side in Side::BOTH {
-        let met = meet(db, players[side], game, players[side.other()]).await?;
-        sqlx::query(
-            "INSERT INTO ratings SELECT id, $2, $3, $4, $5, 1, $6, bot, $7 FROM players WHERE id = $1
-             ON CONFLICT (player, game) DO UPDATE SET rating = $3, deviation = $4, volatility = $5,
-             matches = ratings.matches + 1, played_at = $6, provisional = $7",
-        )
-        .bind(players[side])
-        .bind(game)
-        .bind(after[side].rating)
-        .bind(after[side].deviation)
-        .bind(after[side].volatility)
-        .bind(played_at)
-        .bind(i64::from(met < OPPONENTS_TO_SETTLE))
-        .execute(&mut *db)
-        .await?;
-    }
-    let whole = |rating: Glicko2Rating| rating.rating.round() as i32;
-    Ok(Sides::from_fn(|side| RatingChange { before: whole(before[side]), after: whole(after[side]) }))
-}
-
-/// Notes an opponent, and gives how many the player has met, counting no further than is needed.
-async fn meet(db: &mut AnyConnection, player: i64, game: &'static str, opponent: i64) -> sqlx::Result<i64> {
-    let count = sqlx::query_scalar("SELECT COUNT(*) FROM opponents WHERE player = $1 AND game = $2");
-    let met: i64 = count.bind(player).bind(game).fetch_one(&mut *db).await?;
-    if met >= OPPONENTS_TO_SETTLE {
-        return Ok(met);
-    }
-    let insert = sqlx::query("INSERT INTO opponents VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
-    Ok(met + insert.bind(player).bind(game).bind(opponent).execute(db).await?.rows_affected() as i64)
 }

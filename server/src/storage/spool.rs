@@ -18,6 +18,7 @@ use crate::events::{JournalEntry, MatchResult, ResultSide, RoomId, TournamentRes
 use crate::identity::{Account, TokenHash};
 
 const FORMAT: i64 = 1;
+pub(super) const DIRECTORY: &str = "unsaved";
 const CHECKPOINT: &str = "live.journal";
 const RESULT_EXTENSION: &str = "result";
 /// Rooms are numbered from 1, so none waits for a result from the last run.
@@ -50,7 +51,7 @@ pub(super) struct Spool {
 
 impl Spool {
     pub fn new(data: &Path) -> Spool {
-        Spool { directory: data.join("unsaved") }
+        Spool { directory: data.join(DIRECTORY) }
     }
 
     fn result_path(&self, id: MatchId) -> PathBuf {

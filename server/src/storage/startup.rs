@@ -1,23 +1,84 @@
 //! Making a database ready: checking that it is ours to use, migrating it, and reading what the server starts with.
 
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use sqlx::AnyConnection;
 use tileduel_shared::replay::Replay;
 
-use super::database::{Backend, Database, SQLITE_FILE};
+use super::database::{Backend, Database, Failure, SQLITE_FILE};
 use super::spool::Spool;
-use super::{contacts, journal, parties, players, results, schema, tournaments};
+use super::{
+    contacts, journal, name_changes, parties, players, postgres, ratings, results, sanctions, schema, tournaments,
+    visits,
+};
 use crate::Error;
+use crate::clock::unix_time;
 use crate::events::{MatchResult, Remembered};
+
+/// For a database that may be frozen, or behind a pooler that has no session to give.
+const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 
 /// Also gives the results that the last run could not store.
 pub(super) async fn prepare(
     database: &mut Database,
     data: &Path,
     spool: &Spool,
+    address_days: u32,
 ) -> Result<(Remembered, Vec<MatchResult>), Error> {
+    let backend = database.backend;
+    if backend == Backend::Postgres {
+        let checked = tokio::time::timeout(ANSWER_WITHIN, postgres::check_sessions_are_own(&database.options)).await;
+        let checked = checked.map_err(|_| Failure::silent()).and_then(|checked| Ok(checked?));
+        checked.map_err(|cause| failed(backend, cause))?;
+        check_nothing_is_left_behind(database, data).await?;
+    }
+    bring_up_to_date(database, data).await?;
+    let read = database
+        .run_within(Duration::MAX, async |db| {
+            visits::forget_old(db, unix_time(), address_days).await?;
+            remember(db, backend, spool).await
+        })
+        .await;
+    read.map_err(|cause| failed(backend, cause))
+}
+
+fn failed(backend: Backend, cause: Failure) -> Error {
+    Error(match backend {
+        Backend::Sqlite => {
+            format!("cannot open {SQLITE_FILE} in the data directory ({cause}); check it, or restore a backup")
+        }
+        Backend::Postgres => format!("cannot use the PostgreSQL database ({cause}); check --database"),
+    })
+}
+
+/// On an empty database, strangers would take the names that SQLite still has.
+async fn check_nothing_is_left_behind(postgres: &mut Database, data: &Path) -> Result<(), Error> {
+    let has_players = async |database: &mut Database| {
+        let backend = database.backend;
+        let found = database.run(async |db| Ok(schema::version(db, backend).await? > 0 && players::are_any(db).await?));
+        found.await.map_err(|cause| failed(backend, cause))
+    };
+    let file = data.join(SQLITE_FILE);
+    if !file.metadata().is_ok_and(|file| file.len() > 0) || has_players(postgres).await? {
+        return Ok(());
+    }
+    let mut sqlite = Database::sqlite(&file);
+    let is_in_use = has_players(&mut sqlite).await;
+    sqlite.close().await;
+    if is_in_use? {
+        return Err(Error(format!(
+            "the PostgreSQL database is empty, but {} has players; bring them over with \"tileduel migrate --data {} \
+             --to URL\", or move that file away to begin anew",
+            file.display(),
+            data.display()
+        )));
+    }
+    Ok(())
+}
+
+/// Checks that the database is ours to use, migrates it, and finishes what the last run left half done.
+pub(super) async fn bring_up_to_date(database: &mut Database, data: &Path) -> Result<(), Error> {
     let backend = database.backend;
     // SQLite would take an empty file for a new database, and delete the log beside it.
     let file = data.join(SQLITE_FILE);
@@ -25,12 +86,7 @@ pub(super) async fn prepare(
         let fix = "restore a backup, or remove it to start a new server";
         return Err(Error(format!("{} is empty, so its names and ratings are gone; {fix}", file.display())));
     }
-    let failed = |cause| match backend {
-        Backend::Sqlite => {
-            Error(format!("cannot open {SQLITE_FILE} in the data directory ({cause}); check it, or restore a backup"))
-        }
-        Backend::Postgres => Error(format!("cannot use the PostgreSQL database ({cause}); check --database")),
-    };
+    let failed = |cause| failed(backend, cause);
     let found = database.run(async |db| schema::version(db, backend).await).await.map_err(failed)?;
     let too_new = match found {
         0 => None,
@@ -42,17 +98,20 @@ pub(super) async fn prepare(
             "the database has {what}; it is untouched, so run the newer tileduel that wrote it"
         )));
     }
-    if found == 0 {
-        tracing::info!("found no names or ratings, so this is a new database");
+    match found {
+        0 => tracing::info!("found no names or ratings, so this is a new database"),
+        schema::VERSION => {}
+        _ => tracing::info!(from = found, to = schema::VERSION, "bringing the database's tables up to date"),
     }
-    let prepare = async |db: &mut AnyConnection| {
+    let migrate = async |db: &mut AnyConnection| {
         if backend == Backend::Sqlite {
             sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *db).await?;
         }
         schema::migrate(db, backend, found).await?;
-        remember(db, backend, spool).await
+        ratings::mark_provisional(db, unix_time()).await
     };
-    database.run_within(Duration::MAX, prepare).await.map_err(failed)
+    database.run_within(Duration::MAX, migrate).await.map_err(failed)?;
+    name_changes::finish_all(database).await.map_err(failed)
 }
 
 async fn remember(
@@ -76,17 +135,18 @@ async fn remember(
             journal.remove(id);
         }
     }
-    let unix_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-    let mut tournaments = tournaments::read_current(db, unix_time).await?;
+
+    let mut tournaments = tournaments::read_current(db, unix_time()).await?;
     for tournament in &mut tournaments {
         let counted = unsaved.iter().filter_map(|result| result.tournament.as_ref());
         tournament.results.extend(counted.filter(|result| result.tournament == tournament.record.id).cloned());
     }
     let remembered = Remembered {
         journal,
-        bans: players::bans(db).await?,
+        sanctions: sanctions::read_all(db).await?,
+        moderators: players::moderators(db).await?,
         parties: parties::read_all(db).await?,
-        contacts: contacts::read_all(db).await?,
+        contacts: contacts::read_all(db).await?.into_iter().map(|(_, owner, lists)| (owner, lists)).collect(),
         tournaments,
     };
     Ok((remembered, unsaved))
@@ -121,11 +181,11 @@ mod tests {
     async fn a_server_starts_with_the_latest_of_each_party_and_each_players_contacts_and_passes_over_damage() {
         let data = tempfile::tempdir().unwrap();
         let (mut database, spool) = (Database::new(data.path(), None).unwrap(), Spool::new(data.path()));
-        prepare(&mut database, data.path(), &spool).await.unwrap();
+        prepare(&mut database, data.path(), &spool, 30).await.unwrap();
         let [ana, bo, cy] = ["Ana", "Bo Li", "Зоя"].map(Name::fitting);
         let latest = Contacts { starred: vec![bo, cy], blocked: Vec::new(), offers_from: OffersFrom::Starred };
         let write = async |db: &mut AnyConnection| {
-            players::claim(db, &ana, token(1), false, true).await?;
+            players::claim(db, &ana, token(1), false, crate::events::NewName::Allowed).await?;
             contacts::write(db, Account(1), &Contacts::default()).await?;
             contacts::write(db, Account(1), &latest).await?;
             for party in [party("kept", 1), party("ended", 1), party("kept", 2)] {
@@ -135,7 +195,7 @@ mod tests {
             sqlx::query("INSERT INTO parties VALUES ('damaged', 1, '{')").execute(db).await
         };
         assert!(database.run(write).await.is_ok());
-        let (remembered, _) = prepare(&mut database, data.path(), &spool).await.unwrap();
+        let (remembered, _) = prepare(&mut database, data.path(), &spool, 30).await.unwrap();
         assert_eq!((remembered.parties, remembered.contacts), (vec![party("kept", 2)], vec![(ana, latest)]));
     }
 }

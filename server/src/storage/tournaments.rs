@@ -6,7 +6,9 @@ use tileduel_shared::protocol::{Phase, Podium, TournamentPlan};
 use tileduel_shared::{Name, Sides, Text, TournamentId};
 
 use super::{from_word, to_word};
-use crate::events::{EntrantRecord, PodiumPlace, ResultSide, StoredTournament, TournamentRecord, TournamentResult};
+use crate::events::{
+    EntrantRecord, NameChange, PodiumPlace, ResultSide, StoredTournament, TournamentRecord, TournamentResult,
+};
 use crate::identity::{Account, TokenHash};
 
 /// In one profile.
@@ -82,6 +84,37 @@ pub(super) async fn write_result(db: &mut AnyConnection, result: &TournamentResu
         insert = insert.bind(side.token.bytes()).bind(side.name.to_string()).bind(to_word(side.verdict));
     }
     insert.execute(db).await?;
+    Ok(())
+}
+
+pub(super) async fn rename(db: &mut AnyConnection, change: &NameChange) -> sqlx::Result<()> {
+    let select = sqlx::query("SELECT * FROM entrants WHERE player = $1").bind(change.account.0);
+    for row in select.fetch_all(&mut *db).await? {
+        let (tournament, mut entrant) = (from_word::<TournamentId>(row.try_get("tournament")?)?, entrant_of(&row)?);
+        let old_token = entrant.token.bytes();
+        entrant.rename(change);
+        let delete = sqlx::query("DELETE FROM entrants WHERE tournament = $1 AND token_hash = $2");
+        delete.bind(tournament.to_string()).bind(old_token.clone()).execute(&mut *db).await?;
+        write_entrant(db, tournament, &entrant).await?;
+        for statement in [
+            "UPDATE tournament_results SET first_token_hash = $3, first_name = $4
+             WHERE tournament = $1 AND first_token_hash = $2",
+            "UPDATE tournament_results SET second_token_hash = $3, second_name = $4
+             WHERE tournament = $1 AND second_token_hash = $2",
+        ] {
+            let update = sqlx::query(statement).bind(tournament.to_string()).bind(old_token.clone());
+            update.bind(entrant.token.bytes()).bind(entrant.name.to_string()).execute(&mut *db).await?;
+        }
+    }
+    let select = sqlx::query("SELECT id, opener_token_hash FROM tournaments WHERE opener_name = $1");
+    for row in select.bind(change.old.to_string()).fetch_all(&mut *db).await? {
+        sqlx::query("UPDATE tournaments SET opener_token_hash = $2, opener_name = $3 WHERE id = $1")
+            .bind(row.try_get::<String, _>("id")?)
+            .bind(change.stand_in(token(&row, "opener_token_hash")?).bytes())
+            .bind(change.new.to_string())
+            .execute(&mut *db)
+            .await?;
+    }
     Ok(())
 }
 
@@ -181,8 +214,8 @@ fn number(row: &AnyRow, column: &str) -> sqlx::Result<i64> {
 }
 
 fn token(row: &AnyRow, column: &str) -> sqlx::Result<TokenHash> {
-    let bytes = row.try_get::<Vec<u8>, _>(column)?.try_into();
-    bytes.map(TokenHash::from_array).map_err(|_| sqlx::Error::Decode("a token's hash has the wrong length".into()))
+    TokenHash::from_bytes(row.try_get(column)?)
+        .ok_or_else(|| sqlx::Error::Decode("a token's hash has the wrong length".into()))
 }
 
 /// `is_own` if the player is the one who reads them.

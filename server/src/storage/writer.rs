@@ -27,10 +27,17 @@ const LATE_AFTER: Duration = Duration::from_secs(3);
 /// How long a stopping server waits for the database.
 const STOP_WITHIN: Duration = Duration::from_secs(2);
 
+pub(super) enum Write {
+    Job(Job),
+    /// Answered once all before it has committed, and dropped at a failure.
+    Flush(oneshot::Sender<()>),
+}
+
 pub(super) struct Writer {
     database: Database,
     spool: Spool,
     work: Work,
+    flushes: Vec<oneshot::Sender<()>>,
     /// The newest checkpoint, if the database did not take it.
     lost_checkpoint: Vec<JournalEntry>,
     last_attempt_failed: bool,
@@ -57,6 +64,7 @@ impl Writer {
                 journal: Vec::new(),
             },
             spool,
+            flushes: Vec::new(),
             lost_checkpoint: Vec::new(),
             last_attempt_failed: false,
             retry_at: None,
@@ -67,7 +75,7 @@ impl Writer {
     }
 
     /// Runs until the jobs end, which `stopping` announces. It fails if something is lost.
-    pub async fn run(mut self, mut jobs: mpsc::Receiver<Job>, stopping: oneshot::Receiver<()>) -> Result<(), Error> {
+    pub async fn run(mut self, mut jobs: mpsc::Receiver<Write>, stopping: oneshot::Receiver<()>) -> Result<(), Error> {
         let out_of_time = async {
             let _ = stopping.await;
             sleep(STOP_WITHIN).await;
@@ -83,7 +91,7 @@ impl Writer {
     }
 
     /// Work stays where it is until it has committed, so this may be cancelled at any point.
-    async fn serve(&mut self, jobs: &mut mpsc::Receiver<Job>) {
+    async fn serve(&mut self, jobs: &mut mpsc::Receiver<Write>) {
         loop {
             self.work.results.bring_one_back();
             let pause = if self.has_work() { Duration::ZERO } else { PROBE_EVERY };
@@ -114,7 +122,7 @@ impl Writer {
         !self.work.requests.is_empty() || !self.work.results.ready.is_empty() || !self.work.journal.is_empty()
     }
 
-    fn take_waiting(&mut self, jobs: &mut mpsc::Receiver<Job>) {
+    fn take_waiting(&mut self, jobs: &mut mpsc::Receiver<Write>) {
         while self.work.requests.len() < STORAGE_JOBS
             && let Ok(job) = jobs.try_recv()
         {
@@ -123,11 +131,15 @@ impl Writer {
         self.metrics.unsaved_results.set(self.work.results.len() as i64);
     }
 
-    fn take(&mut self, job: Job) {
+    fn take(&mut self, write: Write) {
+        let job = match write {
+            Write::Job(job) => job,
+            Write::Flush(reply) => return self.flushes.push(reply),
+        };
         match job {
             Job::Record(result) => {
                 if !self.work.results.add(*result) {
-                    self.metrics.refuse(Limit::UnsavedResults);
+                    self.metrics.refuse(Limit::UnsavedResults, None);
                 }
             }
             Job::Journal { entries, replace } => self.work.journal.push((entries, replace)),
@@ -138,9 +150,12 @@ impl Writer {
     async fn attempt(&mut self) {
         let mut batch = Batch::default();
         let (backend, follows_failure) = (self.database.backend, self.last_attempt_failed);
+        let started = self.has_work().then(Instant::now);
         let outcome = {
-            let mut writing =
-                pin!(self.database.run(async |db| batch.write(db, backend, &self.work, follows_failure).await));
+            let mut writing = pin!(async {
+                let _turn = self.database.turn.clone().lock_owned().await;
+                self.database.run(async |db| batch.write(db, backend, &self.work, follows_failure).await).await
+            });
             match timeout(LATE_AFTER, &mut writing).await {
                 Ok(outcome) => outcome,
                 Err(_) => {
@@ -149,6 +164,9 @@ impl Writer {
                 }
             }
         };
+        if let Some(started) = started {
+            self.metrics.storage_write_seconds.observe(started.elapsed().as_secs_f64());
+        }
         self.last_attempt_failed = outcome.is_err();
         self.retry_at = None;
         match outcome {
@@ -169,10 +187,16 @@ impl Writer {
         for answer in batch.answers {
             post_answer(&self.mail, answer).await;
         }
+        if !self.has_work() {
+            for reply in self.flushes.drain(..) {
+                let _ = reply.send(());
+            }
+        }
     }
 
     /// A row that is refused makes way for the rest, and their attempt shows whether the database itself is at fault.
     async fn on_failed(&mut self, failure: Failure, in_hand: Option<Item>) {
+        self.flushes.clear();
         match in_hand.filter(|_| failure.was_answered) {
             Some(Item::Result(index)) => self.work.results.set_aside(index, &failure.cause),
             Some(Item::Request(index)) => {
@@ -193,6 +217,7 @@ impl Writer {
 
     /// Only results wait through an outage.
     async fn turn_away(&mut self) {
+        self.flushes.clear();
         while let Some(answer) = self.work.requests.pop_front().and_then(|request| request.unavailable()) {
             post_answer(&self.mail, answer).await;
         }

@@ -18,16 +18,14 @@ use super::{pages, password};
 use crate::identity::TokenHash;
 use crate::limits::{AddressBuckets, Limit, Rate, network_of};
 use crate::metrics::Metrics;
-use crate::public_address::PublicAddress;
-use crate::site::{Caller, Site};
+use crate::settings::Settings;
+use crate::site::{Caller, CurrentSite};
 
 /// A request that has a whole match played through counts as this many.
 const REPLAY_COST: u64 = 5;
 
 pub(super) struct Gate {
-    site: Arc<Site>,
-    address: PublicAddress,
-    password: Option<TokenHash>,
+    site: CurrentSite,
     requests: Mutex<AddressBuckets>,
     guesses: Mutex<AddressBuckets>,
     started: Instant,
@@ -35,11 +33,9 @@ pub(super) struct Gate {
 }
 
 impl Gate {
-    pub fn new(site: Arc<Site>, metrics: Arc<Metrics>) -> Gate {
-        let limits = site.settings.limits;
+    pub fn new(site: CurrentSite, metrics: Arc<Metrics>) -> Gate {
+        let limits = site.get().settings.limits;
         Gate {
-            address: PublicAddress::new(&site.settings),
-            password: site.settings.password.as_ref().map(TokenHash::of),
             requests: Mutex::new(AddressBuckets::new(Rate::of(limits.requests_per_minute, 60_000))),
             guesses: Mutex::new(AddressBuckets::new(Rate::of(limits.guesses_per_minute, 60_000))),
             started: Instant::now(),
@@ -52,28 +48,36 @@ impl Gate {
         self.started.elapsed().as_millis() as u64
     }
 
-    fn check_rate(&self, network: IpAddr, path: &str) -> Result<(), Failure> {
+    fn check_rate(&self, settings: &Settings, network: IpAddr, path: &str) -> Result<(), Failure> {
         if network.is_loopback() {
             return Ok(());
         }
         let cost = if path.ends_with("/updates") || path.ends_with("/chances") { REPLAY_COST } else { 1 };
         let mut requests = self.requests.lock().unwrap_or_else(PoisonError::into_inner);
+        let limit = settings.limits.requests_per_minute;
+        requests.set_rate(Rate::of(limit, 60_000));
         requests.take_many(network, self.now(), cost).map_err(|wait_ms| {
-            self.metrics.refuse(Limit::Requests);
-            let limit = self.site.settings.limits.requests_per_minute;
+            self.metrics.refuse(Limit::Requests, Some(network));
             Failure::too_fast(&format!("your address is over {limit} requests a minute"), wait_ms)
         })
     }
 
     /// An address that has run out of guesses learns nothing, even when it is right.
-    fn check_password(&self, network: IpAddr, headers: &HeaderMap, visit: &Visit) -> Result<(), Failure> {
-        let Some(password) = self.password else { return Ok(()) };
+    fn check_password(
+        &self,
+        settings: &Settings,
+        network: IpAddr,
+        headers: &HeaderMap,
+        visit: &Visit,
+    ) -> Result<(), Failure> {
+        let Some(password) = settings.password.as_ref().map(TokenHash::of) else { return Ok(()) };
         let Some(given) = password::given(headers, &visit.cookie) else {
             return Err(Failure::new(ErrorCode::Password, "this server needs a password"));
         };
         let mut guesses = self.guesses.lock().unwrap_or_else(PoisonError::into_inner);
+        guesses.set_rate(Rate::of(settings.limits.guesses_per_minute, 60_000));
         guesses.take(network, self.now()).map_err(|wait_ms| {
-            self.metrics.refuse(Limit::Guesses);
+            self.metrics.refuse(Limit::Guesses, Some(network));
             Failure::too_fast("too many wrong guesses", wait_ms)
         })?;
         if TokenHash::of(&given) != password {
@@ -90,12 +94,15 @@ pub(super) async fn guard(
     mut request: Request,
     next: Next,
 ) -> Response {
+    let site = gate.site.get();
+    let settings = &site.settings;
     let (headers, path) = (request.headers(), request.uri().path());
     let is_api = path == "/api" || path.starts_with("/api/");
-    let reader = headers.get(header::ORIGIN).filter(|_| is_api && gate.site.allows_origin(headers)).cloned();
+    let reader = headers.get(header::ORIGIN).filter(|_| is_api && site.allows_origin(headers)).cloned();
     let network = network_of(caller.address);
-    let visit = Visit::new(&request, &gate.site.settings, &gate.address);
-    let admitted = gate.check_rate(network, path).and_then(|()| gate.check_password(network, headers, &visit));
+    let visit = Visit::new(&request, settings, &site.address);
+    let admitted =
+        gate.check_rate(settings, network, path).and_then(|()| gate.check_password(settings, network, headers, &visit));
     request.extensions_mut().insert(visit.clone());
     let mut response = match admitted {
         Ok(()) => next.run(request).await,

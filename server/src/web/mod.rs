@@ -34,7 +34,7 @@ use crate::limits::Limit;
 use crate::mail::Mail;
 use crate::metrics::Metrics;
 use crate::priority::{self, BYTES_A_TURN};
-use crate::site::Site;
+use crate::site::CurrentSite;
 use crate::storage::Archive;
 use failure::Failure;
 use gate::Gate;
@@ -67,7 +67,7 @@ pub(crate) struct WebHandle {
 
 impl Web {
     pub fn start(
-        site: Arc<Site>,
+        site: CurrentSite,
         mail: mpsc::Sender<Mail>,
         archive: Option<Archive>,
         metrics: Arc<Metrics>,
@@ -143,7 +143,7 @@ impl WebHandle {
     }
 
     fn busy(&self) -> Response {
-        self.metrics.refuse(Limit::WebBusy);
+        self.metrics.refuse(Limit::WebBusy, None);
         Failure::unavailable("the server has too many requests to answer; try again in a moment").into_response()
     }
 }

@@ -34,8 +34,7 @@ impl Level {
         std::iter::once(self.name()).chain(others)
     }
 
-    /// The level, if this is one of [`Level::names`]. A server refuses only [`Level::name`] to its players, so a person
-    /// may have one of the others.
+    /// The level, if this is one of [`Level::names`]. A server gives none of them to a new player.
     #[doc(hidden)]
     pub fn of_bot(name: &Name) -> Option<Level> {
         let level: Level = name.strip_suffix(')')?.rsplit_once(" (bot ")?.1.parse().ok()?;

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{OffersFrom, PartySettings, TournamentPlan};
+use super::{Moderation, OffersFrom, PartySettings, TournamentPlan};
 use crate::bots::Level;
 use crate::{Game, InviteCode, MatchId, Mode, Move, Name, Secret, Text, TournamentId};
 
@@ -156,6 +156,8 @@ pub enum ClientMessage {
     TournamentChat { text: Text },
     /// From version 2. Ask where others reach this server's web pages. Answered by `site`.
     Site,
+    /// From version 2, for a moderator. Answered by `notice`.
+    Moderate(Moderation),
 }
 
 impl ClientMessage {
@@ -214,6 +216,7 @@ impl ClientMessage {
             Self::HideTournament => "hide_tournament",
             Self::TournamentChat { .. } => "tournament_chat",
             Self::Site => "site",
+            Self::Moderate(_) => "moderate",
         }
     }
 }

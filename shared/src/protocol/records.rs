@@ -26,7 +26,7 @@ pub struct Standing {
     pub rating: i32,
     /// Rated matches played.
     pub matches: u32,
-    /// The player has met fewer than five opponents.
+    /// The rating's deviation is 110 or more.
     pub provisional: bool,
 }
 

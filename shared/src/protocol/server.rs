@@ -80,7 +80,7 @@ pub enum ServerMessage {
     },
     /// From version 2. It comes unasked to whoever is in the lobby: first with every list, then as they change.
     LobbyChanged(LobbyChanges),
-    /// From version 2. A player who was made a guest by an outage of the database has their own name now.
+    /// From version 2. The host has renamed the player, or an outage that made them a guest is over.
     Renamed {
         name: Name,
     },
@@ -148,6 +148,10 @@ pub enum ServerMessage {
     Site {
         /// The root of the server's web pages, with its last slash. `null` if it knows none that is of use to the asker.
         url: Option<Text>,
+    },
+    /// From version 2. After the `welcome` of a moderator, and when the host names or dismisses one.
+    Role {
+        moderator: bool,
     },
 }
 

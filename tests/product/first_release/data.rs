@@ -4,6 +4,7 @@ use futures::future::join_all;
 use rustix::process::Signal;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use sqlx::Connection;
 use tileduel_shared::protocol::{ErrorCode, Leaderboard, Profile, ServerMessage, Verdict};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::{Board, MatchId, Side, Sides};
@@ -154,6 +155,11 @@ async fn what_the_release_leaves_when_it_is_killed_opens_whole() {
 async fn a_backup_that_the_release_took_in_mid_match_opens_whole() {
     let home = Home::new();
     home.write("data/tileduel.db", include_bytes!("../../fixtures/v1/mid-match.db"));
+    // Its players would leave the leaderboard as the fixture ages.
+    let url = format!("sqlite:{}", home.path().join("data/tileduel.db").display());
+    let mut db = sqlx::SqliteConnection::connect(&url).await.unwrap();
+    sqlx::query("UPDATE ratings SET played_at = unixepoch()").execute(&mut db).await.unwrap();
+    db.close().await.unwrap();
     let shown = serde_json::from_str(include_str!("../../fixtures/v1/mid-match.json")).unwrap();
     assert_opens_whole(&Host::in_home(home, &BEHIND_A_PROXY), &shown).await;
 }

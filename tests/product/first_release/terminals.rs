@@ -56,9 +56,9 @@ async fn play_and_watch(pairing: Pairing) {
     let mut spectator = pairing.client(&host, "watch", &["--player", "ana"]).await;
     ana.tty.see("1 watching");
     play_up_to(bo.see("bo (you)"), "asdw", 50);
-    bo.press("\x1b").see("Resign this match?").press("y").see("You lose");
+    bo.press("\x1b").see("Resign this match?").press("y").see("You lose").see("Rating 1338 (-162)");
 
-    ana.tty.see("You win!").see("Rating 1662 (+162)").see("bo resigned");
+    ana.tty.see("You win!").see("bo resigned");
     // Today's client covers the boards with its result screen.
     let todays = if pairing.client == BINARY { &mut ana.tty } else { &mut bo };
     todays.see("last boards").press("b").see("b result");

@@ -87,6 +87,36 @@ impl Host {
         self.home.run(&[&["admin", "--data", "data"], args].concat(), "")
     }
 
+    /// A command that must succeed. Gives what it has printed.
+    #[track_caller]
+    pub fn order(&self, args: &[&str]) -> String {
+        let (status, output) = self.admin(args);
+        assert_eq!(status, 0, "{args:?}: {output}");
+        output
+    }
+
+    /// A command that must fail with these words.
+    #[track_caller]
+    pub fn assert_refuses(&self, args: &[&str], words: &str) {
+        let (status, output) = self.admin(args);
+        assert!(status != 0 && output.contains(words), "{args:?}: {output}");
+    }
+
+    /// Waits for a line of the log that has all of these.
+    pub async fn until_logged(&self, parts: &[&str]) -> String {
+        let has_all = |line: &&str| parts.iter().all(|part| line.contains(part));
+        eventually(&format!("the log has {parts:?}"), async || self.log().lines().find(has_all).map(String::from)).await
+    }
+
+    /// As a trusted proxy would pass it on from this address.
+    pub async fn dial_from(&self, address: &str) -> Peer {
+        Peer::dial(&self.address, &[("x-forwarded-for", address)]).await.expect("it is let in")
+    }
+
+    pub async fn join_from(&self, address: &str, name: &str) -> Peer {
+        self.dial_from(address).await.with_hello(json!({ "name": name, "protocol": VERSION })).await
+    }
+
     /// In protocol version 1.
     pub async fn join(&self, name: &str) -> Peer {
         self.join_with(json!({ "name": name })).await

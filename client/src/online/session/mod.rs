@@ -416,6 +416,7 @@ impl Session {
             ServerMessage::Restarting => self.restarting = true,
             ServerMessage::Site { url } => self.site = url,
             ServerMessage::Renamed { name } => {
+                self.events.extend(self.login.token_to_keep(&name));
                 self.name = Some(name);
                 // Those were a guest's. The name's own follow, if it has any.
                 self.social.contacts = Contacts::default();
@@ -451,6 +452,7 @@ impl Session {
                 }
             }
             ServerMessage::Contacts(_)
+            | ServerMessage::Role { .. }
             | ServerMessage::People(_)
             | ServerMessage::Offering(_)
             | ServerMessage::Offered(_)
@@ -494,6 +496,7 @@ impl Session {
 
     fn on_welcome(&mut self, welcome: Welcome, now: u64) {
         self.login.welcomed(welcome.token);
+        self.events.extend(self.login.token_to_keep(&welcome.name));
         self.connection.welcomed(welcome.protocol, now);
         self.restarting = false;
         self.lobby.mark_stale();

@@ -3,6 +3,7 @@
 use tileduel_shared::protocol::{ClientMessage, OnlinePlayer};
 use tileduel_shared::{Name, Text, TournamentId};
 
+use super::moderate::ModerateForm;
 use crate::calendar::next_second;
 use crate::context::{Choice, Context};
 use crate::input::Action;
@@ -27,6 +28,7 @@ enum Entry {
     Profile,
     Star,
     Block,
+    Moderate,
     Remove,
     RemoveEntrant(TournamentId),
 }
@@ -80,6 +82,9 @@ impl PlayerCard {
             Item::new(Entry::Star, if is_starred { "Unstar" } else { "Star" }).detail("hear when they arrive"),
             Item::new(Entry::Block, if is_blocked { "Unblock" } else { "Block" }).detail("they are not told"),
         ]);
+        if social.is_moderator {
+            items.push(Item::new(Entry::Moderate, "Moderate").detail("mute, kick or ban"));
+        }
         let hosted = context.party().filter(|party| party.host == *context.own_name());
         if hosted.is_some_and(|party| party.member(&self.name).is_some()) {
             items.push(Item::new(Entry::Remove, "Remove from the party").detail("for good"));
@@ -108,6 +113,7 @@ impl PlayerCard {
         let Choice { game, mode, .. } = context.choice;
         let message = match entry {
             Entry::Profile => return Next::push(ProfileScreen::open(name, context)),
+            Entry::Moderate => return Next::push(ModerateForm::new(name)),
             Entry::Accept if self.surprised_at.is_some_and(|at| context.now < at + SURPRISE_MS) => return Next::Stay,
             Entry::Accept => {
                 context.request(Request::Accept { from: name });

@@ -77,6 +77,15 @@ impl PeopleList {
                 items.push(row(name).map(Entry::Player));
             }
         }
+        // A moderator may be after someone who has gone, or is banned.
+        let is_found =
+            items.iter().any(|item| matches!(&item.id, Entry::Player(name) if name.to_lowercase() == wanted));
+        if session.social().is_moderator
+            && !is_found
+            && let Ok(name) = self.wanted(context).parse()
+        {
+            items.push(row(&name).map(Entry::Player));
+        }
         items
     }
 }

@@ -2,6 +2,7 @@
 
 mod card;
 mod list;
+mod moderate;
 
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{Contacts, Doing, OnlinePlayer};

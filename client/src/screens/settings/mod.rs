@@ -68,7 +68,7 @@ impl Screen for Settings {
             .spans(row(area, rows + 1), &Vec::from_iter(labels.iter().map(|(label, style)| (label.as_str(), *style))));
         let note = match context.confined {
             true if context.is_forgetful => "These last only for this visit. With an SSH key they are remembered.",
-            true => "The server remembers these for your SSH key, which keeps its first name.",
+            true => "The server remembers these for your SSH key, which keeps its name.",
             false => "A config file overrides these. \"tileduel paths\" shows where it goes.",
         };
         canvas.centre(row(area, rows + 3), note, theme.dim);

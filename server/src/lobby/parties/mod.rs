@@ -15,7 +15,8 @@ use super::invites::Invite;
 use super::placement::Placement;
 use super::presence::{NameKey, PersonId, Presence};
 use crate::events::{
-    Addressees, Job, Keep, LobbyToGateway, MatchEnd, Opening, Outbox, PartyMember, PartyRecord, PeerId, Policy, Refusal,
+    Addressees, Job, Keep, LobbyToGateway, MatchEnd, NameChange, Opening, Outbox, PartyMember, PartyRecord, PeerId,
+    Policy, Refusal,
 };
 use crate::identity::TokenHash;
 use crate::limits::{AddressBuckets, Limit, Rate};
@@ -231,6 +232,16 @@ impl Parties {
             member.kept_until = Some(out.now + KEPT_MS);
         }
         self.on_change(&code, placement, out);
+    }
+
+    pub fn rename(&mut self, change: &NameChange, placement: &mut Placement, out: &mut Outbox) {
+        if let Some(token) = change.token.filter(|_| change.is_erasure()) {
+            self.remove_member(token, None, placement, out);
+        }
+        let changed = self.by_code.iter_mut().filter_map(|(code, party)| party.0.rename(change).then(|| code.clone()));
+        for code in Vec::from_iter(changed) {
+            self.on_change(&code, placement, out);
+        }
     }
 
     /// Takes someone out of their party, if they have one, but not out of its room.

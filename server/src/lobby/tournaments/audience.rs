@@ -48,6 +48,11 @@ impl Audience {
         Audience { shown: IdMap::default(), crowds: BTreeMap::new(), public_url, own_address, ssh_port, site_for_host }
     }
 
+    pub fn set_addresses(&mut self, settings: &Settings) {
+        self.public_url.clone_from(&settings.public_url);
+        self.site_for_host = settings.site();
+    }
+
     pub fn address_for_host(&self) -> &str {
         self.public_url.as_deref().or(self.own_address.as_deref()).unwrap_or("SERVER")
     }

@@ -23,7 +23,9 @@ use super::parties::Parties;
 use super::placement::Placement;
 use super::presence::{PersonId, Presence};
 use super::seating::Seating;
-use crate::events::{EntrantRecord, Opening, Outbox, Participation, Policy, StoredTournament, TournamentResult};
+use crate::events::{
+    EntrantRecord, NameChange, Opening, Outbox, Participation, Policy, StoredTournament, TournamentResult,
+};
 use crate::identity::TokenHash;
 use crate::limits::{AddressBuckets, Rate};
 use crate::settings::Settings;
@@ -62,6 +64,12 @@ impl Tournaments {
             players_may_open: !settings.only_host_opens_tournaments,
             opened: AddressBuckets::new(NEW_TOURNAMENTS),
         }
+    }
+
+    pub fn reload(&mut self, settings: &Settings) {
+        self.audience.set_addresses(settings);
+        self.timetable = Timetable::new(&settings.tournaments);
+        self.players_may_open = !settings.only_host_opens_tournaments;
     }
 
     /// Call it once the live matches are back.
@@ -110,6 +118,19 @@ impl Tournaments {
         self.audience.remove(id);
         for (tournament, _) in self.entries_of(token) {
             self.audience.note_change(tournament);
+        }
+    }
+
+    /// An erased entrant has left, and their opponents keep their points. Storage changes its own rows.
+    pub fn rename(&mut self, change: &NameChange) {
+        for arena in self.register.arenas.values_mut() {
+            if let Some((token, name)) = &mut arena.record.opener
+                && change.apply(name)
+            {
+                *token = change.stand_in(*token);
+            }
+            arena.table.rename(change);
+            self.audience.note_change(arena.record.id);
         }
     }
 

@@ -6,13 +6,13 @@ use tileduel_shared::{InviteCode, Name, Text, TournamentId};
 
 use super::arena::Arena;
 use super::{NEW_TOURNAMENTS, Tournaments, entry};
-use crate::events::{Outbox, Participation, Query, Refusal};
+use crate::events::{Outbox, Participation, Penalty, Query, Refusal};
 use crate::limits::Limit;
 use crate::lobby::chat::Chat;
 use crate::lobby::parties::Parties;
 use crate::lobby::placement::Placement;
 use crate::lobby::presence::{Person, PersonId};
-use crate::lobby::sanctions::Sanctions;
+use crate::lobby::sanctions::{Sanctions, Suspect};
 
 pub(in crate::lobby) fn is_request(message: &ClientMessage) -> bool {
     use ClientMessage::*;
@@ -134,7 +134,11 @@ impl Requests<'_> {
                 "a guest cannot open a tournament; it takes a name of your own",
             ));
         }
-        self.sanctions.check_not_muted(&person.identity.name)?;
+        self.sanctions.check(
+            Penalty::Mute,
+            &Suspect::of(person),
+            self.placement.seating.dealer.unix_time(self.out.now),
+        )?;
         self.placement.check_game(id, plan.game)?;
         let network = network.filter(|network| !network.is_loopback());
         if network.is_some_and(|network| self.tournaments.opened.take(network, self.out.now).is_err()) {
@@ -241,7 +245,7 @@ impl Requests<'_> {
         Ok(format!("removed {name}"))
     }
 
-    /// For a name that the host has banned. Gives how many tournaments it was in.
+    /// For a name that is banned. Gives how many tournaments it was in.
     pub fn remove_everywhere(&mut self, name: &Name) -> usize {
         let current = Vec::from_iter(self.tournaments.register.current().map(|arena| arena.record.id));
         current.into_iter().filter(|&tournament| self.remove(tournament, name).is_ok()).count()

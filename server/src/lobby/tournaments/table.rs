@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use tileduel_shared::protocol::{Sheet, Verdict};
 use tileduel_shared::{MatchId, Name, Side, Sides};
 
-use crate::events::{EntrantRecord, Participation, ResultSide, TournamentResult};
+use crate::events::{EntrantRecord, NameChange, Participation, ResultSide, TournamentResult};
 use crate::identity::{NEWCOMER_RATING, NameSkeleton, TokenHash};
 
 /// An entrant's place in the table's list, which never changes.
@@ -96,6 +96,17 @@ impl Table {
     pub fn record_mut(&mut self, index: Index) -> &mut EntrantRecord {
         self.is_ranked = false;
         &mut self.rows[index].record
+    }
+
+    pub fn rename(&mut self, change: &NameChange) {
+        for (index, Row { record, .. }) in self.rows.iter_mut().enumerate() {
+            if record.account == Some(change.account) {
+                self.by_token.remove(&record.token);
+                record.rename(change);
+                self.by_token.insert(record.token, index);
+                self.is_ranked = false;
+            }
+        }
     }
 
     /// A match counts once, however often it is given, and in its place among the others, however late.

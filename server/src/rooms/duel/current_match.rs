@@ -8,7 +8,7 @@ use tileduel_shared::{Side, Sides};
 
 use super::timed_match::TimedMatch;
 use crate::events::{
-    Contestant, History, JournalEntry, MatchInfo, MatchResult, Opening, Policy, Progress, RoomId, Standing,
+    Contestant, History, JournalEntry, MatchInfo, MatchResult, NameChange, Opening, Policy, Progress, RoomId, Standing,
     TournamentResult,
 };
 use crate::rooms::journaling::Journaled;
@@ -31,6 +31,10 @@ impl CurrentMatch {
             paused_ms: 0,
             journaled: Journaled::default(),
         }
+    }
+
+    pub fn rename(&mut self, change: &NameChange) {
+        change.apply_to_contestants(&mut self.contestants.0);
     }
 
     pub fn lanes(&self) -> &Sides<Lane> {
@@ -75,9 +79,13 @@ impl CurrentMatch {
         }
     }
 
-    pub fn replay(&self, outcome: Outcome) -> Replay {
+    pub fn versus_replay(&self, outcome: Outcome) -> VersusReplay {
         let names = self.contestants.map(|contestant| contestant.identity.name.clone());
-        Replay::Versus(VersusReplay::new(self.info.id, self.info.played_at, names, self.timed.game(), outcome))
+        VersusReplay::new(self.info.id, self.info.played_at, names, self.timed.game(), outcome)
+    }
+
+    pub fn replay(&self, outcome: Outcome) -> Replay {
+        Replay::Versus(self.versus_replay(outcome))
     }
 
     /// As it is announced when nothing is stored.
@@ -103,7 +111,7 @@ impl CurrentMatch {
         let names = Sides::from_fn(|side| &*self.contestants[side].identity.name);
         let (result, [first, second]) = (outcome.describe(names), names.0);
         let (game, mode) = (self.info.setup.game.key(), self.info.setup.mode.key());
-        tracing::info!(id = %self.info.id, game, mode, %first, %second, result, "match ended");
+        tracing::info!(id = %self.info.id, game, mode, first, second, result, "match ended");
     }
 
     pub fn journal_entry(&mut self, whole: bool, policy: Policy, left: Sides<bool>) -> JournalEntry {

@@ -16,6 +16,7 @@ use crate::events::{
     Outbox, PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, Seat, SeatState, Standing,
     StorageHealth,
 };
+use crate::rating::is_walkover;
 use audience::Audience;
 use current_match::CurrentMatch;
 use pause::{Cause, Pause};
@@ -115,6 +116,12 @@ impl Room for DuelRoom {
                 self.chat(from, text, is_player, spared, spared_sides, context)
             }
             LobbyToRoom::SendReplay(peer, wanted) => self.ask_for_replay(peer, wanted, context.out),
+            LobbyToRoom::Rename(change) => {
+                self.current.rename(&change);
+                if self.is_live() {
+                    self.introduce_to_all(context.out);
+                }
+            }
             LobbyToRoom::Open(..) | LobbyToRoom::CallOff | LobbyToRoom::Close => {}
         }
     }
@@ -144,6 +151,9 @@ impl Room for DuelRoom {
         } else {
             self.announce(ratings, false, context.out);
         }
+        if ratings.is_some() {
+            self.explain_walkover(context.out);
+        }
     }
 
     fn deadline(&self) -> Option<u64> {
@@ -159,9 +169,7 @@ impl Room for DuelRoom {
         let now = context.out.now;
         match self.phase {
             Phase::Paused(Pause { until, cause: Cause::Player, .. }) if until <= now => self.end_players_pause(context),
-            Phase::Paused(Pause { until, .. }) if until <= now => {
-                self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context);
-            }
+            Phase::Paused(Pause { until, .. }) if until <= now => self.stop_waiting(context),
             Phase::Saving { until, .. } if until <= now => self.announce_unsaved(context),
             Phase::Playing => {
                 self.current.timed.advance(now, context.updates);
@@ -224,6 +232,16 @@ impl DuelRoom {
         if self.may_go_on() {
             self.start(context);
         }
+    }
+
+    /// Someone has not come back after a restart or a stall.
+    fn stop_waiting(&mut self, context: &mut Context) {
+        let Phase::Paused(pause) = &self.phase else { return };
+        let Some(absent) = pause.would_escape(&self.current, self.seats.left) else {
+            return self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context);
+        };
+        self.start(context);
+        self.apply_now(absent, Input::Away, context);
     }
 
     /// Whether the match is paused, and waits for nobody.
@@ -353,24 +371,12 @@ impl DuelRoom {
     }
 
     fn give_up(&mut self, side: Side, context: &mut Context) {
-        match &self.phase {
-            // Nobody loses by a restart.
-            Phase::Paused(Pause { cause: Cause::Restart, .. }) => {
-                self.decide(Outcome { winner: None, reason: Reason::Interrupted }, context)
-            }
-            // The result waits for the bot's timeline to pass this moment, which needs no countdown.
-            Phase::Paused(Pause { cause: Cause::Player, .. }) => {
-                self.phase = Phase::Playing;
-                self.current.timed.clock.run_on(context.out.now);
-                self.apply_now(side, Input::Leave, context);
-            }
-            Phase::Paused(_) => {
-                self.current.timed.apply(side, Input::Leave, context.out.now, context.updates);
-                self.publish(context);
-                self.start_if_ready(context);
-            }
-            _ => self.apply_now(side, Input::Leave, context),
+        // The result waits for the other's timeline to pass this moment, which needs no countdown and no player.
+        if matches!(self.phase, Phase::Paused(_)) && !self.current.lanes()[side].is_done() {
+            self.phase = Phase::Playing;
+            self.current.timed.clock.run_on(context.out.now);
         }
+        self.apply_now(side, Input::Leave, context);
     }
 
     fn release_seat(&mut self, side: Side, context: &mut Context) {
@@ -432,7 +438,7 @@ impl DuelRoom {
         self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
         self.report_seats(out);
         self.current.log_result(outcome);
-        out.count(Counted::MatchEnded);
+        out.count(Counted::MatchEnded(self.current.info.setup.game));
         let aborted_by = outcome.reason.is_abort().then(|| self.current.never_moved());
         out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by });
 
@@ -462,6 +468,16 @@ impl DuelRoom {
             self.send_replay(peer, self.match_id(), out);
         }
         out.room_to_lobby(self.id, RoomToLobby::Ended(MatchEnd::Duel(end)));
+    }
+
+    fn explain_walkover(&self, out: &mut Outbox) {
+        let Phase::Over(end) = &self.phase else { return };
+        if let Some(winner) =
+            end.winner.filter(|&winner| is_walkover(&self.current.versus_replay(end.outcome()), winner))
+        {
+            let text = Text::new("That win earns no points: your opponent gave up early, or hardly played.");
+            self.audience.tell_player(winner, ServerMessage::Notice { text }, out);
+        }
     }
 
     fn offer_rematch(&mut self, peer: PeerId, out: &mut Outbox) -> Result<(), Refusal> {

@@ -45,6 +45,20 @@ impl Pause {
         self.missing[side] = false;
     }
 
+    /// The one who is missing, if calling the match off would spare them a loss. Nobody else loses by a restart.
+    pub fn would_escape(&self, current: &CurrentMatch, left: Sides<bool>) -> Option<Side> {
+        let lanes = current.lanes();
+        let health = lanes.map(|lane| lane.view().status.health);
+        let is_behind =
+            |side: Side| health[side] < health[side.other()] || lanes[side].score() < lanes[side.other()].score();
+        let is_absent = |side: Side| self.missing[side] && !left[side] && !lanes[side].is_done();
+        let is_waiting = |side: Side| !self.missing[side] && !current.contestants[side].is_built_in();
+        // Once the other has made their last move, the result hangs on the absent one alone.
+        Side::BOTH.into_iter().find(|&side| {
+            is_absent(side) && (lanes[side.other()].is_done() || (is_waiting(side.other()) && is_behind(side)))
+        })
+    }
+
     /// A player's own pause is never over by itself.
     pub fn is_over(&self, current: &CurrentMatch) -> bool {
         let is_ready =

@@ -154,6 +154,12 @@ impl Room for RoyaleRoom {
                 };
                 context.out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
             }
+            LobbyToRoom::Rename(change) => {
+                change.apply_to_contestants(&mut self.timed.opening.contestants);
+                if self.is_live() {
+                    self.introduce_to_all(context.out);
+                }
+            }
             LobbyToRoom::CallOff => {
                 self.is_called_off = true;
                 self.publish(context);
@@ -378,11 +384,14 @@ impl RoyaleRoom {
         let Opening { policy, info, .. } = self.timed.opening;
         let replay = self.timed.replay(&outcome);
         let (game, mode) = (info.setup.game.key(), info.setup.mode.key());
-        tracing::info!(id = %info.id, game, mode, players = outcome.places.len(), "Royale ended");
+        let placed = outcome.places.iter().zip(&self.timed.opening.contestants);
+        let places =
+            Vec::from_iter(placed.map(|(place, player)| format!("{} {place}", player.identity.name))).join(", ");
+        tracing::info!(id = %info.id, game, mode, places, "Royale ended");
         self.timed.stop();
         self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
         self.report_seats(out);
-        out.count(Counted::MatchEnded);
+        out.count(Counted::MatchEnded(info.setup.game));
         out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by: None });
         if context.storage == StorageHealth::Absent || !policy.journaled {
             return self.announce(false, out);

@@ -8,7 +8,7 @@ use tileduel_shared::{Direction, Game, InviteCode, Mode, Move, Name, Secret, Tex
 
 use crate::events::{
     Answer, Counted, Effect, EntrantRecord, Job, Journal, Keep, Login, MatchResult, PartyRecord, PeerId, PodiumPlace,
-    Query, QueryOutcome, Recipients, Remembered, Saved, SocketEvent, StoredTournament, TournamentRecord,
+    Query, QueryOutcome, Recipients, Remembered, Saved, SocketEvent, StoredTournament, TournamentRecord, WayIn,
 };
 use crate::identity::{Account, Identity};
 use crate::limits::{Limit, Limits};
@@ -130,7 +130,7 @@ impl Scene {
         self.owners.push(player);
         self.peers.insert(player, peer);
         self.heard.remove(&player);
-        self.router.on_socket(peer, SocketEvent::Opened(address));
+        self.router.on_socket(peer, SocketEvent::Opened(address, WayIn::WebSocket));
         let token = Some(Secret::new(format!("{player:032}")));
         self.ask(player, ClientMessage::Hello(Hello { token, ..hello }))
     }
@@ -196,7 +196,8 @@ impl Scene {
             |stored: &StoredTournament| !stored.record.phase.is_over() || stored.record.starts_at > self.started_at;
         let remembered = Remembered {
             journal: self.stored.journal.clone(),
-            bans: Vec::new(),
+            sanctions: Vec::new(),
+            moderators: Vec::new(),
             parties: self.stored.parties.values().cloned().collect(),
             contacts: self.stored.contacts.clone().into_iter().collect(),
             tournaments: self.stored.tournaments().filter(is_current).collect(),
@@ -281,7 +282,7 @@ impl Scene {
                     }
                     Effect::Count(Counted::Refusal(limit)) => self.counted.push(limit),
                     Effect::Count(counted) => assert_ne!(counted, Counted::RoomFault),
-                    Effect::Close(..) | Effect::Carry(_) => {}
+                    Effect::Close(..) | Effect::Carry(_) | Effect::Log(_) => {}
                 }
             }
         }
@@ -317,6 +318,7 @@ impl Scene {
                 }
             }
             Job::Keep(keep) if self.keeps_nothing => self.router.on_storage(Answer::NotKept(keep)),
+            Job::Keep(Keep::Sanction(..) | Keep::Visits(_)) => {}
             Job::Keep(Keep::Party(code, party)) => {
                 stored.parties.remove(&code);
                 stored.parties.extend(party.map(|party| (code, *party)));

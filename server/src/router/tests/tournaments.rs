@@ -9,7 +9,7 @@ use tileduel_shared::protocol::{
 use tileduel_shared::{Game, Mode, Text, TournamentId};
 
 use super::scene::{Scene, last, name};
-use crate::events::Command;
+use crate::events::{Command, HostRequest, Order, Penalty, Target};
 use crate::settings::Settings;
 
 fn plan() -> TournamentPlan {
@@ -397,7 +397,9 @@ fn someone_who_is_removed_stays_out_and_silent_and_their_opponents_keep_their_po
 fn a_ban_takes_a_name_and_its_match_off_the_screen() {
     let (mut scene, id) = entered(2, plan());
     until_start(&mut scene, 1);
-    scene.router.on_admin(Command::Ban(name(2))).unwrap();
+    let (penalty, target) = (Penalty::Ban, Target::Name(name(2)));
+    let order = Order { penalty, target, reason: Text::default(), seconds: None, spare_address: false };
+    scene.router.on_host(HostRequest::Impose(order, None)).unwrap();
     scene.send(3, ClientMessage::Join { code: id.to_string().into() });
     let Tournament { standings, live, .. } = shown(&scene, 3);
     assert_eq!((Vec::from_iter(standings.into_iter().map(|row| row.name)), live), (vec![name(1), name(3)], vec![]));
@@ -432,13 +434,13 @@ fn the_host_can_keep_tournaments_to_a_schedule_which_a_restart_does_not_repeat()
     scene.assert_refused(1, ClientMessage::OpenTournament(plan()), ErrorCode::OutOfPlace, "only the host");
     let listed = |scene: &mut Scene| {
         scene.wait(1_000);
-        scene.router.on_admin(Command::Tournaments).unwrap().text
+        scene.router.on_host(HostRequest::Command(Command::Tournaments)).unwrap()
     };
     let first = listed(&mut scene);
     assert!(first.contains("Hourly\tBlast Battle\tstarts in 30 min") && first.lines().count() == 1, "{first}");
     scene.crash(1);
     assert_eq!(listed(&mut scene), first);
-    scene.router.on_admin(Command::CancelTournament(first[..10].parse().unwrap())).unwrap();
+    scene.router.on_host(HostRequest::Command(Command::CancelTournament(first[..10].parse().unwrap()))).unwrap();
     scene.restart(1);
     assert_eq!(listed(&mut scene), "no tournament is on or to come");
     scene.crash(1_800);

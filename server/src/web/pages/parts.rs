@@ -7,7 +7,7 @@ use tileduel_shared::daily::Day;
 use tileduel_shared::link::Page;
 use tileduel_shared::protocol::Verdict;
 
-use crate::identity::is_guests;
+use crate::identity::{erased_name, is_guests};
 use crate::web::visit::Visit;
 
 /// A name may be written from right to left, and must not turn what stands around it.
@@ -15,9 +15,9 @@ pub(super) fn name(name: &Name) -> Markup {
     html! { bdi { (&**name) } }
 }
 
-/// Guests and built-in bots have no page.
+/// Guests, built-in bots and the erased have no page.
 pub(super) fn player_link(visit: &Visit, player: &Name) -> Markup {
-    if is_guests(player) || Level::of_bot(player).is_some() {
+    if is_guests(player) || *player == erased_name() || Level::of_bot(player).is_some() {
         return name(player);
     }
     html! { a href=(visit.to(Page::Player(player.clone()))) { (name(player)) } }

@@ -46,7 +46,7 @@ pub(super) async fn leaderboard_page(
                 tbody {
                     @for Ranked { place, standing } in &part.entries {
                         tr {
-                            td.number { (place) }
+                            td.number { @if !standing.provisional { (place) } }
                             td { (parts::player_link(&visit, &standing.name)) }
                             td.number { b { (parts::rating(standing.rating, standing.provisional)) } }
                             td.number { (standing.matches) }
@@ -54,7 +54,7 @@ pub(super) async fn leaderboard_page(
                     }
                 }
             }
-            @if part.entries.iter().any(|ranked| ranked.standing.provisional) { p.dim { "A rating with a ? is provisional." } }
+            @if part.entries.iter().any(|ranked| ranked.standing.provisional) { p.dim { "A rating with a ? is provisional, and has no rank." } }
         }
         (parts::pager(if bots { "?bots=true&" } else { "?" }, page, part.has_more))
     };
