@@ -1,4 +1,4 @@
-//! Times start-up, a leaderboard and a profile on a real server that has a million stored matches.
+//! Times start-up, a leaderboard, a profile and a move to PostgreSQL, with a million stored matches.
 
 #[path = "../load/child.rs"]
 mod child;
@@ -38,6 +38,9 @@ struct Options {
     /// An empty PostgreSQL database to fill and leave filled, in place of a temporary SQLite file
     #[arg(long, value_name = "URL")]
     database: Option<String>,
+    /// Afterwards, move the SQLite file to this empty PostgreSQL database
+    #[arg(long, value_name = "URL", conflicts_with = "database")]
+    migrate_to: Option<String>,
     /// The tileduel binary [default: the one built in this example's profile]
     #[arg(long, value_name = "PATH")]
     server: Option<PathBuf>,
@@ -93,6 +96,35 @@ async fn run(options: Options) -> Result {
     print_row("Start-up", start_ups);
     print_row("Leaderboard", leaderboards);
     print_row("Busiest profile", profiles);
+    match &options.migrate_to {
+        Some(url) => time_migration(&binary, data.path(), url).await,
+        None => Ok(()),
+    }
+}
+
+/// Its peak memory is read from Linux while it runs.
+async fn time_migration(binary: &Path, data: &Path, url: &str) -> Result {
+    let megabytes = data.join("tileduel.db").metadata()?.len() >> 20;
+    let began = Instant::now();
+    let mut moving = Command::new(binary).args(["migrate", "--to", url, "--data"]).arg(data).spawn()?;
+    let mut peak = String::new();
+    let status = loop {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", moving.id())).unwrap_or_default();
+        if let Some(size) = status.lines().find_map(|line| line.strip_prefix("VmHWM:")) {
+            peak = size.trim().into();
+        }
+        match moving.try_wait()? {
+            Some(status) => break status,
+            None => tokio::time::sleep(Duration::from_millis(100)).await,
+        }
+    };
+    if !status.success() {
+        return Err("the move failed".into());
+    }
+    println!(
+        "Moved {megabytes} MiB in {:.0?}, against a target of 300s, with at most {peak} of memory.",
+        began.elapsed()
+    );
     Ok(())
 }
 

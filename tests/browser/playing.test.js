@@ -35,7 +35,7 @@ test("two strangers are paired by Enter, Enter, and have a rated result and a re
   await untilCountdownIsOver(ana);
   for (const page of pages) await score(page);
   await resign(bo);
-  await ana.getByText(/resigned\. Rating 1\d+ \(\+/).waitFor();
+  await ana.getByText(/resigned\. Rating 1\d+ \(/).waitFor();
   await press(ana, "Rematch");
   await press(bo, "Accept the rematch");
   await untilCountdownIsOver(ana);

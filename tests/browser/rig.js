@@ -115,6 +115,7 @@ export class Rig {
     const port = await freePort();
     const site = readFileSync(inRepository("deploy/nginx.conf"), "utf8")
       .replace("listen 443", `listen 127.0.0.1:${port}`)
+      .replace("listen [::]:443 ssl;", "")
       .replace(":2048", `:${this.port}`)
       .replaceAll("/etc/ssl/example.org", this.home);
     const config = join(this.home, "nginx.conf");

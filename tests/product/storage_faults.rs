@@ -52,9 +52,8 @@ async fn a_frozen_server_gives_the_database_up_and_its_true_result_is_stored_whe
     let locks = "SELECT COUNT(*) FROM pg_locks JOIN pg_database ON oid = database WHERE locktype = 'advisory' AND datname = current_database()";
     eventually("the lock is given up", async || (count(locks).await == 0).then_some(())).await;
     let mut second = Host::on(&database);
-    let mut bo = dial(&second).await.with_hello(json!({"name": "bo", "token": players[1].peer.token})).await;
-    bo.send(json!("resign"));
-    assert!(bo.end().await.reason.is_abort());
+    let interrupted = "SELECT COUNT(*) FROM matches WHERE reason = 'interrupted'";
+    eventually("the second has given the match up", async || (count(interrupted).await == 1).then_some(())).await;
     first.signal(Signal::CONT);
     first.until_healthy(false).await;
     second.stop(Signal::TERM);

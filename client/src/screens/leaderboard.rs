@@ -54,7 +54,7 @@ impl Screen for Leaderboards {
             Some(_) => canvas.centre(row(inside, inside.height / 2), "No rated match has been played yet.", theme.dim),
             None => {}
         }
-        canvas.centre(areas.status, "? is provisional: a rank takes about a dozen rated matches.", theme.dim);
+        canvas.centre(areas.status, "? is provisional: a rank takes about 15 rated matches.", theme.dim);
     }
 
     fn hints(&self, context: &Context) -> Hints {

@@ -70,7 +70,7 @@ async fn in_the_terminal_a_moderator_finds_someone_who_has_gone_and_bans_them_wi
     let mut tty = host.home.tty(&["play", &host.address]);
     tty.see("Lobby · ana");
     host.order(&["moderator", "add", "ana"]);
-    tty.see("made you a moderator").press("e").see("Who may challenge me").press("/eve\r").see("▸ eve").press("\r");
+    tty.see("made you a moderator").press("e").see("Who may challenge me").press("/eve\r").see("▸ eve").press("ws\r");
     tty.see("mute, kick or ban")
         .press("w\r")
         .see("Mute eve")

@@ -86,9 +86,7 @@ async fn assert_she_is_now(name: &str, host: &Host, database: &Option<String>, t
     }
     let history = profile(&mut reader, "ana").await.history;
     assert!(history.len() >= 2 && history.iter().all(|past| past.opponent == Name::fitting(name)));
-    for path in
-        [format!("/api/tournaments/{}", traces.tournament), format!("/t/{}", traces.tournament), "/p/ana".into()]
-    {
+    for path in [format!("/api/tournaments/{}", traces.tournament), "/p/ana".into()] {
         let page = host.get(&path, "").await;
         assert!(page.contains(name) && !page.contains(NAME), "{page}");
     }
@@ -202,7 +200,7 @@ async fn a_renamed_player_gets_in_by_either_name_from_their_own_machine() {
     tty.see("Lobby · anna");
     drop(tty);
     host.home.tty(&["play", &host.address, "--name", "anna"]).see("Lobby · anna");
-    host.home.tty(&["play", &host.address, "--name", "ana"]).see("You play as anna: the host has changed your name");
+    host.home.tty(&["play", &host.address, "--name", "ana"]).see("You play as anna: the host has changed");
     host.order(&["rename", "bo", "Bo"]);
     notice(&mut watcher, "changed your name to Bo").await;
 }

@@ -80,12 +80,11 @@ async fn a_match_that_is_played_out_at_one_address_counts_in_full_until_the_host
 }
 
 /// A whole Race of random moves.
-fn honest_match(names: [&str; 2], rng: &mut Rng) -> VersusReplay {
+fn honest_match(names: [&str; 2], played_at: u64, rng: &mut Rng) -> VersusReplay {
     let mut game = Match::new(Setup { game: Game::Classic, mode: Mode::Race, seed: rng.next_u64() });
     for at in (0..).step_by(400) {
         if let Some(outcome) = game.outcome() {
-            let today = SystemTime::UNIX_EPOCH.elapsed().expect("it is after 1970").as_secs();
-            return VersusReplay::new(MatchId::random(rng), today, Sides(names.map(Name::fitting)), &game, outcome);
+            return VersusReplay::new(MatchId::random(rng), played_at, Sides(names.map(Name::fitting)), &game, outcome);
         }
         for side in Side::BOTH {
             game.apply(side, at, Input::Move(Move::Slide(Direction::ALL[rng.below(4) as usize])), &mut Vec::new());
@@ -94,16 +93,17 @@ fn honest_match(names: [&str; 2], rng: &mut Rng) -> VersusReplay {
     unreachable!("a Race has a time limit")
 }
 
-/// Six colleagues play each other three times. The matches reach the server as results that wait for the database.
-async fn play_a_day_in_the_office(host: &mut Host, names: [&str; 6]) {
+/// Eight colleagues play each other three times. The matches reach the server as results that wait for the database.
+async fn play_a_day_in_the_office(host: &mut Host, names: [&str; 8]) {
     for name in names {
         host.join_from(OFFICE, name).await;
     }
     host.stop(Signal::TERM);
     let mut rng = Rng::new(7);
-    let pairs = (0..3).flat_map(|_| (0..6).flat_map(|first| (0..first).map(move |second| [first, second])));
-    for pair in pairs {
-        let replay = honest_match(pair.map(|player| names[player]), &mut rng);
+    let pairs = (0..3).flat_map(|_| (0..8).flat_map(|first| (0..first).map(move |second| [first, second])));
+    let now = SystemTime::UNIX_EPOCH.elapsed().expect("it is after 1970").as_secs();
+    for (played_at, pair) in (now - 100..).zip(pairs) {
+        let replay = honest_match(pair.map(|player| names[player]), played_at, &mut rng);
         let file = format!("data/unsaved/{}.result", replay.id);
         let (accounts, replay) = (pair.map(|player| player + 1), Replay::Versus(replay).to_bytes());
         let result = json!({"format": 1, "accounts": accounts, "rated": true, "private": false, "replay": replay});
@@ -117,19 +117,19 @@ async fn play_a_day_in_the_office(host: &mut Host, names: [&str; 6]) {
 #[tokio::test]
 async fn an_office_gets_a_ranked_table_which_the_idle_leave_and_a_void_gives_back_exactly_what_was_taken() {
     behind_a_proxy("office", async |mut host, database| {
-        let names = ["ana", "bo", "cy", "di", "ed", "eve"];
+        let names = ["ana", "bo", "cy", "di", "ed", "eve", "flo", "gus"];
         play_a_day_in_the_office(&mut host, names).await;
         let mut reader = host.join("reader").await;
         let table = leaderboard(&mut reader, false).await;
-        assert!(table.len() == 6 && table.iter().all(|&(_, is_provisional)| !is_provisional), "{table:?}");
+        assert!(table.len() == 8 && table.iter().all(|&(_, is_provisional)| !is_provisional), "{table:?}");
 
         let before = profile(&mut reader, "ana").await;
         let against_eve = before.history.iter().filter(|past| &*past.opponent == "eve").filter_map(|past| past.rating);
         let taken: i32 = against_eve.map(|change| change.before - change.after).sum();
         assert!(taken != 0 && host.order(&["void", "eve"]).contains(&format!("\nana\t2048\t{taken:+}\n")));
         let after = profile(&mut reader, "ana").await;
-        assert_eq!((after.ratings[0].rating, after.ratings[0].matches), (before.ratings[0].rating + taken, 12));
-        assert_eq!((after.history.len(), rating(&mut reader, "eve").await), (15, None));
+        assert_eq!((after.ratings[0].rating, after.ratings[0].matches), (before.ratings[0].rating + taken, 18));
+        assert_eq!((after.history.len(), rating(&mut reader, "eve").await), (21, None));
 
         host.stop(Signal::TERM);
         for (player, deviation, days_idle) in
@@ -144,7 +144,8 @@ async fn an_office_gets_a_ranked_table_which_the_idle_leave_and_a_void_gives_bac
         table.sort();
         assert_eq!(
             table,
-            [("ana", true), ("bo", false), ("cy", true), ("di", false)].map(|(name, is)| (name.into(), is))
+            [("ana", true), ("bo", false), ("cy", true), ("di", false), ("flo", false), ("gus", false)]
+                .map(|(name, is)| (name.into(), is))
         );
         assert!(rating(&mut reader, "ed").await.is_some());
     })
