@@ -8,8 +8,8 @@ use crate::limits::network_of;
 /// How often the counts are written, after which every refusal is a first again.
 pub(crate) const SUM_UP_EVERY_MS: u64 = 60_000;
 /// The most kinds that are told apart in that time: from one address, and in all.
-const KINDS_AN_ADDRESS: usize = 5;
-const KINDS: usize = 50;
+const KINDS_AN_ADDRESS: usize = 20;
+const KINDS: usize = 100;
 
 #[derive(Default)]
 struct Round {

@@ -153,3 +153,16 @@ impl Server {
         saved
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn a_server_can_be_opened_and_run_in_a_task() {
+        let data = tempfile::tempdir().unwrap();
+        let settings = Settings { data: Some(data.path().into()), ..Settings::default() };
+        let server = tokio::spawn(Server::open(settings)).await.unwrap().unwrap();
+        assert!(tokio::spawn(server.run_until(None, async { Stop::Close })).await.unwrap().is_ok());
+    }
+}
