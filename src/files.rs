@@ -61,7 +61,13 @@ pub fn read_toml<T: DeserializeOwned + Default>(path: &Path, must_exist: bool) -
         let key = text.lines().nth(line - 1).and_then(|line| line.split_once('=')).map(|(key, _)| key.trim());
         let is_name = |key: &&str| key.chars().all(|c| c.is_ascii_alphanumeric() || "_.".contains(c));
         let cause = mistakes::in_plain_words(error.message(), key.filter(is_name).unwrap_or("that"));
-        failed(&format!(", line {line}: {cause}"))
+        // A key that is added at the end of a file falls under its last heading.
+        let heading = text.lines().take(line - 1).map(str::trim).filter(|line| line.starts_with('[')).last();
+        let advice = heading.filter(|_| cause.starts_with("unknown field") && key.is_some()).map(|heading| {
+            let heading = heading.split('#').next().unwrap_or(heading).trim();
+            format!("; a key that does not belong to {heading} must stand above every such heading")
+        });
+        failed(&format!(", line {line}: {cause}{}", advice.unwrap_or_default()))
     })
 }
 

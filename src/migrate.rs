@@ -1,5 +1,7 @@
 //! `tileduel migrate`: from SQLite to PostgreSQL, with a progress bar.
 
+use std::time::Duration;
+
 use clap::Args;
 use indicatif::{ProgressBar, ProgressStyle};
 use tileduel_server::internals::{Moved, Progress, migrate};
@@ -38,7 +40,7 @@ pub fn run(args: MigrateArgs) -> Result {
     let data = args.place.directory()?;
     let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {elapsed:>4}  {msg}").expect("it is a template");
     let bar = Bar(ProgressBar::no_length().with_style(style).with_message("opening both databases"));
-    bar.0.tick();
+    bar.0.enable_steady_tick(Duration::from_millis(200));
     let moved = block_on(async { Ok(migrate(&data, &Secret::new(args.to), &bar).await?) });
     bar.0.finish_and_clear();
     let Moved { tables, was_there } = moved?;

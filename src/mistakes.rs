@@ -13,6 +13,10 @@ const EXPECTED: [(&str, &str); 7] = [
 
 pub fn in_plain_words(message: &str, setting: &str) -> String {
     match message.rsplit_once(", expected ").filter(|_| message.starts_with("invalid ")) {
+        // TOML takes a bare `no` for the start of `nan`.
+        Some((_, "`nan`" | "`inf`" | "`true`" | "`false`")) => {
+            format!("{setting} must be true, false, a number, or text in quotes")
+        }
         Some((_, expected)) => {
             let plain = EXPECTED.iter().find(|(known, _)| expected.starts_with(known));
             format!("{setting} must be {}", plain.map_or(expected, |&(_, plain)| plain))

@@ -26,6 +26,11 @@ impl Network {
         self.0.contains(&other.0)
     }
 
+    /// Whether it is so wide that it must be a slip.
+    pub(crate) fn is_vast(self) -> bool {
+        self.0.prefix_len() < if self.0.addr().is_ipv4() { 8 } else { 16 }
+    }
+
     pub(crate) fn is_loopback(self) -> bool {
         self.0.addr().is_loopback()
     }

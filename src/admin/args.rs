@@ -31,8 +31,11 @@ pub enum AdminCommand {
     Players,
     /// List the live matches
     Matches,
-    /// Show when a name was here, from which addresses, and who else came from them
-    Whois { name: Name },
+    /// Show when a name was here and from where, or who has come from an address
+    Whois {
+        #[arg(value_name = "NAME_OR_ADDRESS")]
+        target: Target,
+    },
     /// Tell everyone something
     Announce {
         #[arg(required = true)]

@@ -4,27 +4,40 @@ mod args;
 
 use std::path::{Path, PathBuf};
 
+use serde::Deserialize;
 use tileduel_server::admin::{self, Command};
-use tileduel_server::internals::{Order, Penalty, Restored, restore};
+use tileduel_server::internals::{Order, Penalty, Restored, Target, restore};
 use tileduel_shared::Text;
 use tileduel_shared::protocol::TournamentPlan;
 
 pub use args::{AdminArgs, DataArgs};
 
-use crate::serve::ServeArgs;
-use crate::{Failure, Result, block_on, print};
+use crate::{Failure, Result, block_on, files, print};
 use args::{AdminCommand, ModeratorCommand, SanctionArgs, TournamentArgs, TournamentCommand};
 
 /// Where the shipped unit keeps its data.
 const SERVICE_DATA: &str = "/var/lib/tileduel";
 
+/// A mistake in any other key of the config must not keep the host from the server that runs.
+#[derive(Default, Deserialize)]
+struct DataKey {
+    data: Option<PathBuf>,
+}
+
 impl DataArgs {
     pub fn directory(self) -> Result<PathBuf> {
-        let args = ServeArgs::with_paths(self.data, self.config).with_file()?;
-        let own = args.data_directory()?;
-        let is_the_services =
-            args.data.is_none() && !own.exists() && Path::new(SERVICE_DATA).symlink_metadata().is_ok();
-        Ok(if is_the_services { SERVICE_DATA.into() } else { own })
+        if let Some(data) = self.data {
+            return Ok(data);
+        }
+        if let Some(config) = &self.config {
+            let advise =
+                |failure: Failure| Failure::Failed(failure.into_cause() + "; until that is mended, give --data");
+            if let DataKey { data: Some(data) } = files::read_toml(config, true).map_err(advise)? {
+                return Ok(files::relative_to(config, data));
+            }
+        }
+        let own = files::paths()?.server_data;
+        Ok(if !own.exists() && Path::new(SERVICE_DATA).symlink_metadata().is_ok() { SERVICE_DATA.into() } else { own })
     }
 }
 
@@ -33,7 +46,8 @@ pub fn run(args: AdminArgs) -> Result {
     let command = match args.command {
         AdminCommand::Players => Command::Players,
         AdminCommand::Matches => Command::Matches,
-        AdminCommand::Whois { name } => Command::Whois(name),
+        AdminCommand::Whois { target: Target::Name(name) } => Command::Whois(name),
+        AdminCommand::Whois { target: Target::Network(network) } => Command::WhoisAt(network),
         AdminCommand::Announce { words } => Command::Announce(Text::new(words.join(" "))),
         AdminCommand::Kick { name, reason: None } => Command::Kick(name),
         AdminCommand::Kick { name, reason: Some(reason) } => Command::KickFor(name, Text::new(reason)),
@@ -94,11 +108,13 @@ fn about_tournaments(command: TournamentCommand) -> Command {
 }
 
 fn restore_from(file: &Path, data: &Path) -> Result {
+    let place = if data.exists() { "" } else { "the new directory " };
     let Restored { has_host_key, set_aside } = block_on(async { Ok(restore(data, file).await?) })?;
     let what = if has_host_key { "the database and the SSH host key" } else { "the database (it has no SSH host key)" };
-    print(format!("restored {what} into {}", data.display()))?;
+    print(format!("restored {what} into {place}{}", data.display()))?;
     if let Some(directory) = set_aside {
         print(format!("what was there is in {}; remove that once all is well", directory.display()))?;
     }
-    print("start the server now; if it uses PostgreSQL, first run \"tileduel migrate\" into an empty database")
+    print("any erasure or ban since that backup must be given again")?;
+    print("this is SQLite: a server on PostgreSQL gets it only by \"tileduel migrate\" into an empty database")
 }

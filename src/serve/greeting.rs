@@ -44,8 +44,8 @@ pub fn greeting(address: SocketAddr, ssh: Option<SocketAddr>, settings: &Setting
     let advice = if settings.public_url.is_some() {
         "Ctrl-C stops it; live matches resume when it starts again.".into()
     } else if address.ip().is_loopback() && !settings.trusted_proxies.is_empty() {
-"Others connect through your proxy, at its address.".into()
-} else if address.ip().is_loopback() {
+        "Others connect through your proxy, at its address.".into()
+    } else if address.ip().is_loopback() {
         format!("Only this machine can connect. To open it to others: tileduel serve --listen 0.0.0.0:{port}")
     } else {
         format!("It is open to other machines. From the internet, TCP port {port} must reach this one.")

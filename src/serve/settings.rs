@@ -99,10 +99,6 @@ pub struct ServeArgs {
 }
 
 impl ServeArgs {
-    pub fn with_paths(data: Option<PathBuf>, config: Option<PathBuf>) -> ServeArgs {
-        ServeArgs { data, config, ..ServeArgs::default() }
-    }
-
     /// Fills what flags and the environment leave open from the config file.
     pub fn with_file(self) -> Result<ServeArgs> {
         let Some(path) = &self.config else { return Ok(self) };
@@ -168,7 +164,12 @@ impl ServeArgs {
     }
 
     fn forbidden_words(&self) -> Result<Vec<Name>> {
-        let typed = self.forbidden_words.iter().flatten().filter(|word| !word.trim().is_empty());
+        let typed = self
+            .forbidden_words
+            .iter()
+            .flatten()
+            .flat_map(|words| words.split(','))
+            .filter(|word| !word.trim().is_empty());
         let wrong = |word, cause| Failure::Usage(format!("no name could hold the forbidden word \"{word}\": {cause}"));
         typed.map(|word| word.parse().map_err(|cause| wrong(word, cause))).collect()
     }

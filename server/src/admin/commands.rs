@@ -14,6 +14,7 @@ use crate::events::{Command, HostRequest, Order, Penalty, Target};
 use crate::identity::erased_name;
 use crate::mail::Mail;
 use crate::name_rules::NameRules;
+use crate::network::Network;
 use crate::reloader::ReloadRequest;
 use crate::site::CurrentSite;
 use crate::storage::{AdminDatabase, Voided, Whois};
@@ -68,6 +69,7 @@ impl Context {
             Command::Unmute(name) => return self.lift(Penalty::Mute, name.parse()?).await,
             Command::Lift(penalty, target) => return self.lift(penalty, target).await,
             Command::Whois(name) => return self.whois(&name, database).await,
+            Command::WhoisAt(network) => return self.whois_at(network, database).await,
             Command::Reload => return self.reload().await,
             Command::AddModerator(name) => self.set_moderator(&name, true, database).await?,
             Command::RemoveModerator(name) => self.set_moderator(&name, false, database).await?,
@@ -145,6 +147,14 @@ impl Context {
         let whois = database.whois(name).await?;
         let whereabouts = self.ask(HostRequest::Whereabouts(whois.last_seen.clone())).await?;
         Ok(describe_whois(whois, whereabouts, self.site.get().settings.address_days()))
+    }
+
+    async fn whois_at(&self, network: Network, database: &mut AdminDatabase) -> Result<String, String> {
+        self.flush().await?;
+        let names = database.names_at(network).await?.into_iter();
+        let lines =
+            Vec::from_iter(names.map(|(name, address, at)| format!("{name}\t{address}\tlast at {}", moment(at))));
+        Ok(if lines.is_empty() { format!("nobody has lately come from {network}") } else { lines.join("\n") })
     }
 
     async fn rename(&self, old: &Name, new: Name, database: &mut AdminDatabase) -> Result<String, String> {

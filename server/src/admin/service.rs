@@ -7,6 +7,8 @@ use tokio::sync::oneshot;
 use super::{Context, Socket};
 use crate::Error;
 
+/// The first time waits for the rush that follows a start.
+const FIRST_TIDY_AFTER: Duration = Duration::from_secs(300);
 const TIDY_EVERY: Duration = Duration::from_secs(3_600);
 const STOP_WITHIN: Duration = Duration::from_millis(300);
 
@@ -52,10 +54,10 @@ async fn serve_commands(socket: Option<Socket>, context: &Context) {
 
 /// Every hour, and after each reload, which may have shortened the time for which addresses are kept.
 async fn keep_tidy(context: &Context) {
-    let mut site = context.site.0.clone();
+    let (mut site, mut wait) = (context.site.0.clone(), FIRST_TIDY_AFTER);
     loop {
         tokio::select! {
-        () = tokio::time::sleep(TIDY_EVERY) => {}
+        () = tokio::time::sleep(wait) => wait = TIDY_EVERY,
         Ok(()) = site.changed() => {}
         }
         context.tidy().await;

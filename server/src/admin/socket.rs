@@ -45,8 +45,13 @@ pub async fn fetch(data: &Path, command: &Command, to: &mut impl Write) -> Resul
 }
 
 async fn ask(data: &Path, command: &Command) -> Result<(String, BufReader<UnixStream>), Error> {
-    let fix = "run this as root or as the server's user, with the server's --data";
-    let unreachable = |cause| Error(format!("no server answers in {} ({cause}); {fix}", data.display()));
+    let unreachable = |cause: io::Error| {
+        let fix = match cause.kind() {
+            io::ErrorKind::PermissionDenied => "run this as root, or as the server's user",
+            _ => "start it, or give the --data that it runs with",
+        };
+        Error(format!("no server answers in {} ({cause}); {fix}", data.display()))
+    };
     let mut stream = UnixStream::connect(data.join(SOCKET_FILE)).await.map_err(unreachable)?;
     let exchange = async {
         stream.write_all(&serde_json::to_vec(command)?).await?;
@@ -88,7 +93,7 @@ impl Socket {
             }
             _ => tokio::time::sleep(Duration::from_millis(100)).await,
         };
-        callers.for_each_concurrent(COMMANDS_AT_ONCE, |accepted| serve_one(accepted)).await;
+        callers.for_each_concurrent(COMMANDS_AT_ONCE, serve_one).await;
         Ok(())
     }
 }

@@ -8,6 +8,7 @@ use tileduel_shared::{Game, Name, Text, TournamentId};
 
 use super::{LastSeen, NameChange, Order, Penalty, Target};
 use crate::identity::{Account, TokenHash};
+use crate::network::Network;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -42,6 +43,8 @@ pub enum Command {
     AddModerator(Name),
     RemoveModerator(Name),
     Whois(Name),
+    #[doc(hidden)]
+    WhoisAt(Network),
     /// From the first to the second.
     Rename(Name, Name),
     Erase(Name),

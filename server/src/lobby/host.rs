@@ -5,8 +5,8 @@ use tileduel_shared::{Game, Name, Text};
 
 use super::moderation::{Done, Moderation};
 use super::presence::Presence;
-use super::reports;
 use super::tournaments::Requests;
+use super::{moderators, reports};
 use crate::events::{Addressees, Command, HostRequest, LobbyToGateway, Outbox, Penalty, Refusal};
 use crate::identity::Account;
 
@@ -19,10 +19,7 @@ pub(super) fn run(request: HostRequest, mut requests: Requests) -> Result<Done, 
         HostRequest::Whereabouts(seen) => reports::whereabouts(&seen, seating, sanctions, out.now),
         HostRequest::Moderator(token, name) => {
             if let Some(id) = seating.people.by_token(token) {
-                let news = match name {
-                    Some(_) => "The host has made you a moderator. Choose a player in the list of players to use that.",
-                    None => "You are no longer a moderator.",
-                };
+                let news = if name.is_some() { moderators::POINTER } else { "You are no longer a moderator." };
                 seating.people.tell(id, ServerMessage::Role { moderator: name.is_some() }, out);
                 seating.people.notify(id, news, out);
             }

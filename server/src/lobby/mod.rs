@@ -466,6 +466,9 @@ impl Lobby {
         }
         if self.sanctions.is_moderator(token) {
             out.lobby_to_peer(peer, ServerMessage::Role { moderator: true });
+            if !in_match {
+                seating.people.notify(id, moderators::POINTER, out);
+            }
         }
         contacts.on_arrival(id, &seating.people, out);
         self.parties.on_arrival(id, &mut self.placement, out);

@@ -55,14 +55,23 @@ impl Moderation<'_> {
     }
 
     /// `stored` is what the database knows of the order's name.
-    pub fn impose(&mut self, order: Order, stored: Option<LastSeen>) -> Result<Done, Refusal> {
+    pub fn impose(&mut self, mut order: Order, stored: Option<LastSeen>) -> Result<Done, Refusal> {
         check_reason(&order.reason)?;
         if order.seconds.is_some_and(|seconds| !(1..=LONGEST_SECONDS).contains(&seconds)) {
             return Err(Refusal::new(ErrorCode::Malformed, "a length is 1 s to 100 years; leave it out for no end"));
         }
-        let (sanction, remark) = self.draw_up(&order, stored)?;
         let earlier = self.sanctions.against(order.penalty, &order.target);
         self.check_may_undo(&earlier)?;
+        // The host who only lets an address off has not asked for an endless ban with no reason.
+        let narrowed =
+            earlier.iter().find(|old| order.spare_address && old.network.is_some() && self.moderator.is_none());
+        if let Some(old) = narrowed {
+            order.seconds = order.seconds.or(old.ends_at.map(|at| at.saturating_sub(self.unix_time())));
+            if order.reason.is_empty() {
+                order.reason = old.reason.clone();
+            }
+        }
+        let (sanction, remark) = self.draw_up(&order, stored)?;
         if earlier.is_empty() {
             self.sanctions.check_for_room()?;
         }
@@ -73,6 +82,10 @@ impl Moderation<'_> {
         self.log(&describe(&sanction, order.seconds, true));
         let mut lines = vec![describe(&sanction, order.seconds, self.moderator.is_none())];
         lines.extend(remark.filter(|_| self.moderator.is_none()));
+        for old in earlier.iter().filter(|_| narrowed.is_none()) {
+            let left = old.ends_at.map(|at| at.saturating_sub(self.unix_time()));
+            lines.push(format!("that takes the place of: {}", describe(old, left, self.moderator.is_none())));
+        }
         let mut done = self.enforce(&sanction, &mut lines);
         self.tell_the_unmuted(&earlier);
         done.report = lines.join(if self.moderator.is_none() { "\n" } else { "; " });
@@ -95,6 +108,11 @@ impl Moderation<'_> {
             Target::Name(name) => name,
             Target::Network(_) if order.spare_address => {
                 return Err(Refusal::new(ErrorCode::Malformed, "only a name's address can be spared"));
+            }
+            Target::Network(network) if network.is_vast() => {
+                let cause =
+                    format!("{network} is much of the internet; the widest that can be given is /8, or /16 in IPv6");
+                return Err(Refusal::new(ErrorCode::Malformed, cause));
             }
             &Target::Network(network) => {
                 let remark = "that is this machine, and so everyone behind a proxy on it that is not trusted";
@@ -187,6 +205,9 @@ impl Moderation<'_> {
         }
         if lifted.is_empty() {
             lines[0] = format!("{target} is not on the list of the {}", penalty.participle());
+            if self.moderator.is_none() && matches!(target, Target::Name(_)) {
+                lines.push("whois shows any that holds for their address".into());
+            }
             return Err(Refusal::new(ErrorCode::NotFound, lines.join("; ")));
         }
         self.log(&lines[0]);

@@ -8,6 +8,8 @@ use super::sanctions::Sanctions;
 use super::seating::Seating;
 use crate::events::{LastSeen, Order, Outbox, Penalty, QueryOutcome, Refusal, Target};
 
+pub(super) const POINTER: &str = "You are a moderator: choose a player, and then Moderate.";
+
 pub(super) enum Step {
     Done(Done),
     /// The name is not here, so the database must say where it last came from.

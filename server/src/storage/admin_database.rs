@@ -13,7 +13,8 @@ use super::void::{self, Voided};
 use super::{backup, export, name_changes, ratings};
 use crate::clock::unix_time;
 use crate::events::{LastSeen, NameChange};
-use crate::identity::TokenHash;
+use crate::identity::{TokenHash, erased_name};
+use crate::network::Network;
 
 /// Each method fails with words for the host.
 pub(crate) struct AdminDatabase(Database);
@@ -51,6 +52,10 @@ impl AdminDatabase {
         self.0.run(async |db| visits::whois(db, name).await).await?.ok_or_else(|| nobody(name))
     }
 
+    pub async fn names_at(&mut self, network: Network) -> Result<Vec<(String, String, u64)>, String> {
+        Ok(self.0.run(async |db| visits::names_at(db, network).await).await?)
+    }
+
     /// Gives the name as its holder writes it.
     pub async fn free(&mut self, name: &Name) -> Result<Name, String> {
         let holder = self.holder(name).await?;
@@ -71,7 +76,7 @@ impl AdminDatabase {
     pub async fn begin_name_change(&mut self, old: &Name, new: Name) -> Result<NameChange, String> {
         let begun = self.0.transact(async |db| {
             let Some(holder) = players::by_name(db, old).await? else { return Ok(Err(nobody(old))) };
-            let is_erasure = new == crate::identity::erased_name();
+            let is_erasure = new == erased_name();
             match players::by_name(db, &new).await?.filter(|_| !is_erasure) {
                 Some(other) if other.id != holder.id => Ok(Err(format!("the name {} is taken", other.name))),
                 Some(own) if own.name == new => Ok(Err(format!("{new} has that name already"))),
@@ -105,6 +110,7 @@ impl AdminDatabase {
     /// What follows from time passing.
     pub async fn tidy(&mut self, address_days: u32) -> Result<(), String> {
         self.0.transact(async |db| visits::forget_old(db, unix_time(), address_days).await).await?;
+        self.0.transact(async |db| visits::forget_surplus(db).await).await?;
         Ok(self.0.transact(async |db| ratings::mark_provisional(db, unix_time()).await).await?)
     }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use futures::{StreamExt, TryStreamExt};
 use sqlx::{AnyConnection, Connection};
 
-use super::database::{Backend, Database, Failure, SQLITE_FILE};
+use super::database::{Backend, Database, Failure, MOVED_MARK, SQLITE_FILE};
 use super::tables::{self, Cell, Table};
 use super::{schema, spool, visits};
 use crate::clock::unix_time;
@@ -128,7 +128,7 @@ async fn unpack(backup: &Path, draft: &Path) -> Result<Option<Vec<u8>>, Box<dyn 
 
 fn put_in_place(data: &Path, draft: &Path, host_key: Option<Vec<u8>>) -> io::Result<Restored> {
     let mut replaced = Vec::from(["", "-wal", "-shm"].map(|ending| format!("{SQLITE_FILE}{ending}")));
-    replaced.push(spool::DIRECTORY.into());
+    replaced.extend([spool::DIRECTORY, MOVED_MARK].map(String::from));
     replaced.extend(host_key.as_ref().map(|_| HOST_KEY_FILE.into()));
     replaced.retain(|name| data.join(name).exists());
     let mut set_aside = None;

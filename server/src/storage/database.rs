@@ -13,6 +13,8 @@ use super::postgres;
 use crate::Error;
 
 pub(super) const SQLITE_FILE: &str = "tileduel.db";
+/// An empty file beside it, once its data has gone to PostgreSQL.
+pub(super) const MOVED_MARK: &str = "tileduel.db.moved";
 /// Work that takes longer than this is given up, with its connection.
 const PATIENCE: Duration = Duration::from_secs(10);
 const CLOSE_WITHIN: Duration = Duration::from_millis(500);
@@ -51,7 +53,9 @@ impl From<sqlx::Error> for Failure {
     fn from(error: sqlx::Error) -> Failure {
         use sqlx::Error::{ColumnDecode, Database, Decode, RowNotFound};
         let was_answered = matches!(error, Database(_) | Decode(_) | ColumnDecode { .. } | RowNotFound);
-        Failure { cause: Text::new(error.to_string()), was_answered }
+        // The whole error would give a line of the database's own source code.
+        let cause = error.as_database_error().map_or_else(|| error.to_string(), |refusal| refusal.message().into());
+        Failure { cause: Text::new(cause), was_answered }
     }
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use sqlx::AnyConnection;
 use tileduel_shared::replay::Replay;
 
-use super::database::{Backend, Database, Failure, SQLITE_FILE};
+use super::database::{Backend, Database, Failure, MOVED_MARK, SQLITE_FILE};
 use super::spool::Spool;
 use super::{
     contacts, journal, name_changes, parties, players, postgres, ratings, results, sanctions, schema, tournaments,
@@ -32,6 +32,11 @@ pub(super) async fn prepare(
         let checked = checked.map_err(|_| Failure::silent()).and_then(|checked| Ok(checked?));
         checked.map_err(|cause| failed(backend, cause))?;
         check_nothing_is_left_behind(database, data).await?;
+    } else if data.join(MOVED_MARK).exists() {
+        tracing::warn!(
+            "this SQLite database was moved to PostgreSQL, and lacks all that has happened there; set \"database\", or \
+             remove {MOVED_MARK} to stay on it"
+        );
     }
     bring_up_to_date(database, data).await?;
     let read = database
@@ -108,7 +113,10 @@ pub(super) async fn bring_up_to_date(database: &mut Database, data: &Path) -> Re
             sqlx::query("PRAGMA journal_mode = WAL").execute(&mut *db).await?;
         }
         schema::migrate(db, backend, found).await?;
-        ratings::mark_provisional(db, unix_time()).await
+        if found < schema::VERSION {
+            ratings::mark_provisional(db, unix_time()).await?;
+        }
+        Ok(())
     };
     database.run_within(Duration::MAX, migrate).await.map_err(failed)?;
     name_changes::finish_all(database).await.map_err(failed)

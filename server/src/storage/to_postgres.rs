@@ -11,7 +11,7 @@ use futures::TryStreamExt;
 use sqlx::{AnyConnection, Connection, PgConnection};
 use tileduel_shared::Secret;
 
-use super::database::{Database, SQLITE_FILE};
+use super::database::{Database, Failure, MOVED_MARK, SQLITE_FILE};
 use super::tables::{self, Cell, Table};
 use super::{postgres, startup};
 use crate::{Error, data_directory};
@@ -61,14 +61,18 @@ pub async fn migrate(data: &Path, url: &Secret, progress: &impl Progress) -> Res
     let mut source = Database::new(data, None)?;
     let target = Database::new(data, Some(url))?;
     startup::bring_up_to_date(&mut source, data).await?;
-    let failed = |cause: &dyn std::fmt::Display| {
+    let failed = |cause: Failure| {
         Error(format!("nothing was moved: {cause}; {SQLITE_FILE} is whole, and this can be run again"))
     };
-    let mut target = postgres::connect_alone(&target.options, WAIT_FOR_LOCK).await.map_err(|cause| failed(&cause))?;
+    let mut target =
+        postgres::connect_alone(&target.options, WAIT_FOR_LOCK).await.map_err(|cause| failed(cause.into()))?;
     let moved = source.run_within(Duration::MAX, async |db| copy_all(db, &mut target, progress).await).await;
     source.close().await;
     let _ = target.close().await;
-    moved.map_err(|cause| failed(&cause))?
+    let moved = moved.map_err(failed)??;
+    // It is there already after an earlier run, and serves only a warning.
+    let _ = data_directory::create_private(&data.join(MOVED_MARK));
+    Ok(moved)
 }
 
 async fn copy_all(

@@ -1,13 +1,16 @@
 //! When each name was here, and where it came from.
 
 use std::collections::BTreeMap;
+use std::future::ready;
 
+use futures::{StreamExt, TryStreamExt};
 use sqlx::{AnyConnection, AssertSqlSafe};
 use tileduel_shared::Name;
 
 use super::players;
 use crate::events::{LastSeen, SECONDS_A_DAY, Visit};
 use crate::identity::is_guests;
+use crate::network::Network;
 
 /// The latest addresses that are kept of one name, and of all guests together.
 const ADDRESSES_A_NAME: i64 = 20;
@@ -74,7 +77,11 @@ pub(super) fn placeholders(rows: usize, columns: usize) -> String {
 pub(super) async fn forget_old(db: &mut AnyConnection, unix_time: u64, days: u32) -> sqlx::Result<()> {
     let oldest_ms =
         if days == 0 { i64::MAX } else { 1000 * (unix_time as i64 - i64::from(days) * SECONDS_A_DAY as i64) };
-    sqlx::query("DELETE FROM addresses WHERE last_ms < $1").bind(oldest_ms).execute(&mut *db).await?;
+    sqlx::query("DELETE FROM addresses WHERE last_ms < $1").bind(oldest_ms).execute(db).await?;
+    Ok(())
+}
+
+pub(super) async fn forget_surplus(db: &mut AnyConnection) -> sqlx::Result<()> {
     sqlx::query(
         "DELETE FROM addresses WHERE (name, network) IN (
            SELECT name, network FROM (
@@ -126,4 +133,14 @@ pub(super) async fn whois(db: &mut AnyConnection, name: &Name) -> sqlx::Result<O
     let seen = sqlx::query_as("SELECT first_at, last_at FROM seen WHERE player = $1").bind(holder.id);
     let seen = seen.fetch_optional(db).await?.map(|(first, last): (i64, i64)| (first as u64, last as u64));
     Ok(Some(Whois { last_seen, is_bot: holder.bot, seen, addresses }))
+}
+
+/// The latest names that have come from a network, each with its address and when it was last there.
+pub(super) async fn names_at(db: &mut AnyConnection, wanted: Network) -> sqlx::Result<Vec<(String, String, u64)>> {
+    let select = sqlx::query_as::<_, (String, String, i64)>(
+        "SELECT name, network, last_ms FROM addresses ORDER BY last_ms DESC",
+    );
+    let there =
+        select.fetch(db).try_filter(|(_, network, _)| ready(network.parse().is_ok_and(|own| wanted.contains(own))));
+    there.take(NEIGHBOURS as usize).map_ok(|(name, network, ms)| (name, network, ms as u64 / 1000)).try_collect().await
 }

@@ -23,6 +23,9 @@ pub fn parse_command(line: &str, game: Game, mode: Mode) -> Option<Result<Client
         "unstar" => name().map(|name| ClientMessage::Unstar { name }),
         "block" => name().map(|name| ClientMessage::Block { name }),
         "unblock" => name().map(|name| ClientMessage::Unblock { name }),
+        "mute" | "unmute" | "kick" | "ban" | "unban" => {
+            Err(Invalid::new("a moderator does that from a player's card; anyone can /block a name"))
+        }
         "help" | "?" => Err(Invalid::new(format!("the commands are {KNOWN}"))),
         _ => Err(Invalid::new(format!("that is no command, and was not sent; try {KNOWN}"))),
     })

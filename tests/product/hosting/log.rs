@@ -96,6 +96,9 @@ async fn whois_gives_when_and_where_a_name_was_seen_until_its_addresses_are_too_
         );
         let guest = whois.split_whitespace().find(|word| word.starts_with("guest-")).unwrap();
         assert!(host.order(&["whois", guest]).contains("also there\tEve"));
+        let there = host.order(&["whois", "192.0.2.0/24"]);
+        assert!(there.lines().count() == 3 && there.contains("mallory\t"), "{there}");
+        assert!(host.order(&["whois", "192.0.2.2"]).starts_with("ana\t192.0.2.2\tlast at 20"));
         host.assert_refuses(&["whois", "nobody"], "nobody has the name");
 
         host.stop(Signal::TERM);

@@ -30,7 +30,7 @@ async fn a_moderator_mutes_kicks_and_bans_but_sees_no_address_and_cannot_overrul
 
         let mut eve = host.join_from("192.0.2.1", "eve").await;
         moderate(&mo, "mute", "eve");
-        assert_eq!(notice(&mut mo, "muted").await, "You have muted eve and their address for 1 h: rude");
+        assert_eq!(notice(&mut mo, "have muted").await, "You have muted eve and their address for 1 h: rude");
         assert_eq!(say(&mut eve, "hi").await.unwrap(), "you are muted for 1 h: rude");
         assert_eq!(say(&mut mo, "enough").await, None);
         moderate(&mo, "kick", "eve");
@@ -70,7 +70,7 @@ async fn in_the_terminal_a_moderator_finds_someone_who_has_gone_and_bans_them_wi
     let mut tty = host.home.tty(&["play", &host.address]);
     tty.see("Lobby · ana");
     host.order(&["moderator", "add", "ana"]);
-    tty.see("made you a moderator").press("e").see("Who may challenge me").press("/eve\r").see("▸ eve").press("ws\r");
+    tty.see("You are a moderator").press("e").see("Who may challenge me").press("/eve\r").see("▸ eve").press("ws\r");
     tty.see("mute, kick or ban")
         .press("w\r")
         .see("Mute eve")

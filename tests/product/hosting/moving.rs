@@ -73,4 +73,6 @@ async fn a_move_shows_its_progress_leaves_nothing_when_it_is_killed_and_notices_
     assert!(status == 1 && output.contains("the table ratings came back from PostgreSQL changed"), "{output}");
     execute(&host, &target, "DROP TRIGGER spoil ON ratings").await;
     assert!(migrate(&host.home, &url).1.contains("moved all of this"));
+    host.start();
+    host.until_logged(&["WARN this SQLite database was moved to PostgreSQL"]).await;
 }

@@ -60,14 +60,9 @@ async fn leave_traces(host: &Host, database: &Option<String>) -> Traces {
     let players = start(players.map(|player| player.peer)).await;
 
     // As an SSH guest's own copy of a match is kept.
-    execute(
-        host,
-        database,
-        "INSERT INTO guest_files SELECT replay, 'replays/' || id, replay FROM matches WHERE winner IS NOT NULL",
-    )
-    .await;
-    let stand_in = if database.is_some() { "sha256(token_hash)" } else { "randomblob(32)" };
-    execute(host, database, &format!("UPDATE guest_files SET token_hash = {stand_in}")).await;
+    let key = if database.is_some() { "sha256('key')" } else { "zeroblob(32)" };
+    execute(host, database, &format!("INSERT INTO guest_files SELECT {key}, 'replays/' || id, replay FROM matches"))
+        .await;
     host.order(&["mute", NAME, "--for", "1d"]);
     host.until_next_journal_row(database).await;
     let expected = "addresses contacts entrants guest_files journal matches parties players results sanctions \

@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use futures::future::join_all;
 use rustix::process::Signal;
 use serde_json::json;
+use sqlx::Connection;
 use tileduel_shared::protocol::{End, ServerMessage};
 use tileduel_shared::replay::{Replay, VersusReplay};
 use tileduel_shared::versus::{Input, Match, Setup};
@@ -12,7 +13,7 @@ use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Name, Rng, Side, Sid
 
 use super::{behind_a_proxy, execute, notice};
 use crate::records::{leaderboard, profile};
-use crate::rig::{Host, Peer, Seated};
+use crate::rig::{Home, Host, Peer, Seated, eventually};
 
 const OFFICE: &str = "192.0.2.55";
 
@@ -36,7 +37,7 @@ async fn play_out(players: &mut [Seated; 2]) -> End {
         }
         unreachable!("a Race has a time limit")
     };
-    join_all(players.iter_mut().map(|player| play(player))).await.swap_remove(0)
+    join_all(players.iter_mut().map(play)).await.swap_remove(0)
 }
 
 #[tokio::test]
@@ -77,6 +78,25 @@ async fn a_match_that_is_played_out_at_one_address_counts_in_full_until_the_host
         assert_eq!(host.order(&["void", &cheat]), format!("{cheat} has no rated match\n"));
     })
     .await;
+}
+
+#[tokio::test]
+async fn the_releases_ratings_are_provisional_by_their_deviation_and_its_banned_names_are_off_the_table() {
+    let home = Home::new();
+    home.write("data/tileduel.db", include_bytes!("../../fixtures/v1/mid-match.db"));
+    let url = format!("sqlite:{}", home.path().join("data/tileduel.db").display());
+    let mut db = sqlx::SqliteConnection::connect(&url).await.unwrap();
+    let rows = "UPDATE ratings SET game = '2048', played_at = unixepoch(), provisional = 0;
+                INSERT INTO ratings SELECT id, '2048', 1900, 60, 0.06, 50, unixepoch(), 0, 1 FROM players WHERE name = 'reader';
+                INSERT INTO bans VALUES ('BO', NULL), ('192.0.2.55', NULL)";
+    sqlx::raw_sql(rows).execute(&mut db).await.unwrap();
+    db.close().await.unwrap();
+    let host = Host::in_home(home, &[]);
+    let mut newcomer = host.join("cy").await;
+    assert_eq!(leaderboard(&mut newcomer, false).await, [("reader".into(), false), ("ana".into(), true)]);
+    assert_eq!(rating(&mut newcomer, "ana").await, Some(1662));
+    assert!(host.order(&["whois", "ana"]).contains("first seen\t2026-12-25"));
+    host.order(&["unban", "192.0.2.55"]);
 }
 
 /// A whole Race of random moves.
@@ -131,22 +151,21 @@ async fn an_office_gets_a_ranked_table_which_the_idle_leave_and_a_void_gives_bac
         assert_eq!((after.ratings[0].rating, after.ratings[0].matches), (before.ratings[0].rating + taken, 18));
         assert_eq!((after.history.len(), rating(&mut reader, "eve").await), (21, None));
 
-        host.stop(Signal::TERM);
         for (player, deviation, days_idle) in
             [(1, 110.0, 0), (2, 109.9, 0), (3, 109.9, 7), (4, 60.0, 89), (5, 60.0, 91)]
         {
             let change = format!("deviation = {deviation}, played_at = played_at - {days_idle} * 86400");
             execute(&host, database, &format!("UPDATE ratings SET {change} WHERE player = {player}")).await;
         }
-        host.start();
-        let mut reader = host.return_as(&reader).await;
-        let mut table = leaderboard(&mut reader, false).await;
-        table.sort();
-        assert_eq!(
-            table,
-            [("ana", true), ("bo", false), ("cy", true), ("di", false), ("flo", false), ("gus", false)]
-                .map(|(name, is)| (name.into(), is))
-        );
+        // A reload is followed by what is otherwise done every hour.
+        host.order(&["reload"]);
+        let expected = [("ana", true), ("bo", false), ("cy", true), ("di", false), ("flo", false), ("gus", false)];
+        eventually("the table follows the deviations", async || {
+            let mut table = leaderboard(&mut reader, false).await;
+            table.sort();
+            (table == expected.map(|(name, is_provisional)| (name.into(), is_provisional))).then_some(())
+        })
+        .await;
         assert!(rating(&mut reader, "ed").await.is_some());
     })
     .await;

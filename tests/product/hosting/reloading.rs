@@ -6,10 +6,11 @@ use tileduel_shared::protocol::{ErrorCode, ServerMessage};
 
 use super::{refusal, say, with_config};
 use crate::connecting::{FOR_THIS_MACHINE, NO_CA, make_certificate};
-use crate::rig::{Home, Host, Peer, Seated, awaited};
+use crate::records::dial;
+use crate::rig::{Home, Host, Peer, Seated, awaited, eventually};
 
 async fn motd(host: &Host) -> String {
-    let mut peer = host.dial_from("192.0.2.1").await;
+    let mut peer = dial(host).await;
     peer.hello(json!({"name": "x", "guest": true, "password": "sesame"}));
     awaited!(peer, ServerMessage::Welcome(welcome) => welcome.motd.unwrap_or_default().to_string())
 }
@@ -18,7 +19,10 @@ async fn motd(host: &Host) -> String {
 async fn a_hangup_or_a_command_takes_up_a_good_config_keeps_out_a_bad_one_and_stops_no_match() {
     with_config("reload", "motd = 'one'", async |host, _| {
         let mut players = Seated::pair([host.join("ana").await, host.join("bo").await], "2048", "race").await;
-        host.home.write("server.toml", "motd = 'two'");
+        for player in &mut players {
+player.make_a_move().await;
+}
+host.home.write("server.toml", "motd = 'two'");
         host.signal(Signal::HUP);
         host.until_logged(&["INFO reloaded server.toml"]).await;
         assert_eq!(motd(&host).await, "two");
@@ -43,7 +47,8 @@ async fn a_hangup_or_a_command_takes_up_a_good_config_keeps_out_a_bad_one_and_st
         assert!(say(&mut guest, "hi").await.is_some());
         assert!(Peer::dial(&host.address, &[("x-forwarded-for", "192.0.2.2")]).await.is_err());
         assert!(Seated::first_wins(&mut players).await.ratings.is_some());
-        assert!(host.order(&["tournament", "list"]).contains("Hourly"));
+        let is_listed = async || host.order(&["tournament", "list"]).contains("Hourly").then_some(());
+eventually("the new schedule holds", is_listed).await;
         assert!(!host.log().contains("match ended"));
     })
     .await;
@@ -82,6 +87,8 @@ fn a_check_finds_what_a_start_would_refuse_and_leaves_a_running_server_and_the_d
         (&*shipped, "the settings are good"),
         (&format!("listen = '{}'", host.address), "the settings are good"),
         ("log_level = 'loud'", "line 1: the log's level is error, warn, info or debug"),
+        ("guest_chat = no", "guest_chat must be true, false"),
+        ("[limits]\nmotd = 'hi'", "does not belong to [limits] must stand above"),
         ("listen = 'a b'", "no address for --listen"),
         ("trusted_proxies = ['nginx']", "is no address"),
         ("tls_cert = 'a.pem'\ntls_key = 'a.key'", "cannot read a PEM certificate"),
@@ -91,5 +98,7 @@ fn a_check_finds_what_a_start_would_refuse_and_leaves_a_running_server_and_the_d
         let (status, output) = host.home.run(&["serve", "--check", "--config", "new.toml", "--data", "unmade"], "");
         assert!(output.contains(words) && (status == 0) == words.contains("good"), "{output}");
     }
+    host.home.write("new.toml", "data = 'data'\nmodt = 'a slip'");
+    assert_eq!(host.home.run(&["admin", "--config", "new.toml", "players"], "").0, 0);
     assert!(!host.home.path().join("unmade").exists());
 }

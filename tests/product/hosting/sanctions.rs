@@ -91,6 +91,7 @@ async fn an_address_or_a_network_is_banned_as_one_and_a_slip_in_it_bans_nothing(
             assert!(!is_banned(&host, outside, json!({"name": "x", "guest": true})).await, "{target}");
         }
         host.assert_refuses(&["ban", "192.0.2.555"], "is no address");
+        host.assert_refuses(&["ban", "198.51.100.7/2"], "much of the internet");
         host.assert_refuses(&["ban", "eve", "--for", "10"], "with its unit");
         host.assert_refuses(&["unban", "198.51.100.7"], "198.51.100.0/24 stays banned");
         assert_eq!(host.order(&["bans"]), "192.0.2.55\n198.51.100.0/24\n2001:db8:1::/64\n");
@@ -113,10 +114,11 @@ async fn a_mute_outlasts_a_restart_and_a_new_name_until_it_is_lifted() {
         assert_eq!(say(&mut host.join_from(ELSEWHERE, "ana").await, "hi").await, None);
         assert!(host.order(&["mutes"]).starts_with("eve\t192.0.2.55\tuntil 20"));
 
+        assert_eq!(host.order(&["mute", "eve", "--spare-address"]), "muted eve for 3 days: be kind\n");
+        notice(&mut renamed, "no longer muted").await;
+        assert!(host.order(&["mute", "eve"]).contains("that takes the place of: muted eve for 3 days: be kind"));
         host.order(&["unmute", "eve"]);
-        for peer in [&mut eve, &mut renamed] {
-            notice(peer, "no longer muted").await;
-        }
+        notice(&mut eve, "no longer muted").await;
         assert_eq!(say(&mut renamed, "sorry").await, None);
     })
     .await;
@@ -124,7 +126,7 @@ async fn a_mute_outlasts_a_restart_and_a_new_name_until_it_is_lifted() {
 
 #[tokio::test]
 async fn guests_can_be_kept_from_chat_and_some_names_from_newcomers_but_not_from_their_holders() {
-    with_config("name_rules", "guest_chat = false\nforbidden_words = ['Troll']", async |host, database| {
+    with_config("name_rules", "guest_chat = false\nforbidden_words = ['spam, Troll']", async |host, database| {
         let mut guest = host.dial_from(OFFICE).await.with_hello(json!({"name": "x", "guest": true})).await;
         assert!(say(&mut guest, "hi").await.unwrap().contains("guests cannot chat"));
         let mut ana = host.join_from(OFFICE, "ana").await;

@@ -43,6 +43,8 @@ pub(super) struct PlayerCard {
     /// When a challenge of theirs took the place of the first item.
     surprised_at: Option<u64>,
     asks_to_remove: Option<TournamentId>,
+    /// Something may have happened to them, such as what this moderator has just done.
+    is_stale: bool,
 }
 
 impl PlayerCard {
@@ -56,6 +58,7 @@ impl PlayerCard {
             is_answering,
             surprised_at: None,
             asks_to_remove: None,
+            is_stale: false,
         }
     }
 
@@ -202,6 +205,7 @@ impl Screen for PlayerCard {
                 self.found = Some(people.found.iter().find(|player| player.name == self.name).cloned());
             }
             SessionEvent::Offered(offer) if offer.from == self.name => self.surprised_at = Some(context.now),
+            SessionEvent::Notice(_) => self.is_stale = context.social().is_some_and(|social| social.is_moderator),
             _ => {}
         }
     }
@@ -214,6 +218,9 @@ impl Screen for PlayerCard {
             && context.social().is_none_or(|social| social.offer_from(&self.name).is_none())
         {
             return Next::Back;
+        }
+        if std::mem::take(&mut self.is_stale) {
+            context.query(Query::People { search: Text::new(&*self.name) });
         }
         self.menu.follow(&self.items(context));
         Next::Stay

@@ -109,6 +109,7 @@ impl Screen for PeopleList {
             Some(people) if people.count as usize > people.found.len() => {
                 format!("Online: {} of {}", people.found.len(), people.count)
             }
+            Some(people) if !people.search.is_empty() => format!("Found online ({})", people.count),
             Some(people) => format!("Online ({})", people.count),
             None => "Online".into(),
         };
