@@ -15,7 +15,8 @@ pub use args::{AdminArgs, DataArgs};
 use crate::{Failure, Result, block_on, files, print};
 use args::{AdminCommand, ModeratorCommand, SanctionArgs, TournamentArgs, TournamentCommand};
 
-/// Where the shipped unit keeps its data.
+/// Where the shipped unit has its config and its data. Before its first start there is only the config.
+const SERVICE_CONFIG: &str = "/etc/tileduel";
 const SERVICE_DATA: &str = "/var/lib/tileduel";
 
 /// A mistake in any other key of the config must not keep the host from the server that runs.
@@ -37,7 +38,7 @@ impl DataArgs {
             }
         }
         let own = files::paths()?.server_data;
-        Ok(if !own.exists() && Path::new(SERVICE_DATA).symlink_metadata().is_ok() { SERVICE_DATA.into() } else { own })
+        Ok(if !own.exists() && Path::new(SERVICE_CONFIG).exists() { SERVICE_DATA.into() } else { own })
     }
 }
 

@@ -1,4 +1,4 @@
-//! The wait for those who keep aborting. It holds on every way to a rated match, and under a new name.
+//! The wait for those who keep aborting. It holds under a new name too.
 
 use std::collections::HashMap;
 use std::net::IpAddr;

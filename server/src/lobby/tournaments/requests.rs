@@ -156,6 +156,9 @@ impl Requests<'_> {
     fn enter(&mut self, id: PersonId, named: TournamentId) -> Result<TournamentId, Refusal> {
         let tournament = self.resolve(id, named)?;
         self.placement.check_game(id, self.current(tournament)?.record.plan.game)?;
+        if self.current(tournament)?.record.plan.rated {
+            self.placement.check_may_play(id, self.out.now)?;
+        }
         let Tournaments { register, audience, .. } = self.tournaments;
         if let Some((arena, person)) = register.arenas.get_mut(&tournament).zip(self.placement.seating.people.get(id)) {
             let index = entry::enter(arena, person, self.out)?;

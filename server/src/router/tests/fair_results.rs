@@ -102,7 +102,11 @@ fn after_three_aborts_in_a_row_no_way_leads_to_a_rated_match_for_a_minute() {
     let offer = |to| ClientMessage::Offer { to: name(to), game: Game::Classic, mode: Mode::Race };
     scene.send(2, ClientMessage::Rematch);
     scene.send(2, offer(1));
-    for way in [ClientMessage::Rematch, ClientMessage::Accept { from: name(2) }, offer(2), SEEK] {
+    let plan = serde_json::json!({"name": "Cup", "game": "2048", "mode": "race", "minutes": 5, "starts_in_s": 0, "rated": true});
+    scene.send(2, ClientMessage::OpenTournament(serde_json::from_value(plan).unwrap()));
+    let id = last!(scene, 2, ServerMessage::Tournament(tournament) => tournament.id).unwrap();
+    let accept = ClientMessage::Accept { from: name(2) };
+    for way in [ClientMessage::Rematch, accept, offer(2), ClientMessage::EnterTournament { id }, SEEK] {
         scene.assert_refused(1, way, ErrorCode::TooFast, "you aborted 3 matches in a row");
     }
     scene.connect(1);
