@@ -22,7 +22,7 @@ fn the_key_that_has_the_name_is_waited_for_and_every_key_keeps_the_name_that_it_
     visit(&server, &["-i", "ed25519-mine", "eve@127.0.0.1"], "eve", "");
     visit(&server, &["-i", "ed25519-other", "-i", "ed25519-mine", "eve@127.0.0.1"], "eve", "");
     visit(&server, &["-i", "ed25519-other", "-i", "ed25519-third", "eve@127.0.0.1"], "eve-2", "eve is taken");
-    visit(&server, &["-i", "ed25519-other", "-oBatchMode=yes", "eve@127.0.0.1"], "eve-2", "this SSH key's name");
+    visit(&server, &["-i", "ed25519-other", "-oBatchMode=yes", "eve@127.0.0.1"], "eve-2", "this SSH key keeps");
     visit(&server, &["-i", "ed25519-third", "-i", "ed25519-other", "eve@127.0.0.1"], "eve-2", "");
     visit(&server, &["-i", "ed25519-other", "-i", "ed25519-mine", "eve@127.0.0.1"], "eve", "");
     visit(&server, &["-i", "ecdsa", "-i", "ed25519-mine", "someone@127.0.0.1"], "eve", "");

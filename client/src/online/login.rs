@@ -165,7 +165,7 @@ impl Login {
             format!("the name {wanted} is in use.")
         } else {
             let cause =
-                if self.number > 1 { format!("{wanted} is taken") } else { "that is this SSH key's name here".into() };
+                if self.number > 1 { format!("{wanted} is taken") } else { "this SSH key keeps its name".into() };
             format!("{cause}. If another key of yours is {wanted}, connect with ssh -i FILE.")
         };
         Some(Text::new(format!("You play as {given}: {why}")))
