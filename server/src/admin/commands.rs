@@ -83,9 +83,11 @@ impl Context {
             }
             // The first release's command asks for this. Today's has the file sent.
             Command::Backup(path) => {
-                create_secret(&path)
-                    .map_err(|cause| format!("the server cannot write {} ({cause})", path.display()))?;
-                self.back_up(&path, database).await.inspect_err(|_| drop(fs::remove_file(&path)))?;
+                create_output(&path)?;
+                if let Err(cause) = self.back_up(&path, database).await {
+                    let _ = fs::remove_file(&path);
+                    return Err(cause);
+                }
                 return Ok(format!("wrote {}", path.display()));
             }
             command => return self.ask(HostRequest::Command(command)).await,
@@ -210,8 +212,7 @@ impl Context {
         let _turn = self.long_job.lock().await;
         let path = self.data.join("outgoing.part");
         let _ = fs::remove_file(&path);
-        let file =
-            create_secret(&path).map_err(|cause| format!("the server cannot write {} ({cause})", path.display()))?;
+        let file = create_output(&path)?;
         let filled = fill(&path).await;
         let _ = fs::remove_file(path);
         filled.map(|()| Reply::File(file))
@@ -242,6 +243,10 @@ impl Context {
         }
         database.close().await;
     }
+}
+
+fn create_output(path: &Path) -> Result<File, String> {
+    create_secret(path).map_err(|cause| format!("the server cannot write {} ({cause})", path.display()))
 }
 
 fn describe_whois(whois: Whois, whereabouts: String, address_days: u32) -> String {

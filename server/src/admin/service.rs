@@ -57,8 +57,8 @@ async fn keep_tidy(context: &Context) {
     let (mut site, mut wait) = (context.site.0.clone(), FIRST_TIDY_AFTER);
     loop {
         tokio::select! {
-        () = tokio::time::sleep(wait) => wait = TIDY_EVERY,
-        Ok(()) = site.changed() => {}
+            () = tokio::time::sleep(wait) => wait = TIDY_EVERY,
+            Ok(()) = site.changed() => {}
         }
         context.tidy().await;
     }

@@ -108,9 +108,9 @@ async fn unpack(backup: &Path, draft: &Path) -> Result<Option<Vec<u8>>, Box<dyn 
     let no_backup = |cause: &dyn std::fmt::Display| format!("it is damaged, or no backup of tileduel's ({cause})");
     let mut db = Database::sqlite(draft).connect().await.map_err(|cause| no_backup(&cause))?;
     let check = sqlx::query_scalar::<_, String>("PRAGMA quick_check(1)").fetch_one(&mut db).await;
-    match check.map_err(|cause| no_backup(&cause))? {
-        verdict if verdict != "ok" => return Err(no_backup(&verdict).into()),
-        _ => {}
+    let verdict = check.map_err(|cause| no_backup(&cause))?;
+    if verdict != "ok" {
+        return Err(no_backup(&verdict).into());
     }
     match schema::version(&mut db, Backend::Sqlite).await? {
         0 => return Err(no_backup(&"it has none of its tables").into()),

@@ -1,7 +1,5 @@
 //! Where pages and the API get their facts: the lobby for what is on, and the database for the rest.
 
-use std::time::SystemTime;
-
 use tileduel_shared::daily::Day;
 use tileduel_shared::protocol::{ErrorCode, Tournament};
 use tileduel_shared::replay::Replay;
@@ -10,6 +8,7 @@ use tileduel_shared::{MatchId, Name, Side, TournamentId};
 use tokio::sync::{Mutex, mpsc, oneshot};
 
 use super::failure::Failure;
+use crate::clock::unix_time;
 use crate::listings::{Glance, Live, MatchFacts, Part, Played, Snapshot};
 use crate::lobby::past_tournament;
 use crate::mail::Mail;
@@ -98,10 +97,6 @@ impl Source {
             archive.close().await;
         }
     }
-}
-
-pub(super) fn unix_time() -> u64 {
-    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs()
 }
 
 pub(super) fn today() -> Day {

@@ -9,9 +9,10 @@ use tileduel_shared::{Game, Name, Side};
 use super::Facts;
 use super::layout::Layout;
 use super::parts::{self, count, name};
+use crate::clock::unix_time;
 use crate::listings::Live;
 use crate::web::failure::Failure;
-use crate::web::source::{Source, today, unix_time};
+use crate::web::source::{Source, today};
 use crate::web::visit::Visit;
 
 /// Of each list of what is on, and of each game's table.
