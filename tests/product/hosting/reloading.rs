@@ -20,18 +20,19 @@ async fn a_hangup_or_a_command_takes_up_a_good_config_keeps_out_a_bad_one_and_st
     with_config("reload", "motd = 'one'", async |host, _| {
         let mut players = Seated::pair([host.join("ana").await, host.join("bo").await], "2048", "race").await;
         for player in &mut players {
-player.make_a_move().await;
-}
-host.home.write("server.toml", "motd = 'two'");
+            player.make_a_move().await;
+        }
+        host.home.write("server.toml", "motd = 'two'");
         host.signal(Signal::HUP);
         host.until_logged(&["INFO reloaded server.toml"]).await;
         assert_eq!(motd(&host).await, "two");
 
         for (bad, words) in [("motd = 'bad'\nmodt = 1", "line 2"), ("motd = 'bad'\nssh = '1:2:3'", "no address")] {
             host.home.write("server.toml", bad);
-            host.assert_refuses(&["reload"], "the old settings stay");
+            // The command logs the same line, so it comes after the wait for the signal's.
             host.signal(Signal::HUP);
             host.until_logged(&["ERROR the old settings stay", words]).await;
+            host.assert_refuses(&["reload"], "the old settings stay");
         }
         assert_eq!(motd(&host).await, "two");
 
@@ -48,7 +49,7 @@ host.home.write("server.toml", "motd = 'two'");
         assert!(Peer::dial(&host.address, &[("x-forwarded-for", "192.0.2.2")]).await.is_err());
         assert!(Seated::first_wins(&mut players).await.ratings.is_some());
         let is_listed = async || host.order(&["tournament", "list"]).contains("Hourly").then_some(());
-eventually("the new schedule holds", is_listed).await;
+        eventually("the new schedule holds", is_listed).await;
         assert!(!host.log().contains("match ended"));
     })
     .await;
