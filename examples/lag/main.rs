@@ -1,6 +1,10 @@
 //! Measures felt lag through a delaying proxy: from a key to the screen, corrections, and the cost of sitting idle.
 //!
 //! `cargo build --release && cargo run --release --example lag` takes up to six minutes. It reads `/proc`.
+//!
+//! The proxy delays each direction by 150 ms, give or take 30. Keys go to the real client in a pseudo-terminal. Level 5
+//! bots play five whole Battles of each game through the client's own prediction, and a correction is any change that
+//! the server's word makes to a player's own board. Each frame is drawn whole, so its cost grows with the window.
 
 #[cfg(unix)]
 #[path = "../load/cpu_time.rs"]

@@ -1,4 +1,7 @@
 //! What a tournament of 5,000 costs, beside one of 200.
+//!
+//! Rounds are timed through three hours of the pairing alone, with ranking everyone. The traffic is that of 15 minutes
+//! in `crowd.rs`. A crowd gets less each, because it hears of others' results less often.
 
 use std::time::Duration;
 

@@ -1,4 +1,8 @@
 //! How long entrants wait, how often they meet again, and how well the final order follows their strength.
+//!
+//! Each entrant is a built-in bot of a random level, and stays throughout. Each match takes its winner and its length
+//! from one that those two levels have really played. A wait runs from a result to the next countdown. The order's
+//! figure is the share of the pairs of entrants of different levels in which the stronger finished ahead.
 
 use std::collections::BTreeMap;
 

@@ -11,10 +11,12 @@ use serde::{Deserialize, Serialize};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {
+    /// SSH connections count too.
     pub connections: NonZeroU32,
     /// Loopback is exempt, and an IPv6 /64 counts as one address.
     pub connections_per_address: NonZeroU32,
-    /// The time to finish the TLS and HTTP handshake, and then the time to be welcomed.
+    /// The time to finish the TLS and HTTP handshake, and then the time to be welcomed. It also bounds the wait for an
+    /// SSH client's first line.
     pub handshake_seconds: NonZeroU32,
     pub message_bytes: NonZeroU32,
     /// A faster peer is read more slowly, and loses nothing. Each frame counts as a message.
@@ -23,10 +25,11 @@ pub struct Limits {
     pub bytes_per_second: NonZeroU32,
     /// What may wait for a peer that does not read.
     pub backlog_bytes: NonZeroU32,
+    /// A quarter of them may come at once.
     pub chats_per_minute: NonZeroU32,
     /// For each address. Loopback is exempt.
     pub new_names_per_hour: NonZeroU32,
-    /// Wrong invite codes, and apart from them wrong passwords, for each address.
+    /// For each address. Wrong codes, wrong passwords in `hello`, and wrong passwords on the web are counted apart.
     pub guesses_per_minute: NonZeroU32,
     /// Built-in bots at play. A Royale takes up to 15.
     pub bot_matches: NonZeroU32,
@@ -36,7 +39,7 @@ pub struct Limits {
     pub ssh_logins: NonZeroU32,
     /// The time for whatever an SSH login asks of its user.
     pub ssh_login_seconds: NonZeroU32,
-    /// For pages and the API, from each address. Loopback is exempt.
+    /// For pages and the API, from each address. Loopback is exempt, and scripts and styles do not count.
     pub requests_per_minute: NonZeroU32,
 }
 
@@ -91,18 +94,27 @@ pub enum Limit {
     NewNames,
     Guesses,
     BotMatches,
+    /// `allowed_origins`: a page of another site tried to connect.
     Origin,
+    /// `file_descriptors`: only the reserve is left, for the database, `tileduel admin` and answering 503.
     Descriptors,
+    /// `unsaved_results`: too many results wait for the database.
     UnsavedResults,
     ByteRate,
     SshLogins,
     SshLoginTime,
     PauseTime,
+    /// `parties`: too many parties, members of one, or new ones from an address. See `lobby/parties/mod.rs`.
     Parties,
+    /// `challenges`: too many from one connection, or waiting for one player. See `lobby/offers.rs`.
     Offers,
+    /// `changes`: one connection joins, changes a party, asks about a tournament, stars, blocks or searches too often.
     OwnChanges,
+    /// `tournaments`: too many that are not over, entrants in one, or new ones from an address.
+    /// See `lobby/tournaments/`.
     Tournaments,
     Requests,
+    /// `web_busy`: too many requests are being answered, or large answers wait to be read. See `web/mod.rs`.
     WebBusy,
 }
 

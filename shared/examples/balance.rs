@@ -1,6 +1,10 @@
 //! Prints the balance table and the level ladders: `balance [table|battle|race] [MATCHES] [SEED] [GAME]`.
 //!
 //! With no arguments it prints all three. It fails if a target does.
+//!
+//! The table has 2,000 matches a pairing, on the real match machine. The ladders have 400 in a Battle and 100 in a
+//! Race; `battle 2000 2048 blast` gives Blast's published figures. `bots/lab/trial.rs` has the pairings and targets,
+//! and `bots/lab/player.rs` the players. `cargo test -p tileduel-shared --test bots --test balance` is a short form.
 
 use std::error::Error;
 

@@ -1,6 +1,10 @@
 //! Fits the chance of winning on even matches between bots, and checks that fit on other matches: `chances [GAME]`.
 //!
 //! The first lines that it prints are the arms of `bots/analysis/weights.rs`.
+//!
+//! In each game and mode it fits on 6,000 even matches. It checks on 3,000 others, and on 3,000 between any two bots,
+//! beside a fit that knows only the scores and the clock. It gains most on that in uneven 2048 and Chain Battles. In a
+//! match-3 Battle points and damage go together, so between any two bots the score alone is slightly better.
 
 use tileduel_shared::bots::lab::{Calibration, Pairing, Positions};
 use tileduel_shared::{Game, Invalid, Mode};

@@ -1,4 +1,8 @@
 //! Prints the balance of Royale: `royale [battle|race] [MATCHES] [SEED] [GAME]`. It fails if a target does.
+//!
+//! Half of the bots have each of two neighbouring levels. The median match must last at most 200 s, with the median
+//! player in it for at least 65% of that. One bot of the higher level must win 35% against seven of the lower. Last,
+//! eight equal bots show that no seat has an edge.
 
 use std::error::Error;
 

@@ -1,4 +1,7 @@
 //! Measures the strongest player in whole solo games: `strength [GAME] [GAMES] [FIRST_SEED]`.
+//!
+//! Its seeds were not used in training or tuning. Blast's published figures are of 1,000 games. There the levels'
+//! median scores are 704, 862, 1,374, 1,810 and 2,198, and those of levels 3 and 5, to the nearest 50, earn solo stars.
 
 use std::error::Error;
 use std::time::{Duration, Instant};

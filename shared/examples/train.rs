@@ -1,6 +1,8 @@
 //! Learns the weights of the strongest 2048 player from its own games: `train FILE [MILLIONS_OF_MOVES] [SEED]`.
 //!
 //! The method is temporal-coherence learning on the boards that slides leave. The same arguments give the same file.
+//!
+//! The built-in weights are from `train shared/src/bots/weights.bin`, which plays 400 million moves.
 
 use std::error::Error;
 

@@ -1,4 +1,17 @@
 //! The games and the modes, by name.
+//!
+//! To add a game:
+//!
+//! 1. Add it at the end of `Game` and `Game::ALL`. Its `first_protocol` keeps older clients out of it.
+//! 2. Give it a `Family`: a new way for tiles to merge or gems to clear, as Chain and Blast are, or a new family with
+//!    an engine beside `tiles/` and `gems/`. For a new `Clearing` or family, the compiler then asks for its numbers and
+//!    its bots, and in the client for its words, help page, lesson and sprint. A new `Merging` takes Chain's words.
+//! 3. A new family also needs a `Board` in `board.rs`, a `Rules` beside `versus/gem_field.rs` with its sent form in
+//!    `snapshot.rs`, and a drawing beside `client/src/widgets/gems.rs`. A new kind of move goes in `moves.rs` and
+//!    `log.rs`. Visit each call of `Game::merging`, where `None` means a game of swaps.
+//! 4. `Update` and `Status` cannot grow, so what else a side has is an event that ends every update, as charges are.
+//! 5. Give it a replay format in `replay/file.rs`, pairings in `bots/lab/trial.rs`, and its name in `src/cli.rs`. Fit
+//!    its chance of winning with the `chances` example.
 
 use std::fmt;
 use std::str::FromStr;

@@ -1,4 +1,8 @@
 // The pages' figures in docs/performance.md: node measure.js size | keys | growth [MINUTES]
+//
+// Each runs headless Chromium against a real server, with bots as the players. First build the release, and set
+// TILEDUEL_BINARY=../../target/release/tileduel. "keys" plays through a proxy with a round trip of 300 ms. A page has
+// no engine, so a replay's updates carry whole boards, and a long tile match is the largest page.
 
 import { setTimeout as sleep } from "node:timers/promises";
 

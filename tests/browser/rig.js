@@ -1,4 +1,6 @@
 // What the tests are built from: the real binary as a server and in a terminal, nginx, a slow link, and Chromium.
+//
+// They need Node 20, chromium, tmux, nginx, OpenSSL and zbarimg. "npm run check" runs tsc, Prettier and ESLint.
 
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";

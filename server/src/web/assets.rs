@@ -1,4 +1,6 @@
 //! The scripts, styles and icon, which are compiled in. Their path changes with them, so a browser keeps them for good.
+//!
+//! A new file goes in the list here. A page gets `site.css`, and each sheet that has the name of one of its scripts.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,8 @@
 //! The strongest player, which gives hints and finds the mistakes in a replay.
+//!
+//! In 2048 it is an expectimax search over the n-tuple network, and in Chain or with stones over the levels' heuristic.
+//! With gems it takes the mean of cascades with guessed refills. A review searches less deeply than a hint, so the two
+//! can disagree.
 
 use super::best_of;
 use super::heuristic::Heuristic;

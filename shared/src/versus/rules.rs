@@ -2,6 +2,18 @@
 //! `replay/playback.rs` must still play the old one.
 //!
 //! Times are milliseconds of match time.
+//!
+//! Four rules each close a way to win without playing well. The shares are from bots' matches without that rule.
+//!
+//! - Stones drop slowly, from a short queue. A fast hand makes attacks sooner than a careful one can wear them away, so
+//!   mashing keys won 73%.
+//! - The clock and idling add stones. A board that never moves hardly ever jams, so doing nothing won 97%.
+//! - A wrong swap locks the board. Trying every swap is quicker than looking for one, so swapping blindly won 95%.
+//! - Blast's damage factor lifts no hit above 400. Late in a match a lucky swap would outweigh all before it: one swap
+//!   took over half of full health in 23% of Battles between random players.
+//!
+//! Within one millisecond, attacks arrive first, then the clock's stone, the drop, the idle stone, and moves. A hit
+//! that falls due in its receiver's cascade lands when that ends.
 
 use crate::gems::Clearing;
 use crate::{Event, Mode};

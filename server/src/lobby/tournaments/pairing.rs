@@ -1,6 +1,10 @@
 //! Who plays whom, of those who wait: the choice that costs least in all.
 //!
 //! Choosing for everyone at once is what keeps two who have just met from being left over together.
+//!
+//! In a small field each result frees two who have just met. Letting them meet again after 20 s would spare long waits,
+//! but with 8 and 12 entrants 56% and 41% of matches would be repeats, and the median wait 23 and 18 s. So while
+//! several matches are on, the arena has them wait longer for one of those to end.
 
 use super::table::Index;
 

@@ -1,4 +1,8 @@
 //! When a Royale is over, and in which order its sides stand.
+//!
+//! A side that never moved comes last, and the Royale is aborted only if nobody moves. In a Race, those who have jammed
+//! or run out of time follow the finishers, by score, and stand above those who are out. When a Battle is ended early,
+//! health and then score place the sides that are left.
 
 use std::cmp::Reverse;
 
