@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::pin::{Pin, pin};
-use std::sync::Arc;
+
 use std::task::{Context, Poll};
 use std::time::Instant;
 
@@ -13,14 +13,13 @@ use tokio::time::Sleep;
 
 use crate::Error;
 use crate::clock::Clock;
-use crate::events::{Answer, BotJob, Effect, PeerId, SocketEvent, Stop};
-use crate::limits::Limits;
+use crate::events::{Answer, Effect, PeerId, SocketEvent, Stop};
 use crate::mail::Mail;
-use crate::metrics::Metrics;
-use crate::net::{Connections, NewSocket, is_light};
+use crate::net::{NewSocket, is_light};
+use crate::readiness::{Readiness, ReadinessWatch};
 use crate::refusal_log::SUM_UP_EVERY_MS;
 use crate::router::Router;
-use crate::storage::Storage;
+use crate::workers::Workers;
 
 /// Of new sockets, and of other mail.
 const MAIL_A_TURN: usize = 32;
@@ -36,43 +35,6 @@ pub(crate) struct Inbox {
     pub mail: mpsc::Receiver<Mail>,
 }
 
-/// What carries out the router's effects.
-pub(crate) struct Workers {
-    connections: Connections,
-    storage: Option<Storage>,
-    bots: mpsc::UnboundedSender<Box<BotJob>>,
-    metrics: Arc<Metrics>,
-}
-
-impl Workers {
-    pub fn new(
-        limits: Limits,
-        storage: Option<Storage>,
-        bots: mpsc::UnboundedSender<Box<BotJob>>,
-        metrics: Arc<Metrics>,
-    ) -> Workers {
-        Workers { connections: Connections::new(limits, metrics.clone()), storage, bots, metrics }
-    }
-
-    /// Gives the answer to a job that storage has no room for.
-    fn perform(&mut self, effect: Effect) -> Option<Answer> {
-        match effect {
-            Effect::Send(to, message) => self.connections.send(&to, &message),
-            Effect::Ping(peer) => self.connections.ping(peer),
-            Effect::Close(peer, code, reason) => self.connections.close(peer, Some((code, reason))),
-            Effect::Count(counted) => self.metrics.count(counted),
-            Effect::Log(refused) => self.metrics.refusal_log.note(*refused),
-            Effect::Store(job) => return self.storage.as_ref()?.submit(job),
-            Effect::Think(job) => {
-                // The bots' thread ends only when the server does.
-                let _ = self.bots.send(job);
-            }
-            Effect::Carry(_) => unreachable!("this router makes direct calls"),
-        }
-        None
-    }
-}
-
 pub(crate) struct EventLoop {
     router: Router,
     workers: Workers,
@@ -84,6 +46,7 @@ pub(crate) struct EventLoop {
     /// How many more requests this turn takes.
     requests_left: usize,
     sum_up_refusals_at: u64,
+    readiness: ReadinessWatch,
 }
 
 impl EventLoop {
@@ -97,6 +60,7 @@ impl EventLoop {
             requests: VecDeque::new(),
             requests_left: 0,
             sum_up_refusals_at: SUM_UP_EVERY_MS,
+            readiness: ReadinessWatch::default(),
         }
     }
 
@@ -112,7 +76,9 @@ impl EventLoop {
         loop {
             let wait = std::future::poll_fn(|context: &mut Context| {
                 self.workers.connections.wake_when_ready(context.waker());
-                let has_sockets = inbox.sockets.poll_recv_many(context, &mut sockets, MAIL_A_TURN).is_ready();
+                // A peer's id has the server's lease in it, so new sockets wait while there is none.
+                let has_sockets = self.router.server().is_some()
+                    && inbox.sockets.poll_recv_many(context, &mut sockets, MAIL_A_TURN).is_ready();
                 let has_mail = inbox.mail.poll_recv_many(context, &mut mail, MAIL_A_TURN).is_ready();
                 let stop = shutdown.as_mut().poll(context);
                 if stop.is_ready()
@@ -138,6 +104,9 @@ impl EventLoop {
             }
             self.take_waiting_requests();
             for socket in sockets.drain(..) {
+                if self.router.server().is_none() {
+                    break;
+                }
                 let (address, way) = (socket.address(), socket.way);
                 let peer = self.workers.connections.add(socket).await;
                 self.router.on_socket(peer, SocketEvent::Opened(address, way));
@@ -154,8 +123,7 @@ impl EventLoop {
 
             self.workers.connections.tend(self.now);
             self.carry_out();
-            self.workers.metrics.players.set(self.router.online_count() as i64);
-            self.workers.metrics.rooms.set(self.router.room_count() as i64);
+            self.show_state();
             if self.now >= self.sum_up_refusals_at {
                 self.sum_up_refusals_at = self.now + SUM_UP_EVERY_MS;
                 self.workers.metrics.refusal_log.sum_up();
@@ -164,6 +132,17 @@ impl EventLoop {
             if self.has_backlog() || !inbox.mail.is_empty() || !inbox.sockets.is_empty() {
                 tokio::task::yield_now().await;
             }
+        }
+    }
+
+    fn show_state(&mut self) {
+        let (metrics, members) = (&self.workers.metrics, self.router.members());
+        metrics.rooms.set(self.router.room_count() as i64);
+        metrics.servers.set(members.all.len() as i64);
+        metrics.unreachable_servers.set(members.unreachable.len() as i64);
+        metrics.has_lobby.set((members.lobby() == Some(members.own)).into());
+        if members.is_cluster() {
+            *metrics.readiness() = self.readiness.look(members, self.now);
         }
     }
 
@@ -233,22 +212,13 @@ impl EventLoop {
         match letter {
             Mail::Storage(answer) => self.router.on_storage(*answer),
             Mail::Bot(job) => self.router.on_bot(*job),
-            Mail::Glance(glance, reply) => {
-                let _ = reply.send(self.router.snapshot(glance));
-            }
+            Mail::Question(question, asker) => self.router.ask(self.workers.askers.add(asker), *question),
+            Mail::ErrandDone(ticket, report) => self.router.on_errand_done(ticket, report),
+            Mail::Packet(packet) => self.router.on_packet(&packet),
+            Mail::Nats(is_connected) => self.router.on_nats(is_connected),
             Mail::Name(question) => {
                 if let Some(storage) = &self.workers.storage {
                     storage.ask(question);
-                }
-            }
-            Mail::Host(request, reply) => {
-                let _ = reply.send(self.router.on_host(request));
-            }
-            Mail::Flush(reply) => {
-                self.router.flush();
-                self.perform_effects();
-                if let Some(storage) = &self.workers.storage {
-                    storage.flush(reply);
                 }
             }
             Mail::Reload(settings, reply) => {
@@ -300,12 +270,15 @@ impl EventLoop {
     /// Nobody is told that their match is saved until it is.
     async fn stop(mut self, stop: Stop, mut mail: mpsc::Receiver<Mail>) -> (Result<(), Error>, JoinSet<()>) {
         self.workers.metrics.refusal_log.sum_up();
+        if self.router.members().is_cluster() {
+            *self.workers.metrics.readiness() = Readiness::Stopping;
+        }
         self.router.save();
         self.carry_out();
-        let mut saved = Ok(());
+        let (mut saved, mut roster) = (Ok(()), None);
         if let Some(storage) = self.workers.storage.take() {
-            let mut finishing = pin!(storage.finish());
-            saved = loop {
+            let mut finishing = pin!(storage.finish(self.router.server()));
+            (saved, roster) = loop {
                 tokio::select! {
                     biased;
                     Some(letter) = mail.recv() => {
@@ -317,8 +290,11 @@ impl EventLoop {
                 }
             };
         }
-        for effect in self.router.stop(stop, saved.is_ok()) {
+        for effect in self.router.stop(stop, saved.is_ok(), roster) {
             self.workers.perform(effect);
+        }
+        if let Some(nats) = self.workers.nats {
+            nats.close().await;
         }
         (saved, self.workers.connections.into_closing())
     }

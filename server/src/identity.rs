@@ -101,6 +101,17 @@ pub(crate) fn is_guests(name: &Name) -> bool {
     number.is_some_and(|n| n >= FIRST_GUEST && NameSkeleton::of(&guest_name(n)).is_like(&NameSkeleton::of(name)))
 }
 
+/// A name as it looks in small letters. Whoever is starred, blocked or followed is known by it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub(crate) struct NameKey(pub String);
+
+impl NameKey {
+    pub fn of(name: &Name) -> NameKey {
+        let [small, _] = name.looks();
+        NameKey(small)
+    }
+}
+
 /// A name without its case and its look-alike letters, in the two forms that names are compared by.
 #[derive(Clone, Debug)]
 pub(crate) struct NameSkeleton(pub [String; 2]);

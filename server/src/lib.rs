@@ -3,13 +3,16 @@
 //! Three parts make every decision, with no socket and no clock: the gateway, the lobby and the rooms. They talk only
 //! by the plain data in `events`, which the router carries. One task, the event loop, feeds the router from the
 //! sockets, and hands its work to the sockets, the database and the bots' thread. The web site has a thread of its own.
+//! In a cluster, the router hands what is for another server's parts to `cluster`, and the event loop that to NATS.
 
 #![cfg_attr(not(unix), expect(dead_code, reason = "only the admin channel, which needs Unix, leads to its jobs"))]
 
 pub mod admin;
 mod bot_thread;
 mod clock;
+mod cluster;
 mod data_directory;
+mod errands;
 mod event_loop;
 mod events;
 mod gateway;
@@ -21,11 +24,13 @@ mod lobby;
 mod mail;
 mod metrics;
 mod name_rules;
+mod nats;
 mod net;
 mod network;
 mod priority;
 mod public_address;
 mod rating;
+mod readiness;
 mod refusal_log;
 mod reloader;
 mod rooms;
@@ -40,6 +45,7 @@ mod storage;
 mod testing;
 mod web;
 mod words;
+mod workers;
 
 pub use events::Stop;
 pub use limits::Limits;
@@ -52,9 +58,10 @@ pub use settings::Settings;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::events::{
-        Answer, BotJob, Effect, EntrantRecord, Envelope, Job, Journal, Keep, Login, MatchResult, NameStanding, Order,
-        PartyRecord, PeerId, Penalty, Query, QueryOutcome, Recipients, Remembered, RoomId, Saved, SocketEvent,
-        StorageHealth, StoredTournament, Target, TournamentRecord, TournamentResult, Vocabulary, WayIn,
+        Answer, BotJob, Effect, EntrantRecord, Envelope, History, Job, Journal, Keep, LEASE_MS, Lease, LeaseAnswer,
+        LeaseJob, Login, MatchResult, NameStanding, Order, PartyRecord, PeerId, Penalty, Query, QueryOutcome, Recall,
+        Recipients, Remembered, RoomId, Roster, Saved, ServerId, SocketEvent, StorageHealth, StoredTournament, Target,
+        TournamentRecord, TournamentResult, Vocabulary, WayIn,
     };
     pub use crate::gateway::step_down;
     pub use crate::identity::{Account, Identity, TokenHash};

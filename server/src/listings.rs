@@ -1,7 +1,7 @@
 //! What the lobby and the database tell the web site. The API sends these as they are, so a field may only be added.
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tileduel_shared::protocol::{
     ListedParty, ListedTournament, LiveMatch, LiveRoyale, PastMatch, Standing, Tournament, Verdict,
 };
@@ -12,16 +12,19 @@ use tileduel_shared::{Game, MatchId, Mode, Name, TournamentId};
 pub(crate) const A_PAGE: usize = 50;
 
 /// A question that the lobby answers by copying what it has. Pages count from 0.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Glance {
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Glance {
     Live { page: u32 },
     Match(MatchId),
     Tournament { id: TournamentId, page: u32 },
 }
 
-#[derive(Debug)]
-pub(crate) enum Snapshot {
-    Live(Live),
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Snapshot {
+    Live {
+        live: Live,
+        has_more: bool,
+    },
     /// `has_ended` while its room still shows the result.
     Match {
         facts: MatchFacts,
@@ -31,8 +34,8 @@ pub(crate) enum Snapshot {
     Nothing,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct Live {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Live {
     pub online_count: u32,
     /// The duels and Royales on all pages.
     pub live_count: u32,
@@ -41,12 +44,10 @@ pub(crate) struct Live {
     pub royales: Vec<LiveRoyale>,
     pub parties: Vec<ListedParty>,
     pub tournaments: Vec<ListedTournament>,
-    #[serde(skip)]
-    pub has_more: bool,
 }
 
-#[derive(Debug, Serialize, JsonSchema)]
-pub(crate) struct MatchFacts {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct MatchFacts {
     pub id: MatchId,
     pub game: Game,
     pub mode: Mode,

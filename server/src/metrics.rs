@@ -1,7 +1,8 @@
-//! What `/metrics` shows. No decision depends on it.
+//! What `/metrics` and `/healthz` show. No decision of the parts depends on it.
 
 use std::net::IpAddr;
 use std::panic::AssertUnwindSafe;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use prometheus_client::metrics::TypedMetric;
 use prometheus_client::metrics::counter::Counter;
@@ -14,6 +15,7 @@ use tileduel_shared::{Game, Text};
 
 use crate::events::{Counted, Refused, WayIn};
 use crate::limits::Limit;
+use crate::readiness::{Health, Readiness};
 use crate::refusal_log::RefusalLog;
 
 pub(crate) const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
@@ -27,7 +29,11 @@ pub(crate) struct Metrics {
     tasks: Gauge,
     pub storage_up: Gauge,
     pub unsaved_results: Gauge,
-    moves: Counter,
+    pub servers: Gauge,
+    pub unreachable_servers: Gauge,
+    pub has_lobby: Gauge,
+    readiness: Mutex<Readiness>,
+    pub moves: Counter,
     matches: Counter,
     room_faults: Counter,
     pub sent_bytes: Counter,
@@ -57,6 +63,10 @@ impl Metrics {
             tasks: add(all, "tasks", "Live tasks"),
             storage_up: add(all, "storage_up", "1 unless the database is failing"),
             unsaved_results: add(all, "unsaved_results", "Results that wait for the database"),
+            servers: add(all, "servers", "Servers in the cluster, or 0 while this one has no lease"),
+            unreachable_servers: add(all, "unreachable_servers", "Those of them that do not answer this one"),
+            has_lobby: add(all, "has_lobby", "1 on the server that has the lobby"),
+            readiness: Mutex::default(),
             moves: add(all, "moves", "Moves received"),
             matches: add(all, "matches", "Matches ended"),
             room_faults: add(all, "room_faults", "Matches ended by a panic"),
@@ -81,10 +91,12 @@ impl Metrics {
         let counter = match counted {
             Counted::Move => &self.moves,
             Counted::Arrived(way) => {
+                self.players.inc();
                 self.players_by_way[way as usize].inc();
                 &self.arrivals[way as usize]
             }
             Counted::Left(way) => {
+                self.players.dec();
                 self.players_by_way[way as usize].dec();
                 return;
             }
@@ -104,6 +116,14 @@ impl Metrics {
         self.count(Counted::Refusal(limit));
         let cause = Text::new(format!("the limit {} is reached", Limit::LABELS[limit as usize]));
         self.refusal_log.note(Refused { name: None, address, cause });
+    }
+
+    pub fn readiness(&self) -> MutexGuard<'_, Readiness> {
+        self.readiness.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn health(&self) -> Health {
+        self.readiness().health(self.storage_up.get() == 1, self.unsaved_results.get())
     }
 
     pub fn render(&self) -> String {

@@ -10,15 +10,19 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinSet;
 
 use crate::clock::unix_time;
-use crate::event_loop::{EventLoop, Inbox, Workers};
+use crate::errands::{Askers, Errands};
+use crate::event_loop::{EventLoop, Inbox};
 use crate::mail::Mail;
 use crate::metrics::Metrics;
-use crate::net::{accept_forever, descriptors};
+use crate::nats::{self, Nats};
+use crate::net::{Connections, accept_forever, descriptors};
+use crate::readiness::Readiness;
 use crate::reloader::{ReloadRequest, Reloader};
 use crate::router::Router;
 use crate::site::{CurrentSite, Site};
 use crate::storage::{GuestFiles, OpenDatabase};
 use crate::web::Web;
+use crate::workers::Workers;
 use crate::{Door, Error, Settings, Stop, admin, bot_thread, data_directory};
 
 /// Other tasks wait when this much mail is unread.
@@ -34,6 +38,7 @@ pub struct Server {
     door: Door,
     settings: Settings,
     database: Option<OpenDatabase>,
+    nats: Option<Nats>,
     admin_socket: Option<admin::Socket>,
     mail: mpsc::Sender<Mail>,
     inbox: Inbox,
@@ -43,6 +48,7 @@ pub struct Server {
 impl Server {
     /// Takes the data directory, opens the database, and loads the matches that were live when it last stopped.
     pub async fn open(settings: Settings) -> Result<Server, Error> {
+        check_cluster(&settings)?;
         let site = watch::Sender::new(Arc::new(Site::new(&settings)?));
         let lock = |data| data_directory::lock(data, "stop it, or choose another with --data");
         let lock = settings.data.as_deref().map(lock).transpose()?;
@@ -53,9 +59,16 @@ impl Server {
         let mut key = [0; 32];
         getrandom::fill(&mut key).map_err(|cause| Error(format!("the system gives no random numbers: {cause}")))?;
 
-        let router = Router::new(&settings, key, unix_time(), remembered);
         let metrics = Arc::new(Metrics::new());
         let (mail, mail_inbox) = mpsc::channel(MAILBOX);
+        let (router, nats) = match settings.nats.as_ref().zip(database.as_ref().and_then(|open| open.cluster.clone())) {
+            Some((url, cluster)) => {
+                let nats = Nats::connect(url, settings.nats_ca.as_deref(), cluster, mail.clone()).await?;
+                *metrics.readiness() = Readiness::NoLease { takes_players: true };
+                (Router::for_cluster(&settings, key), Some(nats))
+            }
+            None => (Router::new(&settings, key, unix_time(), remembered), None),
+        };
         let (sockets, socket_inbox) = mpsc::channel(MAILBOX);
         let inbox = Inbox { sockets: socket_inbox, mail: mail_inbox };
         let door = Door::new(settings.limits, metrics.clone(), sockets, mail.clone());
@@ -72,6 +85,7 @@ impl Server {
             door,
             settings,
             database,
+            nats,
             admin_socket,
             mail,
             inbox,
@@ -83,6 +97,7 @@ impl Server {
     #[doc(hidden)]
     pub fn check(settings: &Settings) -> Result<(), Error> {
         Site::new(settings)?;
+        check_cluster(settings)?;
         settings.database.as_ref().map_or(Ok(()), OpenDatabase::check)
     }
 
@@ -96,6 +111,15 @@ impl Server {
 
     pub fn door(&self) -> Door {
         self.door.clone()
+    }
+
+    /// For this project's SSH server: gives the fingerprint of the cluster's host key, which is `own` if it has had none.
+    #[doc(hidden)]
+    pub async fn cluster_host_key(&mut self, own: Option<&str>) -> Result<Option<String>, Error> {
+        match &mut self.database {
+            Some(database) => database.cluster_host_key(own).await,
+            None => Ok(None),
+        }
     }
 
     /// For this project's SSH server. `None` on a server that stores nothing.
@@ -133,13 +157,22 @@ impl Server {
         }
         let mut admin = None;
         if let (Some(data), Some(database)) = (self.settings.data, &self.database) {
-            let (database, mail, reloads) = (database.for_admin(), self.mail.clone(), self.reloads);
-            let context = admin::Context { data, database, mail, site, reloads, long_job: Default::default() };
+            let (database, mail) = (database.for_admin(), self.mail.clone());
+            let context = admin::Context { data, database, mail, site, long_job: Default::default() };
             admin = Some(admin::Service::start(self.admin_socket, context)?);
         }
         let storage = self.database.map(|database| database.start(&self.mail, &self.metrics));
-        let event_loop =
-            EventLoop::new(self.router, Workers::new(self.settings.limits, storage, bot_jobs, self.metrics));
+        let Server { mail, metrics, reloads, nats, .. } = self;
+        let workers = Workers {
+            connections: Connections::new(self.settings.limits, metrics.clone()),
+            storage,
+            nats,
+            bots: bot_jobs,
+            errands: Errands { mail, metrics: metrics.clone(), reloads, address: self.settings.own_address },
+            askers: Askers::default(),
+            metrics,
+        };
+        let event_loop = EventLoop::new(self.router, workers);
         // The event loop polls thousands of sockets in one task, and yields by itself.
         let (saved, farewells) = tokio::task::unconstrained(event_loop.run(self.inbox, shutdown)).await;
         services.shutdown().await;
@@ -152,6 +185,14 @@ impl Server {
         let _ = tokio::time::timeout(FAREWELLS_WITHIN, farewells.join_all()).await;
         saved
     }
+}
+
+fn check_cluster(settings: &Settings) -> Result<(), Error> {
+    let Some(urls) = &settings.nats else { return Ok(()) };
+    if settings.database.is_none() || settings.data.is_none() {
+        return Err(Error("servers that are one need PostgreSQL; give --database too, or leave --nats out".into()));
+    }
+    nats::addresses(urls).map(drop)
 }
 
 #[cfg(test)]

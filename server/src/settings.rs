@@ -16,6 +16,10 @@ pub struct Settings {
     pub data: Option<PathBuf>,
     /// A `postgres://` URL to use in place of SQLite.
     pub database: Option<Secret>,
+    /// The `nats://` or `tls://` URL of NATS. With it, all servers on the PostgreSQL `database` are one.
+    pub nats: Option<Secret>,
+    /// The PEM certificate that NATS's must be signed by, in place of those that the system trusts.
+    pub nats_ca: Option<PathBuf>,
     /// The PEM files of a certificate chain and its key.
     pub tls: Option<(PathBuf, PathBuf)>,
     pub password: Option<Secret>,

@@ -31,6 +31,8 @@ pub enum AdminCommand {
     Players,
     /// List the live matches
     Matches,
+    /// List the servers of a cluster, with their load
+    Servers,
     /// Show when a name was here and from where, or who has come from an address
     Whois {
         #[arg(value_name = "NAME_OR_ADDRESS")]

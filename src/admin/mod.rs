@@ -47,6 +47,7 @@ pub fn run(args: AdminArgs) -> Result {
     let command = match args.command {
         AdminCommand::Players => Command::Players,
         AdminCommand::Matches => Command::Matches,
+        AdminCommand::Servers => Command::Servers,
         AdminCommand::Whois { target: Target::Name(name) } => Command::Whois(name),
         AdminCommand::Whois { target: Target::Network(network) } => Command::WhoisAt(network),
         AdminCommand::Announce { words } => Command::Announce(Text::new(words.join(" "))),

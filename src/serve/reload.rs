@@ -71,6 +71,8 @@ impl Reloading<'_> {
             ("ssh", args.ssh != self.args.ssh),
             ("data", new.data != old.data),
             ("database", new.database != old.database),
+            ("nats", new.nats != old.nats),
+            ("nats_ca", new.nats_ca != old.nats_ca),
             ("log_json", args.log_json.unwrap_or(false) != self.args.log_json.unwrap_or(false)),
             ("turning TLS on or off", toggles_tls),
         ];

@@ -30,6 +30,12 @@ pub struct ServeArgs {
     /// A postgres:// URL to use in place of SQLite
     #[arg(long, value_name = "URL", env = "TILEDUEL_DATABASE", hide_env_values = true)]
     database: Option<String>,
+    /// A nats:// or tls:// URL: all servers on the PostgreSQL database are then one
+    #[arg(long, value_name = "URL", env = "TILEDUEL_NATS", hide_env_values = true)]
+    nats: Option<String>,
+    /// The PEM certificate that NATS's must be signed by [default: those that the system trusts]
+    #[arg(long, value_name = "FILE", env = "TILEDUEL_NATS_CA")]
+    nats_ca: Option<PathBuf>,
     /// A TOML file of these settings
     #[arg(long, value_name = "FILE", env = "TILEDUEL_CONFIG")]
     #[serde(skip)]
@@ -109,6 +115,8 @@ impl ServeArgs {
             ssh: self.ssh.or(file.ssh),
             data: self.data.or(resolve(file.data)),
             database: self.database.or(file.database),
+            nats: self.nats.or(file.nats),
+            nats_ca: self.nats_ca.or(resolve(file.nats_ca)),
             tls_cert: self.tls_cert.or(resolve(file.tls_cert)),
             tls_key: self.tls_key.or(resolve(file.tls_key)),
             password: self.password.or(file.password),
@@ -142,6 +150,8 @@ impl ServeArgs {
         let mut settings = Settings::default();
         settings.data = Some(data.into());
         settings.database = given(&self.database).map(Secret::new);
+        settings.nats = given(&self.nats).map(Secret::new);
+        settings.nats_ca = self.nats_ca.clone();
         settings.password = given(&self.password).map(Secret::new);
         settings.motd = given(&self.motd).map(Text::new);
 

@@ -7,12 +7,33 @@ use russh::keys::ssh_key::LineEnding;
 use russh::keys::ssh_key::private::Ed25519Keypair;
 use russh::keys::{HashAlg, PrivateKey, PublicKey};
 use sha2::{Digest, Sha256};
+use tileduel_server::Server;
 use tileduel_server::internals::HOST_KEY_FILE;
 use tileduel_shared::Secret;
 
 use crate::{Failure, Result};
 
-pub fn load_or_make(data: &Path) -> Result<PrivateKey> {
+/// Guests' names depend on the key, so all servers of a cluster must have the one that the first has had.
+pub async fn for_server(server: &mut Server, data: &Path) -> Result<PrivateKey> {
+    let path = data.join(HOST_KEY_FILE);
+    let refuse = |what: &str| {
+        Failure::Failed(format!(
+            "{what}; copy {HOST_KEY_FILE} from another server's data directory to {}",
+            path.display()
+        ))
+    };
+    if !path.exists() && server.cluster_host_key(None).await?.is_some() {
+        return Err(refuse("this server lacks the SSH host key of its cluster"));
+    }
+    let key = load_or_make(data)?;
+    let fingerprint = key.fingerprint(HashAlg::Sha256).to_string();
+    if server.cluster_host_key(Some(&fingerprint)).await?.is_some_and(|shared| shared != fingerprint) {
+        return Err(refuse("this server's SSH host key is not its cluster's, so guests would lose their names"));
+    }
+    Ok(key)
+}
+
+fn load_or_make(data: &Path) -> Result<PrivateKey> {
     let path = data.join(HOST_KEY_FILE);
     let key = if path.exists() { PrivateKey::read_openssh_file(&path).map_err(Into::into) } else { make(&path) };
     key.map_err(|cause| {

@@ -101,7 +101,8 @@ impl ActivityTracker {
 
     /// Says whether it counts.
     pub fn on_following(&mut self, name: Name) -> bool {
-        let is_granted = self.take_granted(Request::is_to_watch).is_some();
+        // A `start` of the last match to watch may have crossed the request, and been taken for its answer.
+        let is_granted = self.take_granted(Request::is_to_watch).is_some() || self.activity.followed() == Some(&name);
         if is_granted {
             self.activity = Activity::Following(name);
         }
@@ -121,7 +122,11 @@ impl ActivityTracker {
         }
         // Its match to watch comes unasked too, and may cross a request to watch something else.
         let is_partys = self.party.as_ref().is_some_and(|party| party.live == Some(view.id()));
-        let granted = if is_partys { None } else { self.take_granted(Request::is_to_watch) };
+        let mut granted = None;
+        // Requests that have waited together may get only the last one's `start`.
+        while !is_partys && let Some(request) = self.take_granted(Request::is_to_watch) {
+            granted = Some(request);
+        }
         let channel = match (granted, &self.activity) {
             (Some(Request::Tv { .. }), _) => Channel::Tv,
             (Some(Request::TopMatch { .. }), _) => Channel::Tournament,

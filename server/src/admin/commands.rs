@@ -6,22 +6,21 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tileduel_shared::{Name, Text};
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::{Mutex, mpsc};
 use tokio::time::timeout;
 
+use super::servers::Servers;
 use crate::data_directory::create_secret;
 use crate::events::{Command, HostRequest, Order, Penalty, Target};
 use crate::identity::erased_name;
 use crate::mail::Mail;
 use crate::name_rules::NameRules;
 use crate::network::Network;
-use crate::reloader::ReloadRequest;
+
 use crate::site::CurrentSite;
 use crate::storage::{AdminDatabase, Voided, Whois};
 use crate::words::moment;
 
-const STOPPING: &str = "the server is stopping";
-const SAVE_WITHIN: Duration = Duration::from_secs(5);
 /// A ban waits no longer than this to learn a name's address.
 const LOOK_UP_WITHIN: Duration = Duration::from_secs(2);
 
@@ -35,7 +34,7 @@ pub(crate) struct Context {
     pub database: AdminDatabase,
     pub mail: mpsc::Sender<Mail>,
     pub site: CurrentSite,
-    pub reloads: Option<mpsc::Sender<ReloadRequest>>,
+
     /// The long jobs run one at a time.
     pub long_job: Mutex<()>,
 }
@@ -70,7 +69,8 @@ impl Context {
             Command::Lift(penalty, target) => return self.lift(penalty, target).await,
             Command::Whois(name) => return self.whois(&name, database).await,
             Command::WhoisAt(network) => return self.whois_at(network, database).await,
-            Command::Reload => return self.reload().await,
+            Command::Reload => return self.servers().reload().await,
+            Command::Servers => return self.servers().list().await,
             Command::AddModerator(name) => self.set_moderator(&name, true, database).await?,
             Command::RemoveModerator(name) => self.set_moderator(&name, false, database).await?,
             Command::Rename(old, new) => self.rename(&old, new, database).await?,
@@ -96,33 +96,25 @@ impl Context {
         Ok(done)
     }
 
-    async fn ask(&self, request: HostRequest) -> Result<String, String> {
-        let (reply, answer) = oneshot::channel();
-        let _ = self.mail.send(Mail::Host(request, reply)).await;
-        answer.await.map_err(|_| STOPPING)?
+    fn servers(&self) -> Servers<'_> {
+        Servers(&self.mail)
     }
 
-    /// Waits until the database has all that has happened so far.
-    async fn flush(&self) -> Result<(), String> {
-        let (reply, flushed) = oneshot::channel();
-        let _ = self.mail.send(Mail::Flush(reply)).await;
-        match timeout(SAVE_WITHIN, flushed).await {
-            Ok(Ok(())) => Ok(()),
-            _ => Err("the database is failing".into()),
-        }
+    async fn ask(&self, request: HostRequest) -> Result<String, String> {
+        self.servers().ask_lobby(request).await?
     }
 
     /// A sanction holds whether or not the database takes it.
     async fn once_saved(&self, report: String) -> Result<String, String> {
         let unsaved = |cause| format!("{report}; that holds now, and is saved once it can be: {cause}");
-        self.flush().await.map_err(unsaved)?;
+        self.servers().flush_lobby().await.map_err(unsaved)?;
         Ok(report)
     }
 
     async fn impose(&self, order: Order, database: &mut AdminDatabase) -> Result<String, String> {
         let look_up = async {
             let Target::Name(name) = &order.target else { return None };
-            self.flush().await.ok()?;
+            self.servers().flush_lobby().await.ok()?;
             database.last_seen(name).await.ok()?
         };
         let stored = timeout(LOOK_UP_WITHIN, look_up).await.ok().flatten();
@@ -130,10 +122,10 @@ impl Context {
     }
 
     async fn lift(&self, penalty: Penalty, target: Target) -> Result<String, String> {
-        match self.ask(HostRequest::Command(Command::Lift(penalty, target))).await {
+        match self.servers().ask_lobby(HostRequest::Command(Command::Lift(penalty, target))).await? {
             Ok(report) => self.once_saved(report).await,
             // Scripts may count on `unmute` succeeding for someone who is not muted.
-            Err(report) if penalty == Penalty::Mute && report != STOPPING => Ok(report),
+            Err(report) if penalty == Penalty::Mute => Ok(report),
             refused => refused,
         }
     }
@@ -145,14 +137,14 @@ impl Context {
     }
 
     async fn whois(&self, name: &Name, database: &mut AdminDatabase) -> Result<String, String> {
-        self.flush().await?;
+        self.servers().flush_lobby().await?;
         let whois = database.whois(name).await?;
         let whereabouts = self.ask(HostRequest::Whereabouts(whois.last_seen.clone())).await?;
         Ok(describe_whois(whois, whereabouts, self.site.get().settings.address_days()))
     }
 
     async fn whois_at(&self, network: Network, database: &mut AdminDatabase) -> Result<String, String> {
-        self.flush().await?;
+        self.servers().flush_lobby().await?;
         let names = database.names_at(network).await?.into_iter();
         let lines =
             Vec::from_iter(names.map(|(name, address, at)| format!("{name}\t{address}\tlast at {}", moment(at))));
@@ -182,13 +174,13 @@ impl Context {
     }
 
     async fn finish_name_changes(&self, database: &mut AdminDatabase) -> Result<(), String> {
-        self.flush().await?;
+        self.servers().flush_all().await?;
         database.finish_name_changes().await
     }
 
     async fn void(&self, name: &Name, database: &mut AdminDatabase) -> Result<String, String> {
         let _turn = self.long_job.lock().await;
-        self.flush().await?;
+        self.servers().flush_all().await?;
         let (name, Voided { matches, points, ratings }) = database.void(name).await?;
         if matches == 0 {
             return Ok(format!("{name} has no rated match"));
@@ -198,13 +190,6 @@ impl Context {
             vec![format!("voided {matches} rated {} of {name}", if matches == 1 { "match" } else { "matches" })];
         lines.extend(points.iter().map(|((opponent, game), points)| format!("{opponent}\t{game}\t{points:+}")));
         Ok(lines.join("\n"))
-    }
-
-    async fn reload(&self) -> Result<String, String> {
-        let reloads = self.reloads.as_ref().ok_or("only \"tileduel serve\" has settings to read again")?;
-        let (reply, answer) = oneshot::channel();
-        let _ = reloads.send(reply).await;
-        answer.await.map_err(|_| STOPPING)?
     }
 
     /// The file is made in the data directory, which the server can always write, and has no name once it is whole.
@@ -220,14 +205,14 @@ impl Context {
 
     async fn back_up(&self, path: &Path, database: &mut AdminDatabase) -> Result<(), String> {
         // A database that takes no writes may be the one that most needs a backup.
-        let _ = self.flush().await;
+        let _ = self.servers().flush_all().await;
         database.back_up(&self.data, path).await?;
         tracing::info!(done = "took a backup", "host");
         Ok(())
     }
 
     async fn export(&self, name: &Name, path: &Path, database: &mut AdminDatabase) -> Result<(), String> {
-        self.flush().await?;
+        self.servers().flush_all().await?;
         let file = File::options().write(true).open(path).map_err(|cause| format!("the export failed ({cause})"))?;
         database.export(name, &mut BufWriter::new(file)).await?;
         tracing::info!(done = format!("exported {name}"), "host");

@@ -3,6 +3,7 @@
 //! A command is JSON, and its answer one line of JSON. If that gives a file's size, the file follows.
 
 mod commands;
+mod servers;
 mod service;
 #[cfg_attr(not(unix), path = "no_socket.rs")]
 mod socket;

@@ -10,7 +10,7 @@ use super::{LastSeen, NameChange, Order, Penalty, Target};
 use crate::identity::{Account, TokenHash};
 use crate::network::Network;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Command {
@@ -56,11 +56,13 @@ pub enum Command {
     SendBackup,
     #[doc(hidden)]
     SendExport(Name),
+    /// Lists the servers of a cluster, with their load.
+    Servers,
 }
 
 /// The lobby's share of a command.
-#[derive(Debug)]
-pub(crate) enum HostRequest {
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum HostRequest {
     /// One that needs nothing from the database.
     Command(Command),
     Impose(Order, Option<LastSeen>),

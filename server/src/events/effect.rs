@@ -7,7 +7,7 @@ use tileduel_shared::bots::Bot;
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 use tileduel_shared::{Game, MatchId, Move, Text, Update};
 
-use super::{Envelope, Job, PeerId, Refusal, Refused, RoomId, Seat, WayIn};
+use super::{Envelope, Errand, Job, PeerId, Refusal, Refused, Reply, RoomId, Seat, ServerId, Ticket, WayIn};
 use crate::limits::Limit;
 
 #[derive(Debug)]
@@ -42,6 +42,14 @@ pub enum Effect {
     Log(Box<Refused>),
     /// Hand this back to the router, in order with the others of its [`Envelope::channel`].
     Carry(Box<Envelope>),
+    /// Send a packet to a server by way of NATS, which may lose it.
+    Publish(ServerId, Vec<u8>),
+    /// This is the server's id from here on: its peers' ids have it, and packets come to it.
+    Joined(ServerId),
+    /// Do it, and tell the router how it went.
+    Errand(Ticket, Errand),
+    /// For whoever has asked under this number.
+    Reply(u64, Box<Reply>),
 }
 
 /// Why the server closes a WebSocket, as RFC 6455 and its registry number it.

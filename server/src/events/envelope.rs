@@ -3,13 +3,15 @@
 //! An envelope may take any time to arrive. Only those from one sender to one receiver keep their order.
 
 use std::mem::{Discriminant, discriminant};
-use std::net::IpAddr;
 
 use serde::{Deserialize, Serialize};
 use tileduel_shared::protocol::{ClientMessage, End, RoyaleEnd, ServerMessage};
 use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text};
 
-use super::{History, NameChange, Opening, PeerId, RoomId, Saved, Seat, Vocabulary, WayIn};
+use super::{
+    Arrival, Errand, History, Memo, NameChange, Opening, PeerId, Question, Reply, Report, RoomId, Saved, Seat,
+    ServerId, Ticket,
+};
 use crate::identity::{Identity, TokenHash};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,17 +24,40 @@ pub enum Envelope {
     RoomToLobby(RoomId, RoomToLobby),
     /// From all of a process's rooms together to the lobby, twice a second.
     Standings(Vec<Standing>),
+    /// From a server to a new lobby.
+    Report(ServerId, Report),
+    /// For the lobby.
+    Question(Ticket, Box<Question>),
+    Errand(ServerId, Ticket, Errand),
+    Reply(Ticket, Box<Reply>),
 }
 
 impl Envelope {
     /// The same for envelopes that have the same sender and the same receiver.
     pub fn channel(&self) -> (Discriminant<Envelope>, Option<RoomId>) {
         let room = match self {
-            Envelope::GatewayToLobby(..) | Envelope::LobbyToGateway(_) | Envelope::Standings(_) => None,
             Envelope::GatewayToRoom(room, _) | Envelope::RoomToGateway(room, _) => Some(*room),
             Envelope::LobbyToRoom(room, _) | Envelope::RoomToLobby(room, _) => Some(*room),
+            _ => None,
         };
         (discriminant(self), room)
+    }
+
+    /// For a server whose clock is `lead` ahead of the sender's.
+    pub(crate) fn with_clock_moved(mut self, lead: i64) -> Envelope {
+        let arrival = match &mut self {
+            Envelope::GatewayToLobby(_, GatewayToLobby::Enter { arrival, .. }) => arrival,
+            Envelope::Report(_, Report::Peer(report)) => &mut report.arrival,
+            Envelope::RoomToGateway(_, event) => {
+                if let Some(time) = event.server_ms() {
+                    *time = time.saturating_add_signed(lead);
+                }
+                return self;
+            }
+            _ => return self,
+        };
+        arrival.connected_at = arrival.connected_at.saturating_add(lead);
+        self
     }
 }
 
@@ -42,9 +67,7 @@ pub enum GatewayToLobby {
     Enter {
         token: TokenHash,
         claim: Claim,
-        address: IpAddr,
-        way: WayIn,
-        known: Vocabulary,
+        arrival: Arrival,
     },
     /// A message that is neither for the gateway nor for a room.
     Request {
@@ -80,6 +103,8 @@ pub enum LobbyToGateway {
         has_account: bool,
         in_match: bool,
         route: Route,
+        /// Higher than that of anyone who was admitted before, by any lobby.
+        admission: u64,
     },
     /// Nobody here has the token of a `Claim::Returning`.
     Unknown(PeerId),
@@ -91,6 +116,12 @@ pub enum LobbyToGateway {
     ConfirmResult(PeerId),
     /// Close the connection with this last word.
     Dismiss(PeerId, ServerMessage),
+    /// In a cluster: keep this for the next lobby, which need not be sent the oldest `settled` requests again.
+    Keep {
+        peer: PeerId,
+        memo: Box<Memo>,
+        settled: u32,
+    },
 }
 
 /// Where a peer's moves go, and which room it hears.
@@ -113,8 +144,14 @@ pub enum Addressees {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum GatewayToRoom {
-    /// From here on, this peer plays in that seat.
-    Connect(PeerId, Seat),
+    /// From here on, this peer plays in that seat, unless one with a later `admission` has been there first.
+    Connect {
+        peer: PeerId,
+        seat: Seat,
+        admission: u64,
+        /// The room has taken the place of a lost one, in which the peer has been told the result.
+        knows_result: bool,
+    },
     /// A player's connection has closed. Their seat waits for them.
     Disconnect(PeerId),
     /// A player's link has fallen silent.
@@ -133,8 +170,8 @@ pub enum GatewayToRoom {
     Resume(PeerId),
     /// Send a player or a spectator the match as it stands.
     Introduce(PeerId),
-    /// How many are watching now.
-    Spectators(u32),
+    /// How many are watching on this server now.
+    Spectators(ServerId, u32),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -159,6 +196,23 @@ pub enum RoomToGateway {
     SeatChanged(PeerId, SeatState),
     /// Answer with `Back` once this player's link has shown that it still works.
     RollCall(PeerId),
+}
+
+impl RoomToGateway {
+    /// The time by the room's clock, in a message that has one.
+    fn server_ms(&mut self) -> Option<&mut u64> {
+        let (RoomToGateway::Show { message, .. }
+        | RoomToGateway::ShowMany { message, .. }
+        | RoomToGateway::Introduction(_, message)) = self
+        else {
+            return None;
+        };
+        match message {
+            ServerMessage::Start(start) => Some(&mut start.server_ms),
+            ServerMessage::Royale(start) => Some(&mut start.server_ms),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -231,6 +285,13 @@ impl MatchEnd {
                 (!end.reason.is_abort()).then(|| Side::BOTH.map(place).into())
             }
             MatchEnd::Royale(end) => (!end.reason.is_abort()).then(|| end.places.clone()),
+        }
+    }
+
+    pub(crate) fn is_unsaved(&self) -> bool {
+        match self {
+            MatchEnd::Duel(end) => end.unsaved,
+            MatchEnd::Royale(end) => end.unsaved,
         }
     }
 

@@ -4,9 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use tileduel_shared::MatchId;
-use tileduel_shared::replay::Log;
+use tileduel_shared::protocol::RatingChange;
+use tileduel_shared::replay::{Log, Replay};
 use tileduel_shared::versus::royale::{MOST_PLAYERS, RoyaleLog};
+use tileduel_shared::versus::{Outcome, Reason};
+use tileduel_shared::{MatchId, Sides};
 
 use super::Opening;
 
@@ -37,10 +39,40 @@ pub struct History {
     /// The bytes of a duel's log, or of a Royale's.
     pub log: Vec<u8>,
     pub progress: Progress,
+    /// If the database has its result already.
+    pub ending: Option<Ending>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    Duel(Outcome, Option<Sides<RatingChange>>),
+    Royale { places: Vec<u8>, reason: Reason },
 }
 
 impl History {
-    fn fits(&self, opening: &Opening) -> bool {
+    pub(crate) fn empty(opening: &Opening) -> History {
+        let sides = opening.contestants.len();
+        History {
+            log: Vec::new(),
+            progress: Progress { reached: vec![0; sides], left: vec![false; sides] },
+            ending: None,
+        }
+    }
+
+    /// `None` for a solo game.
+    pub fn of_replay(replay: &Replay, ratings: Option<Sides<RatingChange>>) -> Option<History> {
+        let ((log, reached), ending) = match replay {
+            Replay::Versus(duel) => (duel.log_and_clocks(), Ending::Duel(duel.outcome, ratings)),
+            Replay::Royale(royale) => {
+                (royale.log_and_clocks(), Ending::Royale { places: royale.places.clone(), reason: royale.reason })
+            }
+            _ => return None,
+        };
+        let progress = Progress { left: vec![false; reached.len()], reached: reached.into() };
+        Some(History { log: log.into(), progress, ending: Some(ending) })
+    }
+
+    pub(crate) fn fits(&self, opening: &Opening) -> bool {
         let sides = opening.contestants.len();
         let is_whole = if opening.is_royale() {
             sides <= MOST_PLAYERS && RoyaleLog::try_from(self.log.clone()).is_ok()
@@ -68,6 +100,21 @@ impl Journal {
         }
     }
 
+    /// Takes in another server's journal. A match that both have has gone from one to the other, and come further there.
+    pub fn merge(&mut self, other: Journal) {
+        let extent = |entry: &JournalEntry| (entry.inputs.len(), entry.progress.reached.iter().copied().max());
+        for (id, entry) in other.0 {
+            if self.0.get(&id).is_none_or(|known| extent(known) <= extent(&entry)) {
+                self.0.insert(id, entry);
+            }
+        }
+    }
+
+    pub(crate) fn history_of(&self, id: MatchId) -> Option<History> {
+        let entry = self.0.get(&id)?;
+        Some(History { log: entry.inputs.clone(), progress: entry.progress.clone(), ending: None })
+    }
+
     /// Drops a match that has a result.
     pub fn remove(&mut self, id: MatchId) {
         self.0.remove(&id);
@@ -78,13 +125,13 @@ impl Journal {
     }
 
     /// The newest first.
-    pub(crate) fn into_matches(self) -> Vec<(Opening, History)> {
+    pub(crate) fn matches(&self) -> Vec<(Opening, History)> {
         let mut matches = Vec::new();
-        for entry in self.0.into_values() {
-            let Some(opening) = entry.opening else { continue };
-            let history = History { log: entry.inputs, progress: entry.progress };
-            if history.fits(&opening) {
-                matches.push((*opening, history));
+        for (&id, entry) in &self.0 {
+            if let Some((opening, history)) = entry.opening.as_deref().zip(self.history_of(id))
+                && history.fits(opening)
+            {
+                matches.push((opening.clone(), history));
             }
         }
         matches.sort_by_key(|(opening, _)| Reverse(opening.info.played_at));

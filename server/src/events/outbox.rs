@@ -1,12 +1,12 @@
-//! What a part is handed with each command: the time, and the one place to put what follows.
+//! What a part is handed with each command: the time, the servers that there are, and the one place to put what follows.
 
 use std::collections::VecDeque;
 
 use tileduel_shared::protocol::ServerMessage;
 
 use super::{
-    Addressees, Counted, Effect, Envelope, GatewayToLobby, GatewayToRoom, Job, LobbyToGateway, LobbyToRoom, PeerId,
-    RoomId, RoomToGateway, RoomToLobby,
+    Addressees, Counted, Effect, Envelope, GatewayToLobby, GatewayToRoom, Job, LobbyToGateway, LobbyToRoom, Members,
+    PeerId, RoomId, RoomToGateway, RoomToLobby,
 };
 use crate::limits::Limit;
 
@@ -14,6 +14,7 @@ use crate::limits::Limit;
 pub(crate) struct Outbox {
     /// Milliseconds since the server started.
     pub now: u64,
+    pub members: Members,
     pub envelopes: VecDeque<Envelope>,
     pub effects: Vec<Effect>,
 }

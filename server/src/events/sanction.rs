@@ -62,7 +62,7 @@ impl fmt::Display for Target {
 }
 
 /// What the host or a moderator asks for.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Order {
     pub penalty: Penalty,
     pub target: Target,
@@ -74,7 +74,7 @@ pub struct Order {
 }
 
 /// What is known of whoever has a name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LastSeen {
     /// As they write it.
     pub(crate) name: Name,

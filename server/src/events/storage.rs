@@ -1,5 +1,7 @@
 //! What the parts ask of storage, and what they get back.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use tileduel_shared::daily::Day;
 use tileduel_shared::protocol::{Contacts, DailyTable, Leaderboard, Podium, Profile, RatingChange};
@@ -7,8 +9,9 @@ use tileduel_shared::replay::Replay;
 use tileduel_shared::{Game, InviteCode, MatchId, Name, Sides, TournamentId};
 
 use super::{
-    EntrantRecord, Journal, JournalEntry, LastSeen, Order, PartyRecord, PeerId, PodiumPlace, Refusal, RoomId, Sanction,
-    StoredTournament, TournamentRecord, TournamentResult, Visit,
+    EntrantRecord, History, Journal, JournalEntry, LastSeen, LeaseAnswer, LeaseJob, Opening, Order, PartyRecord,
+    PeerId, PodiumPlace, Refusal, RoomId, Sanction, ServerId, StoredTournament, TournamentRecord, TournamentResult,
+    Visit,
 };
 use crate::identity::{Account, Identity, TokenHash};
 
@@ -34,6 +37,24 @@ pub enum Job {
         query: Query,
     },
     Keep(Keep),
+    Lease(LeaseJob),
+    /// What follows is written under this lease, and only while it holds. What still waits from the last one is dropped,
+    /// but for results that have been announced.
+    WriteAs(ServerId),
+    /// The players have been told a result that the database does not have yet.
+    Announced(MatchId),
+    Recall(Recall),
+}
+
+/// What the lobby of a cluster needs to know of servers that have gone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Recall {
+    /// The lease under which it is asked. A lobby asks one at a time.
+    pub(crate) server: ServerId,
+    /// The matches whose rooms are lost.
+    pub matches: Vec<MatchId>,
+    /// The lobby is new, so it needs all that the last one has kept too.
+    pub is_for_new_lobby: bool,
 }
 
 /// Whether a login may take its name, if nobody has it.
@@ -123,6 +144,9 @@ pub enum Answer {
     Query(PeerId, Query, QueryOutcome),
     /// It comes unasked, at each change.
     Health(StorageHealth),
+    Lease(LeaseAnswer),
+    /// To a [`Recall`] under this lease. `None` if the database does not say.
+    Recalled(ServerId, Option<Box<Remembered>>),
 }
 
 #[derive(Debug)]
@@ -176,10 +200,15 @@ pub enum StorageHealth {
     Failing,
 }
 
-/// What a server starts with.
+/// What a lobby starts with.
 #[derive(Debug, Default)]
 pub struct Remembered {
+    /// In a cluster, only that of the servers that have gone.
     pub journal: Journal,
+    /// Of the matches that were asked for, those that have a result.
+    pub finished: BTreeMap<MatchId, History>,
+    /// In a cluster: the database's time, in seconds since 1970.
+    pub unix_time: u64,
     pub(crate) sanctions: Vec<Sanction>,
     pub(crate) moderators: Vec<(TokenHash, Name)>,
     pub parties: Vec<PartyRecord>,
@@ -193,10 +222,27 @@ impl Job {
     pub(crate) fn unavailable(&self) -> Option<Answer> {
         match self {
             Job::Login { peer, .. } => Some(Answer::Login(*peer, Login::Unavailable)),
-            Job::Record(_) => None,
+            Job::Record(_) | Job::WriteAs(_) | Job::Announced(_) => None,
+            Job::Lease(_) => Some(Answer::Lease(LeaseAnswer::Failed)),
+            Job::Recall(recall) => Some(Answer::Recalled(recall.server, None)),
             Job::Journal { .. } => Some(Answer::JournalLost),
             Job::Keep(keep) => Some(Answer::NotKept(keep.clone())),
             Job::Query { peer, query } => Some(Answer::Query(*peer, query.clone(), QueryOutcome::Unavailable)),
         }
+    }
+}
+
+impl Recall {
+    pub fn answer(&self, remembered: Remembered) -> Answer {
+        Answer::Recalled(self.server, Some(Box::new(remembered)))
+    }
+}
+
+impl Remembered {
+    /// How far a match whose room is lost has come. One that the journal lacks begins anew.
+    pub(crate) fn history_of(&self, opening: &Opening) -> History {
+        let id = opening.info.id;
+        let known = self.finished.get(&id).cloned().or_else(|| self.journal.history_of(id));
+        known.filter(|history| history.fits(opening)).unwrap_or_else(|| History::empty(opening))
     }
 }

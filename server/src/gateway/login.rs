@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, Hello};
 use tileduel_shared::{Name, Secret};
 
-use crate::events::{Claim, Job, Login, NewName, Outbox, PeerId, Refusal};
+use crate::events::{Arrival, Claim, GatewayToLobby, Job, Login, NewName, Outbox, PeerId, Refusal};
 use crate::guesses::Guesses;
 use crate::identity::{Identity, TokenHash};
 use crate::limits::{AddressBuckets, Limit, Rate};
@@ -34,9 +34,15 @@ pub(super) struct PendingLogin {
     pub demoted: bool,
     /// What the peer has sent since.
     pub early: Vec<ClientMessage>,
+    /// What the lobby has been sent, and has not answered.
+    pub claimed: Option<Claim>,
 }
 
 impl PendingLogin {
+    pub fn entry(&self, claim: Claim, arrival: Arrival) -> GatewayToLobby {
+        GatewayToLobby::Enter { token: TokenHash::of(&self.token), claim, arrival }
+    }
+
     /// Gives up waiting for the database.
     pub fn demote(&mut self) -> Claim {
         self.waits_until = None;
@@ -97,6 +103,7 @@ impl Logins {
             reserved: false,
             demoted: false,
             early: Vec::new(),
+            claimed: None,
         };
         Ok((login, claim))
     }

@@ -2,8 +2,10 @@
 //!
 //! It knows no rule of any game.
 
+mod custody;
 mod liveness;
 mod login;
+mod outages;
 mod peers;
 mod reception;
 mod spectators;
@@ -18,7 +20,7 @@ use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, ServerMessage};
 pub use versions::step_down;
 
 use crate::events::{
-    Addressees, CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Outbox, PeerId,
+    CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Members, Outbox, PeerId,
     Recipients, Refusal, RoomId, RoomToGateway, Route, Seat, SeatState, SocketEvent, Stop,
 };
 
@@ -120,7 +122,7 @@ impl Gateway {
     }
 
     /// Sends a welcomed peer's message to its room or, unless it is named here, to the lobby.
-    fn pass_on(&self, id: PeerId, message: ClientMessage, out: &mut Outbox) -> Result<(), Refusal> {
+    fn pass_on(&mut self, id: PeerId, message: ClientMessage, out: &mut Outbox) -> Result<(), Refusal> {
         let Some(peer) = self.peers.by_id.get(&id) else { return Ok(()) };
         let seat =
             || peer.seated_in().ok_or_else(|| Refusal::new(ErrorCode::OutOfPlace, "you are not playing a match"));
@@ -148,7 +150,7 @@ impl Gateway {
             ClientMessage::Hello(_) => return Err(Refusal::new(ErrorCode::OutOfPlace, "hello was already answered")),
             message => {
                 let finished_in = if peer.is_playing() { None } else { peer.seated_in() };
-                out.gateway_to_lobby(id, GatewayToLobby::Request { message, finished_in });
+                self.peers.ask_lobby(id, GatewayToLobby::Request { message, finished_in }, out)?;
             }
         }
         Ok(())
@@ -173,6 +175,9 @@ impl Gateway {
     fn forget(&mut self, id: PeerId, out: &mut Outbox) {
         let Some(peer) = self.peers.by_id.remove(&id) else { return };
         self.reception.forget(id);
+        if matches!(peer.stage, Stage::Welcomed) {
+            out.count(Counted::Left(peer.way));
+        }
         match peer.route {
             Route::Lobby => {}
             Route::Seat(room, _) => out.gateway_to_room(room, GatewayToRoom::Disconnect(id)),
@@ -195,7 +200,10 @@ impl Gateway {
             }
         };
         self.peers.send(Recipients::Crowd(self.peers.welcomed(|_| true)), last_word, out);
-        for (id, _) in self.peers.by_id.drain() {
+        for (id, peer) in self.peers.by_id.drain() {
+            if matches!(peer.stage, Stage::Welcomed) {
+                out.count(Counted::Left(peer.way));
+            }
             out.effects.push(Effect::Close(id, code, Text::new(reason)));
         }
     }
@@ -216,7 +224,10 @@ impl Gateway {
 
     pub fn on_lobby(&mut self, command: LobbyToGateway, out: &mut Outbox) {
         match command {
-            LobbyToGateway::Admit { peer, name, has_account, in_match, route } => {
+            LobbyToGateway::Admit { peer, name, has_account, in_match, route, admission } => {
+                if let Some(peer) = self.peers.by_id.get_mut(&peer) {
+                    peer.admission = admission;
+                }
                 self.reception.welcome(peer, name, has_account, in_match, &mut self.peers, out);
                 self.reroute(peer, route, out);
             }
@@ -225,35 +236,39 @@ impl Gateway {
             LobbyToGateway::Route(id, route) => self.reroute(id, route, out),
             LobbyToGateway::ConfirmResult(id) => self.peers.doubt_result(id, out),
             LobbyToGateway::Dismiss(id, last_word) => self.dismiss(id, last_word, out),
-            LobbyToGateway::Send(to, message) => {
-                if let (Addressees::One(id), ServerMessage::Renamed { name }) = (&to, &message)
-                    && let Some(peer) = self.peers.by_id.get_mut(id)
-                {
-                    peer.name = Some(name.clone());
+            LobbyToGateway::Keep { peer, memo, settled } => {
+                if let Some(custody) = self.peers.by_id.get_mut(&peer).and_then(|peer| peer.custody.as_mut()) {
+                    custody.keep(memo, settled);
                 }
-                let to = match to {
-                    Addressees::One(id) => Recipients::Few([Some(id), None]),
-                    Addressees::Many(ids) => Recipients::Crowd(ids),
-                    Addressees::Lobby => Recipients::Crowd(self.peers.welcomed(|peer| peer.route == Route::Lobby)),
-                    Addressees::LobbyExcept(spared) => {
-                        let mut ids = self.peers.welcomed(|peer| peer.route == Route::Lobby);
-                        ids.retain(|id| !spared.contains(id));
-                        Recipients::Crowd(ids)
-                    }
-                    Addressees::Everyone => Recipients::Crowd(self.peers.welcomed(|_| true)),
-                };
-                self.peers.send(to, message, out);
             }
+            LobbyToGateway::Send(to, message) => self.peers.send_from_lobby(to, message, out),
         }
+    }
+
+    /// A server may have fallen silent.
+    pub fn on_members(&self, before: &Members, out: &mut Outbox) {
+        outages::tell_of_silent_rooms(before, &self.peers, out);
+    }
+
+    /// Tells a new lobby who is here.
+    pub fn report(&mut self, out: &mut Outbox) {
+        for id in outages::report_peers(&self.peers, out) {
+            self.close(id, ServerMessage::Restarting, CloseCode::Restart, out);
+        }
+        outages::repeat_requests(&mut self.peers, out);
     }
 
     fn reroute(&mut self, id: PeerId, route: Route, out: &mut Outbox) {
         let Some(peer) = self.peers.by_id.get_mut(&id) else { return };
         let old_route = std::mem::replace(&mut peer.route, route);
         let old_seat = std::mem::replace(&mut peer.seat, SeatState::Playing);
+        let admission = peer.admission;
+        // Anyone else who goes from one seat to another goes by way of the lobby.
+        let follows_match =
+            matches!((old_route, route), (Route::Seat(lost, _), Route::Seat(..)) if !out.members.has(lost.server()));
         match old_route {
             // A `leave` can cross the `start` of a match, so the player is told that it took them out again.
-            Route::Seat(_, seat) if old_seat != SeatState::Told => {
+            Route::Seat(_, seat) if old_seat != SeatState::Told && !follows_match => {
                 let left = match seat {
                     Seat::Duel(side) => ServerMessage::Left { side },
                     Seat::Royale(_) => ServerMessage::RoyaleLeft,
@@ -268,16 +283,19 @@ impl Gateway {
         }
         match route {
             Route::Lobby => {}
-            Route::Seat(room, seat) => out.gateway_to_room(room, GatewayToRoom::Connect(id, seat)),
+            Route::Seat(room, seat) => {
+                let knows_result = follows_match && old_seat == SeatState::Told;
+                out.gateway_to_room(room, GatewayToRoom::Connect { peer: id, seat, admission, knows_result });
+            }
             Route::Spectator(room) => {
-                out.gateway_to_room(room, GatewayToRoom::Spectators(self.spectators.add(room, id)));
+                out.gateway_to_room(room, GatewayToRoom::Spectators(id.server(), self.spectators.add(room, id)));
                 out.gateway_to_room(room, GatewayToRoom::Introduce(id));
             }
         }
     }
 
     fn remove_spectator(&mut self, room: RoomId, id: PeerId, out: &mut Outbox) {
-        out.gateway_to_room(room, GatewayToRoom::Spectators(self.spectators.remove(room, id)));
+        out.gateway_to_room(room, GatewayToRoom::Spectators(id.server(), self.spectators.remove(room, id)));
     }
 
     pub fn on_room(&mut self, room: RoomId, event: RoomToGateway, out: &mut Outbox) {
@@ -340,7 +358,7 @@ impl Gateway {
     /// The server has stood still for this long, which counts against nobody.
     pub fn on_stall(&mut self, stalled_ms: u64, now: u64) {
         for peer in self.peers.by_id.values_mut() {
-            peer.connected_at += stalled_ms;
+            peer.greeting_since += stalled_ms;
             peer.liveness.excuse(now);
             if let Stage::LoggingIn(login) = &mut peer.stage
                 && let Some(until) = &mut login.waits_until
@@ -365,7 +383,7 @@ impl Gateway {
     fn check(&mut self, id: PeerId, out: &mut Outbox) {
         let handshake_ms = self.peers.handshake_ms;
         let Some(peer) = self.peers.by_id.get_mut(&id) else { return };
-        if matches!(peer.stage, Stage::Greeting) && out.now >= peer.connected_at + handshake_ms {
+        if matches!(peer.stage, Stage::Greeting) && out.now >= peer.greeting_since + handshake_ms {
             out.count_refusal(Limit::Handshake);
             let cause = format!("no hello was accepted within {} s", handshake_ms / 1000);
             return self.dismiss(id, Refusal::new(ErrorCode::Timeout, cause).into(), out);

@@ -5,14 +5,16 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::net::IpAddr;
 
-use tileduel_shared::Name;
 use tileduel_shared::protocol::{self, ErrorCode, ServerMessage};
+use tileduel_shared::{Name, Text};
 
+use super::custody::Custody;
 use super::liveness::Liveness;
 use super::login::PendingLogin;
 use super::versions::step_down;
 use crate::events::{
-    Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, Refused, RoomId, Route, SeatState, Vocabulary, WayIn,
+    Addressees, Arrival, Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, Refusal, Refused, RoomId, Route,
+    SeatState, Vocabulary, WayIn,
 };
 
 pub(super) enum Stage {
@@ -36,7 +38,13 @@ pub(super) struct Peer {
     pub seat: SeatState,
     /// It has been sent its result, and nothing has shown yet that this arrived.
     result_in_doubt: bool,
+    /// The number under which the lobby has let it in.
+    pub admission: u64,
+    /// In a cluster, once it is welcomed.
+    pub custody: Option<Box<Custody>>,
     pub connected_at: u64,
+    /// The same, but it moves on by each stall of the server.
+    pub greeting_since: u64,
     pub liveness: Liveness,
     /// The earliest of the timers that are set for this peer.
     check_at: Option<u64>,
@@ -53,10 +61,18 @@ impl Peer {
             route: Route::Lobby,
             seat: SeatState::Playing,
             result_in_doubt: false,
+            admission: 0,
+            custody: None,
             connected_at: now,
+            greeting_since: now,
             liveness: Liveness::new(now),
             check_at: None,
         }
+    }
+
+    pub fn arrival(&self) -> Arrival {
+        let known = Vocabulary::of(self.version);
+        Arrival { address: self.address, way: self.way, known, connected_at: self.connected_at as i64 }
     }
 
     /// The room in which it has a seat.
@@ -96,7 +112,7 @@ impl Peers {
     pub fn set_timer(&mut self, id: PeerId) {
         let Some(peer) = self.by_id.get_mut(&id) else { return };
         let due = match &peer.stage {
-            Stage::Greeting => peer.connected_at + self.handshake_ms,
+            Stage::Greeting => peer.greeting_since + self.handshake_ms,
             Stage::LoggingIn(login) => login.waits_until.unwrap_or(peer.liveness.due(false)),
             Stage::Welcomed => peer.liveness.due(peer.is_playing()),
         };
@@ -140,10 +156,48 @@ impl Peers {
         }
     }
 
+    /// Sends the lobby a request of a welcomed peer's.
+    pub fn ask_lobby(&mut self, id: PeerId, request: GatewayToLobby, out: &mut Outbox) -> Result<(), Refusal> {
+        if let Some(custody) = self.by_id.get_mut(&id).and_then(|peer| peer.custody.as_mut()) {
+            custody.note_request(&request)?;
+            if custody.unsettled.len() == 1 && !out.members.can_reach_lobby() {
+                let text = Text::new("The lobby does not answer just now. What you ask of it waits until it does.");
+                self.send_one(id, ServerMessage::Notice { text }, out);
+            }
+        }
+        out.gateway_to_lobby(id, request);
+        Ok(())
+    }
+
     /// The welcomed peers that are `wanted`.
     pub fn welcomed(&self, wanted: impl Fn(&Peer) -> bool) -> Vec<PeerId> {
         let found = self.by_id.iter().filter(|(_, peer)| matches!(peer.stage, Stage::Welcomed) && wanted(peer));
         found.map(|(&id, _)| id).collect()
+    }
+
+    pub fn send_from_lobby(&mut self, to: Addressees, message: ServerMessage, out: &mut Outbox) {
+        if let Addressees::One(id) = &to
+            && let Some(peer) = self.by_id.get_mut(id)
+        {
+            if let ServerMessage::Renamed { name } = &message {
+                peer.name = Some(name.clone());
+            }
+            if let Some(custody) = &mut peer.custody {
+                custody.note_sent(&message);
+            }
+        }
+        let to = match to {
+            Addressees::One(id) => Recipients::Few([Some(id), None]),
+            Addressees::Many(ids) => Recipients::Crowd(ids),
+            Addressees::Lobby => Recipients::Crowd(self.welcomed(|peer| peer.route == Route::Lobby)),
+            Addressees::LobbyExcept(spared) => {
+                let mut ids = self.welcomed(|peer| peer.route == Route::Lobby);
+                ids.retain(|id| !spared.contains(id));
+                Recipients::Crowd(ids)
+            }
+            Addressees::Everyone => Recipients::Crowd(self.welcomed(|_| true)),
+        };
+        self.send(to, message, out);
     }
 
     pub fn send_one(&self, peer: PeerId, message: ServerMessage, out: &mut Outbox) {

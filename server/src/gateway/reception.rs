@@ -8,8 +8,8 @@ use tileduel_shared::{Name, Text};
 use super::login::{Logins, PendingLogin};
 use super::peers::{Peer, Peers, Stage};
 use super::unnamed::Unnamed;
-use crate::events::{Claim, GatewayToLobby, Login, Outbox, PeerId, Refusal, Vocabulary};
-use crate::identity::TokenHash;
+use crate::events::{Claim, Counted, GatewayToLobby, Login, Outbox, PeerId, Refusal};
+
 use crate::limits::network_of;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
@@ -50,6 +50,7 @@ impl Reception {
     /// The lobby does not know the token.
     pub fn claim_name(&mut self, id: PeerId, peers: &mut Peers, out: &mut Outbox) {
         if let Some(Peer { stage: Stage::LoggingIn(login), address, .. }) = peers.by_id.get_mut(&id) {
+            login.claimed = None;
             let step = self.logins.claim_name(id, login, network_of(*address), out);
             self.go_on(id, step, peers, out);
         }
@@ -74,23 +75,21 @@ impl Reception {
             }
             return;
         }
-        match self.unnamed.finish(id, answer, &mut self.logins, out) {
-            Some(Ok(identity)) => out.gateway_to_lobby(id, GatewayToLobby::Rename(identity)),
-            Some(Err(refusal)) => peers.send_one(id, stay_a_guest(&refusal), out),
-            None => {}
+        let Some(outcome) = self.unnamed.finish(id, answer, &mut self.logins, out) else { return };
+        if let Err(refusal) = outcome.and_then(|identity| peers.ask_lobby(id, GatewayToLobby::Rename(identity), out)) {
+            peers.send_one(id, stay_a_guest(&refusal), out);
         }
     }
 
     /// Takes a claim to the lobby, waits on without one, or refuses the `hello`.
     fn go_on(&mut self, id: PeerId, step: Result<Option<Claim>, Refusal>, peers: &mut Peers, out: &mut Outbox) {
-        let Some(Peer { stage: Stage::LoggingIn(login), address, way, version, .. }) = peers.by_id.get(&id) else {
-            return;
-        };
+        let Some(peer) = peers.by_id.get_mut(&id) else { return };
+        let arrival = peer.arrival();
+        let Stage::LoggingIn(login) = &mut peer.stage else { return };
         match step {
             Ok(Some(claim)) => {
-                let token = TokenHash::of(&login.token);
-                let known = Vocabulary::of(*version);
-                out.gateway_to_lobby(id, GatewayToLobby::Enter { token, claim, address: *address, way: *way, known });
+                login.claimed = Some(claim.clone());
+                out.gateway_to_lobby(id, login.entry(claim, arrival));
             }
             Ok(None) => peers.set_timer(id),
             Err(refusal) => {
@@ -119,9 +118,11 @@ impl Reception {
     ) {
         let Some(peer) = peers.by_id.get_mut(&id) else { return };
         peer.name = Some(name.clone());
-        let (protocol, network) = (peer.version, network_of(peer.address));
+        peer.custody = out.members.is_cluster().then(Box::default);
+        let (protocol, network, way) = (peer.version, network_of(peer.address), peer.way);
         let Some(login) = self.end_login(id, Stage::Welcomed, peers) else { return };
 
+        out.count(Counted::Arrived(way));
         let welcome = Welcome { protocol, name, token: login.token.clone(), motd: self.motd.clone(), in_match };
         peers.send_one(id, ServerMessage::Welcome(welcome), out);
         if login.demoted {

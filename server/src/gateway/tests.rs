@@ -7,8 +7,7 @@ use tileduel_shared::protocol::{Hello, LobbyChanges};
 use tileduel_shared::{Game, Name, Side};
 
 use super::*;
-use crate::events::Vocabulary;
-use crate::events::WayIn;
+use crate::events::{Addressees, Vocabulary, WayIn};
 
 const ROOM: RoomId = RoomId(1);
 
@@ -31,6 +30,7 @@ impl Front {
                 front.gateway.on_socket(peer, event, &mut front.out);
             }
             let sent = front.lobby(LobbyToGateway::Admit {
+                admission: 1,
                 peer,
                 name: Name::fitting("ana"),
                 has_account: true,

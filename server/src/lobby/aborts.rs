@@ -69,7 +69,7 @@ impl Aborts {
     /// An address's wait spares those who have a rating, or were there before its aborts: they may be colleagues.
     pub fn check_may_play(&self, id: PersonId, people: &Presence, now: u64) -> Result<(), Refusal> {
         let Some((person, link)) = people.get(id).zip(people.link(id)) else { return Ok(()) };
-        let is_new = |run: &&Run| person.identity.ratings.is_empty() && link.since >= run.first_at;
+        let is_new = |run: &&Run| person.identity.ratings.is_empty() && link.connected_at >= run.first_at as i64;
         let runs = [
             ("you", self.0.get(&Culprit::Token(person.token))),
             ("players at your address", self.0.get(&Culprit::Network(link.network)).filter(is_new)),

@@ -7,9 +7,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use tileduel_shared::Name;
 use tileduel_shared::protocol::{Contacts, ErrorCode, OffersFrom, ServerMessage};
 
-use super::presence::{NameKey, Person, PersonId, Presence};
+use super::presence::{Person, PersonId, Presence};
 use crate::events::{Job, Keep, NameChange, Outbox, PeerId, Refusal};
-use crate::identity::Account;
+use crate::identity::{Account, NameKey};
 
 /// In each of a player's two lists.
 const MOST_NAMES: usize = 200;
@@ -119,10 +119,16 @@ impl ContactBook {
         self.offers_from.insert(owner, contacts.offers_from);
     }
 
-    fn of(&self, owner: &NameKey) -> Box<Contacts> {
+    pub fn of(&self, owner: &NameKey) -> Box<Contacts> {
         let names = |lists: &Lists| lists.of(owner).map(|(_, name)| name.clone()).collect();
         let offers_from = self.offers_from.get(owner).copied().unwrap_or_default();
         Box::new(Contacts { starred: names(&self.stars), blocked: names(&self.blocks), offers_from })
+    }
+
+    /// Those of a guest's, from their memo.
+    pub fn restore_guest(&mut self, owner: &Name, contacts: Contacts) {
+        self.restore(owner, contacts);
+        self.guests.insert(NameKey::of(owner));
     }
 
     pub fn has_blocked(&self, owner: &Person, other: &Person) -> bool {

@@ -1,14 +1,14 @@
 //! The lobby's list of rooms, with its indexes: by match, by appeal, and the count of the bots at play.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Bound::{Excluded, Unbounded};
 
 use tileduel_shared::protocol::{LiveMatch, LiveRoyale};
 use tileduel_shared::{Game, MatchId, Sides};
 
 use super::presence::PersonId;
-use crate::events::{IdMap, NameChange, Opening, RoomId, Standing, Vocabulary};
+use crate::events::{IdMap, NameChange, Opening, PeerId, RoomId, ServerId, Standing, Vocabulary};
 use crate::identity::NEWCOMER_RATING;
 use crate::limits::Bucket;
 
@@ -41,6 +41,12 @@ pub(super) struct RoomEntry {
     /// The room has said that it is open, so peers may be routed to it.
     pub is_open: bool,
     pub opened_at: u64,
+    /// It has taken the place of a room whose server has gone.
+    pub is_taken_over: bool,
+    /// The database has its match's result.
+    pub is_stored: bool,
+    /// The latest who have asked for the replay, which the room may keep them waiting for.
+    pub replay_askers: Vec<PeerId>,
     /// Of a duel that was aborted: the sides that gave up without a move.
     pub never_moved: Sides<bool>,
     /// One for each contestant.
@@ -143,7 +149,8 @@ impl RoomEntry {
 #[derive(Default)]
 pub(super) struct Directory {
     rooms: IdMap<RoomId, Box<RoomEntry>>,
-    last_id: u64,
+    pub last_number: u64,
+    counts: BTreeMap<ServerId, usize>,
     by_match: HashMap<MatchId, RoomId>,
     /// The listed rooms whose match is live.
     ranking: BTreeSet<Rank>,
@@ -151,15 +158,21 @@ pub(super) struct Directory {
 }
 
 impl Directory {
-    pub fn add(&mut self, opening: Opening, now: u64) -> RoomId {
-        self.last_id += 1;
-        let id = RoomId(self.last_id);
+    pub fn new_id(&mut self, server: ServerId) -> RoomId {
+        self.last_number += 1;
+        RoomId(server.id(self.last_number))
+    }
+
+    pub fn add(&mut self, id: RoomId, opening: Opening, now: u64) {
         let entry = RoomEntry {
             seats: vec![None; opening.contestants.len()],
             opening,
             state: MatchState::Live,
             is_open: false,
             opened_at: now,
+            is_taken_over: false,
+            is_stored: false,
+            replay_askers: Vec::new(),
             never_moved: Sides::default(),
             spectators: BTreeSet::new(),
             scores: Sides::default(),
@@ -168,10 +181,10 @@ impl Directory {
             spectator_chat: Bucket::default(),
         };
         self.insert(id, Box::new(entry));
-        id
     }
 
-    fn insert(&mut self, id: RoomId, entry: Box<RoomEntry>) {
+    pub fn insert(&mut self, id: RoomId, entry: Box<RoomEntry>) {
+        *self.counts.entry(id.server()).or_default() += 1;
         self.by_match.insert(entry.opening.info.id, id);
         if entry.opening.policy.listed && entry.state == MatchState::Live {
             self.ranking.insert(entry.rank(id));
@@ -185,6 +198,9 @@ impl Directory {
         self.by_match.remove(&entry.opening.info.id);
         self.ranking.remove(&entry.rank(id));
         self.busy_bots -= entry.busy_bots();
+        if let Some(count @ 2..) = self.counts.remove(&id.server()) {
+            self.counts.insert(id.server(), count - 1);
+        }
         Some(entry)
     }
 
@@ -196,6 +212,7 @@ impl Directory {
             entry.scores = Sides::default();
             entry.clock_ms = 0;
             entry.is_paused = false;
+            entry.is_stored = false;
             self.insert(id, entry);
         }
     }
@@ -233,6 +250,15 @@ impl Directory {
 
     pub fn by_match(&self, id: MatchId) -> Option<RoomId> {
         self.by_match.get(&id).copied()
+    }
+
+    pub fn count_on(&self, server: ServerId) -> usize {
+        self.counts.get(&server).copied().unwrap_or(0)
+    }
+
+    /// In no order.
+    pub fn ids(&self) -> impl Iterator<Item = RoomId> {
+        self.rooms.keys().copied()
     }
 
     /// Whether a match's room has yet to say that it is open.
@@ -303,6 +329,12 @@ mod tests {
         opening
     }
 
+    fn add(directory: &mut Directory, opening: Opening) -> RoomId {
+        let id = directory.new_id(ServerId::ALONE);
+        directory.add(id, opening, 0);
+        id
+    }
+
     fn with_bots(number: u8, first: Contestant, policy: Policy) -> Opening {
         let contestants = vec![first, Contestant::built_in(Level::ALL[0])];
         Opening { contestants, ..opening(number, Game::Classic, policy) }
@@ -319,7 +351,7 @@ mod tests {
             opening(5, Game::Classic, Policy::INVITED),
             rated(6, Game::Classic, 2500),
         ]
-        .map(|opening| directory.add(opening, 0));
+        .map(|opening| add(&mut directory, opening));
         directory.set_state(decided, MatchState::Decided);
         assert_eq!(Vec::from_iter(directory.listed().map(|(id, _)| id)), [high, low, against_bot, exhibition]);
         assert_eq!(directory.busy_bots(), 1);
@@ -329,7 +361,7 @@ mod tests {
     fn stepping_goes_round_both_ways_and_passes_over_games_that_a_client_lacks() {
         let mut directory = Directory::default();
         let openings = [rated(1, Game::Match3, 1900), rated(2, Game::Classic, 1800), rated(3, Game::Classic, 1700)];
-        let [best, middle, last] = openings.map(|opening| directory.add(opening, 0));
+        let [best, middle, last] = openings.map(|opening| add(&mut directory, opening));
         let steps = [1, 2, 3, -1, -128]
             .map(|steps| directory.step_from(middle, steps, &Vocabulary::knowing(Game::ALL)).unwrap());
         assert_eq!(steps, [last, best, middle, best, last]);
@@ -347,7 +379,7 @@ mod tests {
     fn a_room_keeps_its_id_through_a_rematch_and_is_found_by_the_new_match_alone() {
         let mut directory = Directory::default();
         let [first, second] = [1, 2].map(|number| opening(number, Game::Classic, Policy::PAIRED));
-        let room = directory.add(first.clone(), 0);
+        let room = add(&mut directory, first.clone());
         directory.set_state(room, MatchState::Ended { at: 0 });
         directory.begin_match(room, second.clone());
         assert_eq!([first, second].map(|opening| directory.by_match(opening.info.id)), [None, Some(room)]);

@@ -91,6 +91,11 @@ impl Feed {
         self.made_at = now;
     }
 
+    /// Nobody's lists are known to be these.
+    pub fn send_everything(&mut self) {
+        self.changed = EVERYTHING;
+    }
+
     /// `newcomers` have no lists yet.
     pub fn send(&mut self, newcomers: Vec<PeerId>, out: &mut Outbox) {
         if !newcomers.is_empty() {

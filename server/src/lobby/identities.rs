@@ -37,6 +37,9 @@ impl Identities {
             (Claim::Returning { .. }, _) => Identified::Unknown,
             (Claim::Guest { bot }, _) => {
                 self.last_guest += 1;
+                while people.by_name(&guest_name(self.last_guest)).is_some() {
+                    self.last_guest += 1;
+                }
                 Identified::As(Identity::unrecorded(guest_name(self.last_guest), bot))
             }
             // Without a database, a name is held while its player is connected or has a seat.

@@ -28,6 +28,10 @@ impl Matchmaking {
         &self.seekers
     }
 
+    pub fn seek_of(&self, person: PersonId) -> Option<&Seeker> {
+        self.seekers.iter().find(|seeker| seeker.person == person)
+    }
+
     pub fn add(&mut self, seeker: Seeker) {
         self.seekers.push(seeker);
     }

@@ -13,6 +13,7 @@ mod host;
 mod identities;
 mod invites;
 mod matchmaking;
+mod memos;
 mod missed_results;
 mod moderation;
 mod moderators;
@@ -20,12 +21,15 @@ mod offers;
 mod parties;
 mod placement;
 mod presence;
+mod rebuild;
 mod records;
 mod reports;
 mod roster;
 mod sanctions;
 mod seating;
 mod snapshots;
+mod succession;
+mod takeover;
 #[cfg(test)]
 mod tests;
 mod tournaments;
@@ -35,6 +39,7 @@ mod visits;
 use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, OfferEnding, ServerMessage, parse_command};
 use tileduel_shared::{Game, InviteCode, Mode, Sides, Text};
 
+pub(crate) use succession::{Reports, Succession};
 pub(crate) use tournaments::past_tournament;
 pub use tournaments::trial::TournamentTrial;
 
@@ -61,8 +66,9 @@ use moderators::Step;
 use offers::Offers;
 use parties::{Parties, Wish};
 use placement::Placement;
-use presence::{Link, PersonId, Place};
+use presence::{Link, PersonId};
 use sanctions::{Sanctions, Suspect};
+use takeover::Takeover;
 use tournaments::{DueMatch, Requests, Tournaments};
 use visits::Visits;
 
@@ -83,6 +89,8 @@ pub(crate) struct Lobby {
     visits: Visits,
     feed: Feed,
     missed_results: MissedResults,
+    takeover: Takeover,
+    admissions: u64,
     address: PublicAddress,
     has_storage: bool,
     tick_at: u64,
@@ -103,6 +111,8 @@ impl Lobby {
             visits: Visits::new(settings, has_storage, started_at),
             feed: Feed::default(),
             missed_results: MissedResults::default(),
+            takeover: Takeover::default(),
+            admissions: 0,
             address: PublicAddress::new(settings),
             has_storage,
             tick_at: TICK_MS,
@@ -117,25 +127,41 @@ impl Lobby {
         self.address = PublicAddress::new(settings);
     }
 
-    pub fn restore(&mut self, remembered: Remembered, out: &mut Outbox) {
-        for sanction in remembered.sanctions {
-            self.sanctions.restore(sanction);
-        }
-        self.sanctions.moderators.extend(remembered.moderators);
-        for (owner, contacts) in remembered.contacts {
-            self.placement.contacts.restore(&owner, contacts);
-        }
-        for (opening, history) in remembered.journal.into_matches() {
+    /// On a server that is alone.
+    pub fn restore(&mut self, mut remembered: Remembered, out: &mut Outbox) {
+        self.restore_lists(&mut remembered);
+        for (opening, history) in remembered.journal.matches() {
             self.placement.seating.reopen_room(opening, history, out);
         }
+        self.restore_gatherings(remembered, out);
+    }
+
+    /// In a cluster.
+    pub fn rebuild(&mut self, remembered: Remembered, reports: Reports, out: &mut Outbox) {
+        rebuild::rebuild(self, remembered, reports, out);
+    }
+
+    fn restore_lists(&mut self, remembered: &mut Remembered) {
+        for sanction in remembered.sanctions.drain(..) {
+            self.sanctions.restore(sanction);
+        }
+        self.sanctions.moderators.extend(remembered.moderators.drain(..));
+        for (owner, contacts) in remembered.contacts.drain(..) {
+            self.placement.contacts.restore(&owner, contacts);
+        }
+    }
+
+    /// Parties and tournaments, once the live matches are back.
+    fn restore_gatherings(&mut self, remembered: Remembered, out: &mut Outbox) {
         for party in remembered.parties {
             self.parties.restore(party, &self.placement, out.now);
         }
         self.tournaments.restore(remembered.tournaments, &mut self.placement, out);
     }
 
-    pub fn online_count(&self) -> usize {
-        self.placement.seating.people.online_count()
+    /// Call it after anything else.
+    pub fn send_memos(&mut self, out: &mut Outbox) {
+        memos::send(self, out);
     }
 
     pub fn is_empty(&self) -> bool {
@@ -146,9 +172,17 @@ impl Lobby {
     }
 
     pub fn on_gateway(&mut self, peer: PeerId, event: GatewayToLobby, out: &mut Outbox) {
-        match (event, self.placement.seating.people.by_peer(peer)) {
-            (GatewayToLobby::Enter { token, claim, address, way, known }, _) => {
-                self.enter(token, claim, Link::new(peer, address, way, known, out.now), out);
+        let people = &mut self.placement.seating.people;
+        let id = people.by_peer(peer);
+        if matches!(event, GatewayToLobby::Request { .. } | GatewayToLobby::Rename(_))
+            && out.members.is_cluster()
+            && let Some(link) = id.and_then(|id| people.link_mut(id))
+        {
+            link.unsettled += 1;
+        }
+        match (event, id) {
+            (GatewayToLobby::Enter { token, claim, arrival }, _) => {
+                self.enter(token, claim, Link::new(peer, arrival), out)
             }
             (GatewayToLobby::Request { message, finished_in }, Some(id)) => {
                 let name = message.name();
@@ -239,7 +273,7 @@ impl Lobby {
         out: &mut Outbox,
     ) -> Result<(), Refusal> {
         let people = &self.placement.seating.people;
-        if matches!(people.place(id), Some(&Place::Seated(room, _)) if finished_in != Some(room)) {
+        if self.placement.seating.has_stake(id, finished_in, &out.members) {
             return Err(Refusal::new(ErrorCode::OutOfPlace, "you are in a match; finish it or resign first"));
         }
         match message {
@@ -448,7 +482,15 @@ impl Lobby {
                 let refusal = Refusal::new(ErrorCode::Version, cause).about("hello");
                 return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, refusal));
             }
-            self.dismiss(id, Refusal::new(ErrorCode::Replaced, "this name has connected from somewhere else"), out);
+            // A `hello` that an outage has held up must not end the connection that its sender has made since.
+            if seating
+                .people
+                .link(id)
+                .is_some_and(|known| known.peer.server() != peer.server() && known.connected_at > link.connected_at)
+            {
+                return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, replaced().into()));
+            }
+            self.dismiss(id, replaced(), out);
         }
         let Placement { seating, contacts, newcomers, .. } = &mut self.placement;
         let name = identity.name.clone();
@@ -457,7 +499,9 @@ impl Lobby {
         seating.people.connect(id, link);
         newcomers.insert(peer);
         let in_match = seating.keeps_seat(id);
-        out.lobby_to_gateway(LobbyToGateway::Admit { peer, name, has_account, in_match, route: seating.route(id) });
+        self.admissions += 1;
+        let (route, admission) = (seating.route(id), out.members.own.id(self.admissions));
+        out.lobby_to_gateway(LobbyToGateway::Admit { peer, name, has_account, in_match, route, admission });
         if !in_match {
             self.missed_results.send(token, peer, out);
         }
@@ -529,6 +573,9 @@ impl Lobby {
         let Placement { seating, aborts, .. } = &mut self.placement;
         match event {
             RoomToLobby::Opened => seating.on_opened(room, out),
+            // A room that takes the place of a lost one says again how its match has ended.
+            RoomToLobby::Decided { .. }
+                if seating.rooms.get(room).is_some_and(|entry| entry.state() != MatchState::Live) => {}
             RoomToLobby::Decided { aborted_by } => {
                 seating.rooms.set_state(room, MatchState::Decided);
                 if let Some(entry) = seating.rooms.get_mut(room) {
@@ -537,7 +584,7 @@ impl Lobby {
                 }
             }
             RoomToLobby::Ended(end) => {
-                let Some(entry) = seating.rooms.get(room) else { return };
+                let Some(entry) = seating.rooms.get(room).filter(|entry| !entry.has_ended()) else { return };
                 let opening = entry.opening().clone();
                 self.missed_results.add(entry, &end, out.now);
                 if let MatchEnd::Duel(end) = &end {
@@ -549,7 +596,7 @@ impl Lobby {
                         out,
                     );
                 }
-                seating.on_ended(room, out);
+                seating.on_ended(room, &end, out);
                 self.parties.on_ended(&opening, Some(&end), &mut self.placement, out);
             }
             RoomToLobby::RematchAgreed { tally } => self.placement.rematch(room, tally, out),
@@ -573,6 +620,20 @@ impl Lobby {
                 );
             }
         }
+    }
+
+    /// A server has gone.
+    pub fn on_server_gone(&mut self, out: &mut Outbox) {
+        self.takeover.find_lost_rooms(&mut self.placement.seating, out);
+        let people = &self.placement.seating.people;
+        let peers = people.online().filter_map(|person| Some(person.link.as_ref()?.peer));
+        for peer in Vec::from_iter(peers.filter(|peer| !out.members.has(peer.server()))) {
+            self.on_gateway(peer, GatewayToLobby::Disconnected, out);
+        }
+    }
+
+    pub fn on_recalled(&mut self, remembered: Option<&Remembered>, out: &mut Outbox) {
+        self.takeover.on_recalled(remembered, &mut self.placement, &self.missed_results, out);
     }
 
     pub fn on_standings(&mut self, standings: &[Standing]) {
@@ -619,10 +680,12 @@ impl Lobby {
         self.visits.save(out);
     }
 
-    /// The server is stopping, so this is when everyone was last seen.
-    pub fn see_everyone_off(&mut self, now: u64) {
+    /// The server is stopping, so this is when everyone on it was last seen.
+    pub fn see_everyone_off(&mut self, out: &Outbox) {
         for person in self.placement.seating.people.online() {
-            self.visits.note(person, now);
+            if person.link.as_ref().is_some_and(|link| link.peer.server() == out.members.own) {
+                self.visits.note(person, out.now);
+            }
         }
     }
 
@@ -673,6 +736,7 @@ impl Lobby {
         let placement = &mut self.placement;
         Moderation { moderator: None, sanctions: &mut self.sanctions, seating: &placement.seating, out }
             .end_those_that_are_due();
+        self.takeover.ask(&placement.seating, out);
         placement.aborts.forget_old(out.now);
         placement.contacts.forget_old(&placement.seating.people, out.now);
         placement.pair_seekers(out);
@@ -699,4 +763,8 @@ impl Lobby {
         }
         true
     }
+}
+
+fn replaced() -> Refusal {
+    Refusal::new(ErrorCode::Replaced, "this name has connected from somewhere else")
 }

@@ -14,8 +14,8 @@ use super::invites::{Invite, Invites};
 use super::matchmaking::{Matchmaking, Seeker};
 use super::presence::{PersonId, Place};
 use super::seating::Seating;
-use super::tv::{Channel, Tv, public_room_of};
-use crate::events::{Contestant, LobbyToRoom, Outbox, PeerId, Policy, Refusal, RoomId, Vocabulary};
+use super::tv::{Tv, public_room_of};
+use crate::events::{Channel, Contestant, LobbyToRoom, Outbox, PeerId, Policy, Refusal, RoomId, Vocabulary};
 use crate::identity::NEWCOMER_RATING;
 use crate::limits::{Limit, Limits};
 use crate::secret_rng::SecretRng;
@@ -31,7 +31,7 @@ pub(super) struct Placement {
     pub contacts: ContactBook,
     /// Those who have come to the lobby, and have not been sent its lists yet.
     pub newcomers: BTreeSet<PeerId>,
-    tv: Tv,
+    pub tv: Tv,
     most_bots: usize,
 }
 

@@ -1,29 +1,18 @@
 //! Who is here and where, with an index for each way that a person is looked for.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::net::IpAddr;
 
 use tileduel_shared::protocol::ServerMessage;
 use tileduel_shared::{InviteCode, Name, Text};
 
-use crate::events::{IdMap, Outbox, PeerId, RoomId, Seat, Vocabulary, WayIn};
-use crate::identity::{Account, Identity, NameSkeleton, TokenHash};
+use crate::events::{Arrival, IdMap, Outbox, PeerId, RoomId, Seat, Vocabulary, WayIn};
+use crate::identity::{Account, Identity, NameKey, NameSkeleton, TokenHash};
 use crate::limits::{Bucket, network_of};
 use crate::network::Network;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct PersonId(pub u64);
-
-/// A name as it looks in small letters. Whoever is starred, blocked or followed is known by it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct NameKey(String);
-
-impl NameKey {
-    pub fn of(name: &Name) -> NameKey {
-        let [small, _] = name.looks();
-        NameKey(small)
-    }
-}
 
 /// Someone who is online, or whose seat waits for them.
 pub(super) struct Person {
@@ -68,28 +57,32 @@ pub(super) struct Link {
     /// What limits and bans apply to.
     pub network: IpAddr,
     pub way: WayIn,
-    pub since: u64,
+    /// By the lobby's clock, so it is negative for someone who was here before the lobby's server.
+    pub connected_at: i64,
     pub known: Vocabulary,
     pub chat_rate: Bucket,
     pub change_rate: Bucket,
     pub offer_rate: Bucket,
     pub open_queries: u8,
+    /// How many of its requests have been handled since its last memo.
+    pub unsettled: u32,
 }
 
 impl Link {
-    pub fn new(peer: PeerId, address: IpAddr, way: WayIn, known: Vocabulary, since: u64) -> Link {
+    pub fn new(peer: PeerId, Arrival { address, way, known, connected_at }: Arrival) -> Link {
         let unused = Bucket::default();
         Link {
             peer,
             address,
             network: network_of(address),
             way,
-            since,
+            connected_at,
             known,
             chat_rate: unused,
             change_rate: unused,
             offer_rate: unused,
             open_queries: 0,
+            unsettled: 0,
         }
     }
 }
@@ -98,12 +91,14 @@ impl Link {
 pub(super) struct Presence {
     people: IdMap<PersonId, Box<Person>>,
     last_id: u64,
-    /// The longest connected first.
+    /// By server, and on each the longest connected first.
     by_peer: BTreeMap<PeerId, PersonId>,
     by_token: HashMap<TokenHash, PersonId>,
     by_account: HashMap<Account, PersonId>,
     /// One for each form of a [`NameSkeleton`].
     by_name: [HashMap<String, PersonId>; 2],
+    /// Those whose memo may be out of date. `None` where no lobby could follow this one.
+    pub changed: Option<BTreeSet<PersonId>>,
 }
 
 impl Presence {
@@ -153,7 +148,14 @@ impl Presence {
         Some(person)
     }
 
+    pub fn note_change(&mut self, id: PersonId) {
+        if let Some(changed) = &mut self.changed {
+            changed.insert(id);
+        }
+    }
+
     pub fn connect(&mut self, id: PersonId, link: Link) {
+        self.note_change(id);
         if let Some(person) = self.people.get_mut(&id) {
             self.by_peer.insert(link.peer, id);
             person.last_network = Some(link.network);
@@ -173,6 +175,7 @@ impl Presence {
 
     /// A name, an account and a token are indexed, so they change only through [`Presence::add`].
     pub fn get_mut(&mut self, id: PersonId) -> Option<&mut Person> {
+        self.note_change(id);
         self.people.get_mut(&id).map(Box::as_mut)
     }
 
@@ -237,7 +240,7 @@ impl Presence {
         self.by_name(name).filter(|&id| self.link(id).is_some())
     }
 
-    /// The longest connected first.
+    /// In the order of `by_peer`.
     pub fn online(&self) -> impl Iterator<Item = &Person> {
         self.by_peer.values().filter_map(|&id| self.get(id))
     }
@@ -276,7 +279,9 @@ mod tests {
     fn a_token_that_gets_another_name_keeps_its_place_and_its_link() {
         let mut presence = Presence::default();
         let id = add(&mut presence, "guest-1234", 1);
-        presence.connect(id, Link::new(PeerId(5), [127, 0, 0, 1].into(), WayIn::Ssh, Vocabulary::of(1), 0));
+        let arrival =
+            Arrival { address: [127, 0, 0, 1].into(), way: WayIn::Ssh, known: Vocabulary::of(1), connected_at: 0 };
+        presence.connect(id, Link::new(PeerId(5), arrival));
         presence.get_mut(id).unwrap().place = Place::Seeking;
         assert_eq!(add(&mut presence, "ana", 1), id);
         assert_eq!((presence.place(id), presence.by_peer(PeerId(5))), (Some(&Place::Seeking), Some(id)));

@@ -1,6 +1,7 @@
 //! People's dealings with the database: their queries, and their saved results.
 
 use tileduel_shared::protocol::{ClientMessage, ErrorCode, ServerMessage};
+use tileduel_shared::versus::royale::MOST_PLAYERS;
 use tileduel_shared::{MatchId, Name, Side};
 
 use super::daily;
@@ -47,10 +48,16 @@ pub(super) fn ask(
     out: &mut Outbox,
 ) -> Result<(), Refusal> {
     let Some(link) = seating.people.link_mut(id) else { return Ok(()) };
-    // A room has its own match even while the database has not.
+    // A room has its own match even while the database has not. But one on another server may be lost before it answers.
     if let Query::Replay(wanted) = query
         && let Some(room) = seating.rooms.by_match(wanted)
+        && let Some(entry) = seating.rooms.get_mut(room)
+        && (!entry.is_stored || room.server() == out.members.own)
     {
+        if !entry.has_ended() {
+            entry.replay_askers.insert(0, link.peer);
+            entry.replay_askers.truncate(MOST_PLAYERS);
+        }
         out.lobby_to_room(room, LobbyToRoom::SendReplay(link.peer, wanted));
         return Ok(());
     }

@@ -9,8 +9,8 @@ use super::dealer::Dealer;
 use super::directory::{Directory, MatchState};
 use super::presence::{PersonId, Place, Presence};
 use crate::events::{
-    Contestant, Counted, History, LobbyToGateway, LobbyToRoom, MatchInfo, NameChange, Occupant, Opening, Outbox,
-    Policy, RoomId, Route,
+    Contestant, Counted, History, LobbyToGateway, LobbyToRoom, MatchEnd, MatchInfo, Members, NameChange, Occupant,
+    Opening, Outbox, Policy, RoomId, Route, ServerId,
 };
 use crate::identity::Identity;
 
@@ -59,7 +59,9 @@ impl Seating {
     }
 
     fn open(&mut self, opening: Opening, history: Option<History>, out: &mut Outbox) -> RoomId {
-        let room = self.rooms.add(opening.clone(), out.now);
+        let players = opening.contestants.iter().filter_map(|player| self.people.by_token(player.token()?));
+        let room = self.rooms.new_id(self.choose_server(players, &out.members));
+        self.rooms.add(room, opening.clone(), out.now);
         for (seat, contestant) in opening.seats() {
             let has_left = history.as_ref().is_some_and(|history| history.progress.left[seat.index()]);
             if !has_left
@@ -72,6 +74,51 @@ impl Seating {
         }
         out.lobby_to_room(room, LobbyToRoom::Open(Box::new(opening), history));
         room
+    }
+
+    /// Of these people's servers, or else of all, the one with the fewest rooms that can be reached.
+    fn choose_server(&self, people: impl Iterator<Item = PersonId>, members: &Members) -> ServerId {
+        let least_busy = |servers: &[ServerId]| {
+            let reachable = servers.iter().copied().filter(|&server| members.can_reach(server));
+            reachable.min_by_key(|&server| self.rooms.count_on(server))
+        };
+        let theirs = Vec::from_iter(people.filter_map(|id| Some(self.people.peer(id)?.server())));
+        least_busy(&theirs).or_else(|| least_busy(&members.all)).unwrap_or(members.own)
+    }
+
+    /// Opens a room in the place of one whose server has gone, for the same people.
+    pub fn take_over(&mut self, lost: RoomId, history: History, out: &mut Outbox) {
+        let Some(mut entry) = self.rooms.remove(lost) else { return };
+        let server = self.choose_server(entry.seats.iter().flatten().copied(), &out.members);
+        let room = self.rooms.new_id(server);
+        for id in entry.people() {
+            match self.people.place(id) {
+                Some(&Place::Seated(_, seat)) => self.set_place(id, Place::Seated(room, seat)),
+                _ => self.set_place(id, Place::Watching(room)),
+            }
+        }
+        let (left, is_live) = (history.progress.left.clone(), history.ending.is_none());
+        out.lobby_to_room(room, LobbyToRoom::Open(Box::new(entry.opening().clone()), Some(history)));
+        let (askers, id) = (entry.replay_askers.clone(), entry.opening().info.id);
+        entry.is_taken_over = true;
+        self.rooms.insert(room, entry);
+        if is_live {
+            self.rooms.set_state(room, MatchState::Live);
+        }
+        self.release_empty_seats(room, &left, out);
+        for peer in askers {
+            out.lobby_to_room(room, LobbyToRoom::SendReplay(peer, id));
+        }
+    }
+
+    /// Tells a room of the players who have gone, beyond those that it knows to have `left`.
+    pub fn release_empty_seats(&self, room: RoomId, left: &[bool], out: &mut Outbox) {
+        let Some(entry) = self.rooms.get(room) else { return };
+        for (seat, contestant) in entry.opening().seats() {
+            if !contestant.is_built_in() && entry.seats[seat.index()].is_none() && !left[seat.index()] {
+                out.lobby_to_room(room, LobbyToRoom::ReleaseSeat(seat));
+            }
+        }
     }
 
     /// Makes someone who is in the lobby, or watches that room already, its spectator. Says whether it is there.
@@ -146,6 +193,13 @@ impl Seating {
         self.rooms.get(room).filter(|entry| !entry.has_ended()).map(|entry| entry.opening())
     }
 
+    /// Whether someone would give up a match by going elsewhere. Their gateway may know that they have `finished_in` it.
+    pub fn has_stake(&self, id: PersonId, finished_in: Option<RoomId>, members: &Members) -> bool {
+        let Some(&Place::Seated(room, _)) = self.people.place(id) else { return false };
+        let is_taken_over = self.rooms.get(room).is_some_and(|entry| entry.is_taken_over);
+        !finished_in.is_some_and(|finished| finished == room || (is_taken_over && !members.has(finished.server())))
+    }
+
     /// Whether someone's match is a tournament's, and in its countdown.
     pub fn has_just_been_paired(&self, id: PersonId, now: u64) -> bool {
         let Some(&Place::Seated(room, _)) = self.people.place(id) else { return false };
@@ -159,13 +213,18 @@ impl Seating {
         let Some(entry) = self.rooms.get_mut(room) else { return };
         entry.is_open = true;
         for id in entry.people() {
+            self.people.note_change(id);
             self.send_route(id, out);
         }
     }
 
     /// A seat waits for its player no longer than the match lasts.
-    pub fn on_ended(&mut self, room: RoomId, out: &mut Outbox) {
+    pub fn on_ended(&mut self, room: RoomId, end: &MatchEnd, out: &mut Outbox) {
         self.rooms.set_state(room, MatchState::Ended { at: out.now });
+        if let Some(entry) = self.rooms.get_mut(room) {
+            entry.replay_askers = Vec::new();
+            entry.is_stored = entry.opening().policy.journaled && !end.is_unsaved();
+        }
         let seats = self.rooms.get(room).map(|entry| entry.seats.clone()).unwrap_or_default();
         for &id in seats.iter().flatten() {
             if self.people.link(id).is_none() {
@@ -189,11 +248,14 @@ impl Seating {
         let info = MatchInfo { tally, ..dealt };
         let opening = Opening { policy, info, contestants };
         note_start(&opening, out);
+        for id in entry.people() {
+            self.people.note_change(id);
+        }
         self.rooms.begin_match(room, opening.clone());
         out.lobby_to_room(room, LobbyToRoom::Rematch(Box::new(opening)));
     }
 
-    fn close_if_deserted(&mut self, room: RoomId, out: &mut Outbox) {
+    pub fn close_if_deserted(&mut self, room: RoomId, out: &mut Outbox) {
         if self.rooms.get(room).is_some_and(|entry| entry.is_deserted()) {
             self.rooms.remove(room);
             out.lobby_to_room(room, LobbyToRoom::Close);

@@ -14,7 +14,7 @@ pub(super) fn take(
     now: u64,
 ) -> Snapshot {
     match glance {
-        Glance::Live { page } => Snapshot::Live(live(before_page(page), seating, parties, tournaments, now)),
+        Glance::Live { page } => live(before_page(page), seating, parties, tournaments, now),
         Glance::Match(id) => match seating.rooms.by_match(id).and_then(|room| seating.rooms.get(room)) {
             Some(entry) => Snapshot::Match { facts: facts_of(entry), has_ended: entry.has_ended() },
             None => Snapshot::Nothing,
@@ -25,19 +25,20 @@ pub(super) fn take(
     }
 }
 
-fn live(skipped: usize, seating: &Seating, parties: &Parties, tournaments: &Tournaments, now: u64) -> Live {
+fn live(skipped: usize, seating: &Seating, parties: &Parties, tournaments: &Tournaments, now: u64) -> Snapshot {
     let rooms = Part::of(seating.rooms.listed_after(skipped));
     let parties = Part::of(parties.listed().skip(skipped));
     let tournaments = Part::of(tournaments.listed(seating.dealer.unix_time(now)).into_iter().skip(skipped));
-    Live {
+    let has_more = rooms.has_more || parties.has_more || tournaments.has_more;
+    let live = Live {
         online_count: seating.people.online_count() as u32,
         live_count: seating.rooms.listed_count() as u32,
         matches: rooms.entries.iter().filter_map(|entry| entry.duel_listing()).collect(),
         royales: rooms.entries.iter().filter_map(|entry| entry.royale_listing()).collect(),
-        has_more: rooms.has_more || parties.has_more || tournaments.has_more,
         parties: parties.entries,
         tournaments: tournaments.entries,
-    }
+    };
+    Snapshot::Live { live, has_more }
 }
 
 fn facts_of(entry: &RoomEntry) -> MatchFacts {

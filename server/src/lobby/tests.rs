@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use super::*;
 use crate::Limits;
-use crate::events::{Addressees, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary, WayIn};
+use crate::events::{Addressees, Arrival, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary, WayIn};
 use crate::testing::{identity, token};
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::End;
@@ -50,21 +50,16 @@ impl Desk {
 
     fn enter(&mut self, number: u8, peer: u64, games: &[Game]) -> Vec<Envelope> {
         let (claim, address) = (Claim::Stored(identity(number)), Ipv4Addr::LOCALHOST.into());
-        self.gateway(
-            peer,
-            GatewayToLobby::Enter {
-                token: token(number),
-                claim,
-                address,
-                way: WayIn::Ssh,
-                known: Vocabulary::knowing(games),
-            },
-        )
+        self.gateway(peer, GatewayToLobby::Enter { token: token(number), claim, arrival: arrival(address, games) })
     }
 
     fn ask(&mut self, peer: u64, message: ClientMessage, finished_in: Option<RoomId>) -> Vec<Envelope> {
         self.gateway(peer, GatewayToLobby::Request { message, finished_in })
     }
+}
+
+fn arrival(address: std::net::IpAddr, games: &[Game]) -> Arrival {
+    Arrival { address, way: WayIn::Ssh, known: Vocabulary::knowing(games), connected_at: 0 }
 }
 
 fn ended() -> RoomToLobby {
@@ -206,10 +201,7 @@ fn a_crowd_of_tv_viewers_moves_on_in_parts() {
     for peer in 10..610 {
         let token = TokenHash::of(&tileduel_shared::Secret::new(peer.to_string()));
         let (claim, address) = (Claim::Guest { bot: false }, Ipv4Addr::LOCALHOST.into());
-        desk.gateway(
-            peer,
-            GatewayToLobby::Enter { token, claim, address, way: WayIn::Ssh, known: Vocabulary::knowing(Game::ALL) },
-        );
+        desk.gateway(peer, GatewayToLobby::Enter { token, claim, arrival: arrival(address, Game::ALL) });
         desk.ask(peer, ClientMessage::Tv { step: 0 }, None);
     }
     for number in [1, 2] {

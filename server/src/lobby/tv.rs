@@ -6,20 +6,14 @@ use tileduel_shared::Game;
 use tileduel_shared::bots::Level;
 
 use super::directory::{Directory, MatchState};
-use super::presence::{NameKey, PersonId, Place};
+use super::presence::{PersonId, Place};
 use super::seating::Seating;
-use crate::events::{Contestant, RoomId, Vocabulary};
+use crate::events::{Channel, Contestant, RoomId, Vocabulary};
+use crate::identity::NameKey;
 use crate::secret_rng::SecretRng;
 
 /// How long TV shows a result.
 const LINGER_MS: u64 = 5_000;
-
-#[derive(Clone)]
-pub(super) enum Channel {
-    Best,
-    /// Each public match of this player's.
-    Player(NameKey),
-}
 
 pub(super) struct Tv {
     pub viewers: BTreeMap<PersonId, Channel>,

@@ -1,7 +1,7 @@
-//! Arrivals and departures: their lines in the log, their counts, and the notes of them that go to the database.
+//! Arrivals and departures: their lines in the log, and the notes of them that go to the database.
 
 use super::presence::Person;
-use crate::events::{Counted, Job, Keep, Outbox, Visit};
+use crate::events::{Job, Keep, Outbox, Visit};
 use crate::network::Network;
 use crate::settings::Settings;
 
@@ -33,15 +33,15 @@ impl Visits {
     pub fn on_arrival(&mut self, person: &Person, out: &mut Outbox) {
         let Some(link) = &person.link else { return };
         tracing::info!(name = &*person.identity.name, address = %link.address, way = link.way.label(), "arrived");
-        out.count(Counted::Arrived(link.way));
+
         self.note(person, out.now);
     }
 
     pub fn on_departure(&mut self, person: &Person, out: &mut Outbox) {
         let Some(link) = &person.link else { return };
-        let (name, seconds) = (&*person.identity.name, (out.now - link.since) / 1000);
+        let (name, seconds) = (&*person.identity.name, (out.now as i64 - link.connected_at).max(0) / 1000);
         tracing::info!(name, address = %link.address, way = link.way.label(), seconds, "left");
-        out.count(Counted::Left(link.way));
+
         self.note(person, out.now);
     }
 

@@ -192,6 +192,9 @@ impl Exchange<'_> {
             let why = "pages from that origin may not connect; the host can add it to allowed_origins";
             return plain(StatusCode::FORBIDDEN, why);
         }
+        if !door.metrics.readiness().takes_players() {
+            return plain(StatusCode::SERVICE_UNAVAILABLE, &format!("{}; try again", door.metrics.health().line));
+        }
         let response = upgrade::answer(&request);
         if response.status() == StatusCode::SWITCHING_PROTOCOLS {
             let way = if request.headers().contains_key(header::ORIGIN) { WayIn::Browser } else { WayIn::WebSocket };

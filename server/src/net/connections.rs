@@ -75,6 +75,11 @@ impl Connections {
         }
     }
 
+    /// Peers have this server's id in theirs from here on.
+    pub fn number_for(&mut self, server: crate::events::ServerId) {
+        self.last_id = server.id(0);
+    }
+
     pub async fn add(&mut self, socket: NewSocket) -> PeerId {
         self.last_id += 1;
         let peer = PeerId(self.last_id);

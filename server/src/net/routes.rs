@@ -44,12 +44,8 @@ async fn only_reading(request: Request, next: Next) -> Response {
 }
 
 async fn health(State(shared): State<Shared>) -> Response {
-    if shared.metrics.storage_up.get() == 1 {
-        return plain(StatusCode::OK, "ok");
-    }
-    let waiting = shared.metrics.unsaved_results.get();
-    let line = format!("degraded: the database is failing; play goes on; unsaved results: {waiting}");
-    plain(StatusCode::SERVICE_UNAVAILABLE, &line)
+    let health = shared.metrics.health();
+    plain(if health.is_good { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE }, &health.line)
 }
 
 async fn metrics_page(

@@ -1,5 +1,6 @@
 //! The rooms of this process: their timers, their journal, and the guard that keeps a panic inside one of them.
 
+mod attendance;
 mod duel;
 mod journaling;
 mod match_clock;
@@ -17,10 +18,11 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use tileduel_shared::Update;
 
 use crate::events::{
-    BotJob, Counted, Envelope, GatewayToRoom, History, IdMap, LobbyToRoom, Opening, Outbox, RoomId, RoomToLobby, Saved,
-    StorageHealth,
+    BotJob, Counted, Envelope, GatewayToRoom, History, IdMap, LobbyToRoom, Members, Opening, Outbox, PeerId, Report,
+    RoomId, RoomToLobby, Saved, ServerId, StorageHealth,
 };
 use crate::limits::Limits;
+use attendance::Attendance;
 use duel::DuelRoom;
 use journaling::Journaling;
 use room::{Context, Room};
@@ -28,11 +30,15 @@ use royale::RoyaleRoom;
 
 /// How often the journal and the lobby hear how the live matches stand.
 const REPORT_EVERY_MS: u64 = 500;
+/// A match that an outage has held up for this long is called off a minute later, and counts for nobody.
+const LONGEST_HOLD_MS: u64 = 600_000;
 
 struct Slot {
     room: Box<dyn Room>,
     /// The earliest of the timers that are set for this room.
     wake_at: Option<u64>,
+    attendance: Attendance,
+    held_since: Option<u64>,
 }
 
 pub(crate) struct Rooms {
@@ -40,6 +46,7 @@ pub(crate) struct Rooms {
     /// A timer is never removed. One that is not a room's `wake_at` is passed over.
     timers: BinaryHeap<Reverse<(u64, RoomId)>>,
     report_at: u64,
+    last_number: u64,
     journaling: Journaling,
     storage: StorageHealth,
     longest_pause_ms: u64,
@@ -53,6 +60,7 @@ impl Rooms {
             rooms: IdMap::default(),
             timers: BinaryHeap::new(),
             report_at: REPORT_EVERY_MS,
+            last_number: 0,
             journaling: Journaling::new(),
             storage,
             longest_pause_ms: u64::from(limits.pause_seconds.get()) * 1000,
@@ -68,7 +76,24 @@ impl Rooms {
         self.rooms.len()
     }
 
-    pub fn on_gateway(&mut self, id: RoomId, command: GatewayToRoom, out: &mut Outbox) {
+    /// The servers on which a room has spectators.
+    pub fn watching(&self, id: RoomId) -> impl Iterator<Item = ServerId> {
+        self.rooms.get(&id).into_iter().flat_map(|slot| slot.attendance.watching())
+    }
+
+    pub fn on_gateway(&mut self, id: RoomId, mut command: GatewayToRoom, out: &mut Outbox) {
+        match &mut command {
+            GatewayToRoom::Connect { peer, seat, admission, .. } => {
+                if !self.rooms.get_mut(&id).is_some_and(|slot| slot.attendance.seat(*seat, *peer, *admission)) {
+                    return;
+                }
+            }
+            // A room hears only of the sum.
+            GatewayToRoom::Spectators(server, count) => {
+                *count = self.rooms.get_mut(&id).map_or(0, |slot| slot.attendance.count_spectators(*server, *count));
+            }
+            _ => {}
+        }
         self.guarded(id, out, |room, context| room.on_gateway(command, context));
     }
 
@@ -85,8 +110,15 @@ impl Rooms {
         }
     }
 
-    fn open(&mut self, id: RoomId, room: Box<dyn Room>, first_step: fn(&mut dyn Room, &mut Context), out: &mut Outbox) {
-        self.rooms.insert(id, Slot { room, wake_at: None });
+    fn open(
+        &mut self,
+        id: RoomId,
+        room: Box<dyn Room>,
+        first_step: impl FnOnce(&mut dyn Room, &mut Context),
+        out: &mut Outbox,
+    ) {
+        self.last_number = self.last_number.max(id.number());
+        self.rooms.insert(id, Slot { room, wake_at: None, attendance: Attendance::default(), held_since: None });
         out.room_to_lobby(id, RoomToLobby::Opened);
         self.guarded(id, out, first_step);
     }
@@ -95,7 +127,10 @@ impl Rooms {
     fn restore(&mut self, id: RoomId, opening: Opening, history: &History, play_back: NewRoom, out: &mut Outbox) {
         let now = out.now;
         match catch_unwind(|| play_back(id, opening.clone(), Some(history), now)) {
-            Ok(room) => self.open(id, room, |room, context| room.resume(context), out),
+            Ok(room) => match history.ending.clone() {
+                Some(ending) => self.open(id, room, |room, context| room.resume_at_end(ending, context), out),
+                None => self.open(id, room, |room, context| room.resume(context), out),
+            },
             Err(_) => {
                 tracing::error!(id = %opening.info.id, "a match cannot be restored; it ends unrated");
                 out.count(Counted::RoomFault);
@@ -107,6 +142,52 @@ impl Rooms {
     /// The server has stood still since `since`.
     pub fn on_stall(&mut self, since: u64, out: &mut Outbox) {
         self.for_each_room(out, |room, context| room.on_stall(since, context));
+    }
+
+    /// A server has come or gone, fallen silent or answered again.
+    pub fn on_members(&mut self, out: &mut Outbox) {
+        for id in Vec::from_iter(self.rooms.keys().copied()) {
+            self.drop_those_of_lost_servers(id, out);
+            self.hold_or_release(id, out);
+        }
+    }
+
+    /// The match is held first, so that it waits for these players and does not count them as down.
+    fn drop_those_of_lost_servers(&mut self, id: RoomId, out: &mut Outbox) {
+        let Some(slot) = self.rooms.get_mut(&id) else { return };
+        let peers = slot.attendance.take_lost_players(&out.members);
+        let servers = Vec::from_iter(slot.attendance.watching().filter(|&server| !out.members.has(server)));
+        if slot.room.players_in().iter().flatten().any(|peer| peers.contains(peer)) {
+            slot.held_since.get_or_insert(out.now);
+            self.guarded(id, out, |room, context| room.hold(context));
+        }
+        for peer in peers {
+            self.on_gateway(id, GatewayToRoom::Disconnect(peer), out);
+        }
+        for server in servers {
+            self.on_gateway(id, GatewayToRoom::Spectators(server, 0), out);
+        }
+    }
+
+    fn hold_or_release(&mut self, id: RoomId, out: &mut Outbox) {
+        let Some(slot) = self.rooms.get_mut(&id) else { return };
+        if !slot.room.players_in().into_iter().any(|peer| may_be_cut_off(peer, &out.members)) {
+            if slot.held_since.take().is_some() {
+                self.guarded(id, out, |room, context| room.release(context));
+            }
+        } else if out.now < *slot.held_since.get_or_insert(out.now) + LONGEST_HOLD_MS {
+            self.guarded(id, out, |room, context| room.hold(context));
+        }
+    }
+
+    /// Tells a new lobby of every room, as the last of this server's report.
+    pub fn report(&self, out: &mut Outbox) {
+        let own = out.members.own;
+        for slot in self.rooms.values() {
+            let report = Report::Room(Box::new(slot.room.report(out)));
+            out.envelopes.push_back(Envelope::Report(own, report));
+        }
+        out.envelopes.push_back(Envelope::Report(own, Report::Done { last_room: self.last_number }));
     }
 
     pub fn announce_unsaved(&mut self, out: &mut Outbox) {
@@ -131,6 +212,12 @@ impl Rooms {
         } else {
             out.room_to_lobby(id, RoomToLobby::Saved(saved, [None; 2]));
         }
+    }
+
+    /// The server has lost its lease, and its rooms with it.
+    pub fn forget_all(&mut self) {
+        self.rooms.clear();
+        self.journaling = Journaling::new();
     }
 
     pub fn on_storage_health(&mut self, health: StorageHealth) {
@@ -163,6 +250,9 @@ impl Rooms {
         }
         if self.report_at <= out.now {
             self.report_at = out.now + REPORT_EVERY_MS;
+            if !out.members.unreachable.is_empty() {
+                self.on_members(out);
+            }
             let standings: Vec<_> = self.rooms.values().filter_map(|slot| slot.room.standing(out.now)).collect();
             if !standings.is_empty() {
                 out.envelopes.push_back(Envelope::Standings(standings));
@@ -178,7 +268,7 @@ impl Rooms {
     }
 
     fn write_journal(&mut self, out: &mut Outbox) {
-        if self.storage != StorageHealth::Absent {
+        if self.storage != StorageHealth::Absent && out.members.lobby().is_some() {
             self.journaling.write(self.rooms.values_mut().map(|slot| &mut slot.room), out);
         }
     }
@@ -208,6 +298,14 @@ impl Rooms {
                 out.room_to_lobby(id, RoomToLobby::Failed);
             }
         }
+    }
+}
+
+/// A player who has no connection may be trying to come back by way of any server.
+fn may_be_cut_off(peer: Option<PeerId>, members: &Members) -> bool {
+    match peer {
+        Some(peer) => members.unreachable.contains(&peer.server()),
+        None => !members.unreachable.is_empty(),
     }
 }
 

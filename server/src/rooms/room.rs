@@ -4,12 +4,17 @@ use tileduel_shared::protocol::ErrorCode;
 use tileduel_shared::{MatchId, Update};
 
 use crate::events::{
-    BotJob, GatewayToRoom, JournalEntry, LobbyToRoom, Outbox, Refusal, Saved, Standing, StorageHealth,
+    BotJob, Ending, GatewayToRoom, Job, JournalEntry, LobbyToRoom, Outbox, PeerId, Refusal, RoomReport, Saved,
+    Standing, StorageHealth,
 };
 use crate::limits::Limit;
 
 /// How long a result waits for the database before it is announced as not saved yet.
 pub(super) const SAVE_WITHIN_MS: u64 = 3_000;
+/// One that may not be announced so is looked at again this often.
+pub(super) const SAVE_CHECK_MS: u64 = 500;
+/// The requests for the replay that may wait for the result.
+pub(super) const REPLAY_REQUESTS: usize = 50;
 /// How long a match waits for its players after a restart or a stall.
 pub(super) const RETURN_WITHIN_MS: u64 = 60_000;
 
@@ -24,6 +29,16 @@ pub(super) struct Context<'a> {
 }
 
 impl Context<'_> {
+    /// Whether a result that the database lacks may be announced now. If another server could take the match over, its
+    /// players might hear a second one.
+    pub fn promise_result(&mut self, id: MatchId) -> bool {
+        let may = self.out.members.is_irreplaceable;
+        if may && self.out.members.is_cluster() {
+            self.out.store(Job::Announced(id));
+        }
+        may
+    }
+
     /// When a player's pause runs out, in a match that has been paused for so long before.
     pub fn end_of_pause(&mut self, paused_ms: u64) -> Result<u64, Refusal> {
         if paused_ms >= self.longest_pause_ms {
@@ -47,6 +62,16 @@ pub(super) trait Room: Send + Sync {
     fn start(&mut self, context: &mut Context);
     /// Takes up a match from the journal, which may have ended without its result being stored.
     fn resume(&mut self, context: &mut Context);
+    /// Takes up a match whose result another server has stored, to show it to those who have missed it.
+    fn resume_at_end(&mut self, ending: Ending, context: &mut Context);
+    /// The connection of each player whose moves the result still depends on. `None` for one who has none.
+    fn players_in(&self) -> Vec<Option<PeerId>>;
+    /// A player may be out of reach through no fault of theirs. The match stands still for as long as this is repeated.
+    fn hold(&mut self, context: &mut Context);
+    /// Ends that. The match goes on as after a stall.
+    fn release(&mut self, context: &mut Context);
+    /// Tells a new lobby how the room stands, and again whatever it has asked the last one for.
+    fn report(&self, out: &mut Outbox) -> RoomReport;
     /// The server has stood still since `since`, and so has the match.
     fn on_stall(&mut self, since: u64, context: &mut Context);
     fn on_gateway(&mut self, command: GatewayToRoom, context: &mut Context);

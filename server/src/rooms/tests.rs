@@ -13,6 +13,10 @@ const ROOM: RoomId = RoomId(1);
 const ANA: PeerId = PeerId(1);
 const BO: PeerId = PeerId(2);
 
+fn connect(peer: PeerId, side: Side) -> GatewayToRoom {
+    GatewayToRoom::Connect { peer, seat: Seat::Duel(side), admission: peer.0, knows_result: false }
+}
+
 struct Table {
     rooms: Rooms,
     out: Outbox,
@@ -23,8 +27,8 @@ impl Table {
     fn new(policy: Policy, storage: StorageHealth) -> Table {
         let mut table = Table { rooms: Rooms::new(&Limits::default(), storage), out: Outbox::default() };
         table.lobby(LobbyToRoom::Open(Box::new(opening(1, Game::Classic, policy)), None));
-        table.gateway(GatewayToRoom::Connect(ANA, Seat::Duel(Side::First)));
-        table.gateway(GatewayToRoom::Connect(BO, Seat::Duel(Side::Second)));
+        table.gateway(connect(ANA, Side::First));
+        table.gateway(connect(BO, Side::Second));
         table.advance(3_000);
         table.clear();
         table
@@ -225,7 +229,7 @@ fn leaving_before_a_move_aborts_and_the_lobby_learns_who_did() {
 fn what_arrives_late_from_a_peer_that_has_lost_its_seat_changes_nothing() {
     let mut table = Table::new(Policy::PAIRED, StorageHealth::Absent);
     let newer = PeerId(3);
-    table.gateway(GatewayToRoom::Connect(newer, Seat::Duel(Side::Second)));
+    table.gateway(connect(newer, Side::Second));
     table.clear();
     table.slide_every_way(BO);
     for command in [GatewayToRoom::Away(BO), GatewayToRoom::Resign(BO), GatewayToRoom::Disconnect(BO)] {
@@ -233,7 +237,7 @@ fn what_arrives_late_from_a_peer_that_has_lost_its_seat_changes_nothing() {
     }
     assert!(table.out.envelopes.is_empty());
     table.lobby(LobbyToRoom::ReleaseSeat(Seat::Duel(Side::Second)));
-    table.gateway(GatewayToRoom::Connect(newer, Seat::Duel(Side::Second)));
+    table.gateway(connect(newer, Side::Second));
     assert!(table.sent_to(newer).is_empty());
 }
 
@@ -302,7 +306,11 @@ fn a_panic_with_no_match_left_to_end_closes_the_room() {
 #[test]
 fn a_match_whose_restoring_panics_gets_a_result_and_so_leaves_the_journal() {
     let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Working), out: Outbox::default() };
-    let history = History { log: Default::default(), progress: Progress { reached: vec![0; 2], left: vec![false; 2] } };
+    let history = History {
+        ending: None,
+        log: Default::default(),
+        progress: Progress { reached: vec![0; 2], left: vec![false; 2] },
+    };
     let opening = opening(1, Game::Classic, Policy::PAIRED);
     table.rooms.restore(ROOM, opening, &history, |_, _, _, _| panic!("a planted fault"), &mut table.out);
     let Some(Effect::Store(Job::Record(result))) = table.out.effects.last() else { panic!("a result") };
@@ -315,8 +323,9 @@ fn a_restart_does_not_make_a_bot_think_its_first_move_over_again() {
     let mut opening = opening(1, Game::Match3, Policy::AGAINST_BOT);
     opening.contestants[1] = Contestant::built_in(Level::ALL[0]);
     let progress = Progress { reached: vec![14_500; 2], left: vec![false; 2] };
-    table.lobby(LobbyToRoom::Open(Box::new(opening), Some(History { log: Default::default(), progress })));
-    table.gateway(GatewayToRoom::Connect(ANA, Seat::Duel(Side::First)));
+    table
+        .lobby(LobbyToRoom::Open(Box::new(opening), Some(History { ending: None, log: Default::default(), progress })));
+    table.gateway(connect(ANA, Side::First));
     table.advance(3_100);
     assert!(table.out.effects.iter().any(|effect| matches!(effect, Effect::Think(_))));
 }
@@ -327,7 +336,7 @@ fn paused_by_ana() -> Table {
     let mut opening = opening(1, Game::Classic, Policy::AGAINST_BOT);
     opening.contestants[1] = Contestant::built_in(Level::ALL[0]);
     table.lobby(LobbyToRoom::Open(Box::new(opening), None));
-    table.gateway(GatewayToRoom::Connect(ANA, Seat::Duel(Side::First)));
+    table.gateway(connect(ANA, Side::First));
     table.advance(4_000);
     table.slide_every_way(ANA);
     table.gateway(GatewayToRoom::Pause(ANA));

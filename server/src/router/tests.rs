@@ -69,7 +69,7 @@ fn sent_to(effects: &[Effect], number: u8) -> Vec<&ServerMessage> {
 /// The live match that a player is in.
 fn match_of(router: &mut Router, number: u8) -> Option<MatchId> {
     let name = identity(number).name;
-    let live = router.lists().live;
+    let live = router.lists().unwrap().live;
     live.iter().find(|live| live.players.iter().any(|player| player.name == name)).map(|live| live.id)
 }
 
@@ -102,7 +102,7 @@ fn the_lists_give_a_matchs_scores_and_clock_of_the_last_half_second() {
         _ => None,
     });
     advance(router, 5_500);
-    let live = &router.lists().live[0];
+    let live = &router.lists().unwrap().live[0];
     assert!(last_score > Some(0));
     assert_eq!((Some(live.scores.0[0]), live.scores.0[1], live.clock_ms), (last_score, 0, 2_500));
 }
@@ -124,7 +124,7 @@ fn what_came_before_the_welcome_is_answered_in_order() {
 fn restarted(mut before: Router) -> Router {
     let mut remembered = Remembered::default();
     before.save();
-    for effect in before.stop(Stop::Restart, true) {
+    for effect in before.stop(Stop::Restart, true, None) {
         if let Effect::Store(Job::Journal { entries, .. }) = effect {
             for entry in entries {
                 remembered.journal.add(entry);
@@ -335,7 +335,7 @@ fn a_silent_database_makes_a_guest_in_three_seconds_and_is_asked_until_it_gives_
     assert!(is_asked_of_database(&effects(router)));
     answer_login(router, 1, 1500);
     assert!(matches!(sent_to(&effects(router), 1)[..], [ServerMessage::Renamed { name }, _] if &**name == "p1"));
-    assert_eq!(router.lists().online[0].name, identity(1).name);
+    assert_eq!(router.lists().unwrap().online[0].name, identity(1).name);
     advance(router, 12_000);
     assert!(!is_asked_of_database(&effects(router)));
 }
@@ -343,7 +343,7 @@ fn a_silent_database_makes_a_guest_in_three_seconds_and_is_asked_until_it_gives_
 #[test]
 fn players_are_told_that_their_match_is_saved_only_if_it_is_and_the_server_is_coming_back() {
     for (stop, saved, code) in [(Stop::Restart, true, 1012), (Stop::Restart, false, 1001), (Stop::Close, true, 1001)] {
-        let effects = with_play_under_way().stop(stop, saved);
+        let effects = with_play_under_way().stop(stop, saved, None);
         let is_restart = effects.iter().any(|effect| matches!(effect, Effect::Send(_, ServerMessage::Restarting)));
         assert_eq!(is_restart, code == 1012);
         assert!(matches!(effects.last(), Some(&Effect::Close(_, sent, _)) if sent as u16 == code));

@@ -10,7 +10,7 @@ use super::database::{Database, Failure};
 use super::players::{self, Holder};
 use super::visits::{self, Whois};
 use super::void::{self, Voided};
-use super::{backup, export, name_changes, ratings};
+use super::{backup, export, name_changes, ratings, recall};
 use crate::clock::unix_time;
 use crate::events::{LastSeen, NameChange};
 use crate::identity::{TokenHash, erased_name};
@@ -86,7 +86,11 @@ impl AdminDatabase {
         begun.await?
     }
 
+    /// The journals of servers that have gone hold names too, and are removed here once their matches are over.
     pub async fn finish_name_changes(&mut self) -> Result<(), String> {
+        if self.0.is_shared {
+            self.0.run(recall::abandoned_journals).await?;
+        }
         Ok(name_changes::finish_all(&mut self.0).await?)
     }
 

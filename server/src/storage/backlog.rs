@@ -1,8 +1,11 @@
 //! The results that wait for the database. Those that wait through a failure are copied to the spool.
+//!
+//! In a cluster only a result that has been announced outlasts its lease. Any other match is played on elsewhere.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use tileduel_shared::MatchId;
 use tokio::time::Instant;
 
 use super::spool::Spool;
@@ -16,6 +19,8 @@ pub(super) struct Unsaved {
     pub result: MatchResult,
     pub is_spooled: bool,
     was_refused: bool,
+    /// It must be stored whatever becomes of this server.
+    is_final: bool,
 }
 
 pub(super) struct Backlog {
@@ -29,7 +34,8 @@ pub(super) struct Backlog {
 
 impl Backlog {
     pub fn new(spool: Spool, spooled: Vec<MatchResult>) -> Backlog {
-        let ready = spooled.into_iter().map(|result| Unsaved { result, is_spooled: true, was_refused: false });
+        let ready =
+            spooled.into_iter().map(|result| Unsaved { result, is_spooled: true, was_refused: false, is_final: true });
         Backlog { ready: ready.collect(), refused: VecDeque::new(), retry_refused_at: Instant::now(), spool }
     }
 
@@ -38,12 +44,23 @@ impl Backlog {
     }
 
     /// Says whether there was room for it.
-    pub fn add(&mut self, result: MatchResult) -> bool {
+    pub fn add(&mut self, result: MatchResult, is_final: bool) -> bool {
         let has_room = self.len() < UNSAVED_RESULTS;
         if has_room {
-            self.ready.push_back(Unsaved { result, is_spooled: false, was_refused: false });
+            self.ready.push_back(Unsaved { result, is_spooled: false, was_refused: false, is_final });
         }
         has_room
+    }
+
+    pub fn make_final(&mut self, id: MatchId) {
+        if let Some(unsaved) = self.ready.iter_mut().chain(&mut self.refused).rfind(|unsaved| unsaved.result.id == id) {
+            unsaved.is_final = true;
+        }
+    }
+
+    pub fn drop_all_but_final(&mut self) {
+        self.ready.retain(|unsaved| unsaved.is_final);
+        self.refused.retain(|unsaved| unsaved.is_final);
     }
 
     /// The database has the first `count` of those that are ready.
@@ -76,7 +93,7 @@ impl Backlog {
 
     pub async fn spool_all(&mut self) -> std::io::Result<()> {
         for unsaved in self.ready.iter_mut().chain(&mut self.refused) {
-            if !unsaved.is_spooled {
+            if unsaved.is_final && !unsaved.is_spooled {
                 self.spool.write_result(&unsaved.result).await?;
                 unsaved.is_spooled = true;
             }

@@ -7,8 +7,10 @@ use sqlx::AnyConnection;
 use tokio::time::Instant;
 
 use super::backlog::Backlog;
-use super::{Backend, contacts, daily, journal, parties, players, results, sanctions, tournaments, visits};
-use crate::events::{Answer, Job, JournalEntry, Keep, Query, QueryOutcome, Target};
+use super::{
+    Backend, contacts, daily, journal, leases, parties, players, postgres, results, sanctions, tournaments, visits,
+};
+use crate::events::{Answer, Job, JournalEntry, Keep, Query, QueryOutcome, ServerId, Target};
 
 /// After this a transaction takes one request and one result at most.
 const LONG_ENOUGH: Duration = Duration::from_millis(250);
@@ -20,6 +22,14 @@ pub(super) struct Work {
     pub results: Backlog,
     /// Rows for the journal, each with whether it replaces all before it.
     pub journal: Vec<(Vec<JournalEntry>, bool)>,
+    /// In a cluster, the lease that all this is written under.
+    pub lease: Option<ServerId>,
+}
+
+impl Work {
+    pub fn is_empty(&self) -> bool {
+        self.requests.is_empty() && self.results.ready.is_empty() && self.journal.is_empty()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -49,9 +59,16 @@ impl Batch {
         follows_failure: bool,
     ) -> sqlx::Result<()> {
         let mut transaction = backend.begin(db).await?;
-        let until = Instant::now() + LONG_ENOUGH;
+        if let Some(server) = work.lease.filter(|_| !work.is_empty()) {
+            // A journal is its server's alone, and needs no turn.
+            if !work.requests.is_empty() || !work.results.ready.is_empty() {
+                postgres::take_turn(&mut transaction).await?;
+            }
+            leases::check(&mut transaction, server).await?;
+        }
+        let (server, until) = (work.lease.unwrap_or(ServerId::ALONE), Instant::now() + LONG_ENOUGH);
         if follows_failure {
-            journal::prove_writable(&mut transaction).await?;
+            journal::prove_writable(&mut transaction, server).await?;
         }
         for job in &work.requests {
             self.in_hand = Some(Item::Request(self.requests));
@@ -78,7 +95,7 @@ impl Batch {
         for (entries, replace) in &work.journal {
             // A checkpoint drops ended matches from the journal, which must wait until their results are safe.
             let replace = *replace && !work.results.has_unspooled_after(self.results);
-            journal::write(&mut transaction, entries, replace).await?;
+            journal::write(&mut transaction, server, entries, replace).await?;
         }
         self.in_hand = None;
         transaction.commit().await

@@ -70,6 +70,8 @@ pub(super) struct Database {
     pub options: AnyConnectOptions,
     connection: Option<AnyConnection>,
     is_writer: bool,
+    /// With the other servers of a cluster.
+    pub is_shared: bool,
     /// The writer's transactions and the host's take turns, so that neither starves the other, or undoes its change.
     pub turn: Arc<Mutex<()>>,
 }
@@ -97,12 +99,17 @@ impl Database {
 
     fn with(backend: Backend, options: AnyConnectOptions) -> Database {
         sqlx::any::install_default_drivers();
-        Database { backend, options, connection: None, is_writer: true, turn: Arc::default() }
+        Database { backend, options, connection: None, is_writer: true, is_shared: false, turn: Arc::default() }
     }
 
     /// Another way in to the same database.
     pub fn second_connection(&self) -> Database {
-        Database { is_writer: false, turn: self.turn.clone(), ..Database::with(self.backend, self.options.clone()) }
+        Database {
+            is_writer: false,
+            is_shared: self.is_shared,
+            turn: self.turn.clone(),
+            ..Database::with(self.backend, self.options.clone())
+        }
     }
 
     /// A bare connection, for the caller to keep.
@@ -116,9 +123,12 @@ impl Database {
         &mut self,
         work: impl AsyncFnOnce(&mut AnyConnection) -> sqlx::Result<T>,
     ) -> Result<T, Failure> {
-        let (_turn, backend) = (self.turn.clone().lock_owned().await, self.backend);
+        let (_turn, backend, is_shared) = (self.turn.clone().lock_owned().await, self.backend, self.is_shared);
         self.run(async |db| {
             let mut transaction = backend.begin(db).await?;
+            if is_shared {
+                postgres::take_turn(&mut transaction).await?;
+            }
             let done = work(&mut transaction).await?;
             transaction.commit().await?;
             Ok(done)
@@ -157,7 +167,7 @@ impl Database {
         }
         let mut connection = self.connect().await?;
         if self.backend == Backend::Postgres {
-            postgres::set_up_session(&mut connection, self.is_writer).await?;
+            postgres::set_up_session(&mut connection, self.is_writer, self.is_shared).await?;
         } else {
             // 256 KiB. The system caches the file too, and SQLite keeps its usual 2 MB for good.
             sqlx::query("PRAGMA cache_size = -256").execute(&mut connection).await?;

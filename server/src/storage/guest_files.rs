@@ -38,14 +38,12 @@ impl GuestFiles {
     /// Replaces these files, or with `None` removes them, all or none. Says whether that has committed.
     pub async fn save(&self, token: &Secret, changes: &BTreeMap<String, Option<Vec<u8>>>) -> bool {
         let mut database = self.0.lock().await;
-        let backend = database.backend;
         let now = unix_time() as i64;
-        let saving = database.run(async |db| {
-            let mut transaction = backend.begin(db).await?;
-            if write(&mut transaction, TokenHash::of(token), changes, now).await? {
-                forget_nameless_keys(&mut transaction, NAMELESS_KEYS).await?;
+        let saving = database.transact(async |db| {
+            if write(db, TokenHash::of(token), changes, now).await? {
+                forget_nameless_keys(db, NAMELESS_KEYS).await?;
             }
-            transaction.commit().await
+            Ok(())
         });
         saving.await.inspect_err(|cause| tracing::debug!(%cause, "an SSH guest's files are not saved yet")).is_ok()
     }

@@ -1,36 +1,46 @@
-//! The journal of live matches: one row holds what happened in every room since the last.
+//! The journal of live matches: one row holds what happened in all of a server's rooms since the last.
 
 use sqlx::AnyConnection;
 use tileduel_shared::versus::rules;
 
 use super::Backend;
 use super::journal_format::{self, FORMAT};
-use crate::events::{Journal, JournalEntry};
+use crate::events::{Journal, JournalEntry, ServerId};
 
-pub(super) async fn write(db: &mut AnyConnection, entries: &[JournalEntry], replace: bool) -> sqlx::Result<()> {
+/// A server that is alone has taken up every other's matches, so it replaces their journals too.
+pub(super) async fn write(
+    db: &mut AnyConnection,
+    server: ServerId,
+    entries: &[JournalEntry],
+    replace: bool,
+) -> sqlx::Result<()> {
+    let server = i64::from(server.0);
     if replace {
-        sqlx::query("DELETE FROM journal").execute(&mut *db).await?;
+        sqlx::query("DELETE FROM journal WHERE server = $1 OR $1 = 0").bind(server).execute(&mut *db).await?;
     }
     for row in journal_format::encode_rows(entries) {
-        append(db, row).await?;
-    }
-    Ok(())
-}
-
-async fn append(db: &mut AnyConnection, row: Vec<u8>) -> sqlx::Result<()> {
-    sqlx::query("INSERT INTO journal SELECT COALESCE(MAX(number), 0) + 1, $1, $2, $3 FROM journal")
+        sqlx::query(
+            "INSERT INTO journal SELECT COALESCE(MAX(number), 0) + 1, $1, $2, $3, $4 FROM journal WHERE server = $4",
+        )
         .bind(FORMAT)
         .bind(i64::from(rules::VERSION))
         .bind(row)
-        .execute(db)
+        .bind(server)
+        .execute(&mut *db)
         .await?;
+    }
     Ok(())
 }
 
 /// Writes, and leaves nothing behind. Only a write shows that the disk has room.
-pub(super) async fn prove_writable(db: &mut AnyConnection) -> sqlx::Result<()> {
-    sqlx::query("INSERT INTO journal VALUES (0, 0, 0, $1)").bind(Vec::<u8>::new()).execute(&mut *db).await?;
-    sqlx::query("DELETE FROM journal WHERE number = 0").execute(db).await?;
+pub(super) async fn prove_writable(db: &mut AnyConnection, server: ServerId) -> sqlx::Result<()> {
+    let server = i64::from(server.0);
+    sqlx::query("INSERT INTO journal VALUES (0, 0, 0, $1, $2)")
+        .bind(Vec::<u8>::new())
+        .bind(server)
+        .execute(&mut *db)
+        .await?;
+    sqlx::query("DELETE FROM journal WHERE number = 0 AND server = $1").bind(server).execute(db).await?;
     Ok(())
 }
 
@@ -48,11 +58,23 @@ pub(super) async fn too_new(db: &mut AnyConnection) -> sqlx::Result<Option<Strin
     Ok(None)
 }
 
-/// SQLite lets a column hold any type, so each is cast, and a row of the wrong type is only a damaged row.
+/// Every server's.
 pub(super) async fn read(db: &mut AnyConnection, backend: Backend) -> sqlx::Result<Journal> {
-    let sql = "SELECT CAST(format AS BIGINT), CAST(rules AS BIGINT), CAST(body AS BYTES) FROM journal ORDER BY number";
-    let rows = sqlx::query_as(backend.with_bytes_type(sql));
-    let rows: Vec<(i64, i64, Vec<u8>)> = rows.fetch_all(&mut *db).await?;
+    let servers: Vec<i64> = sqlx::query_scalar("SELECT DISTINCT server FROM journal").fetch_all(&mut *db).await?;
+    let mut all = Journal::default();
+    for server in servers {
+        all.merge(read_one(db, backend, server).await?);
+    }
+    Ok(all)
+}
+
+/// SQLite lets a column hold any type, so each is cast, and a row of the wrong type is only a damaged row.
+pub(super) async fn read_one(db: &mut AnyConnection, backend: Backend, server: i64) -> sqlx::Result<Journal> {
+    let rows = sqlx::query_as(backend.with_bytes_type(
+        "SELECT CAST(format AS BIGINT), CAST(rules AS BIGINT), CAST(body AS BYTES) FROM journal
+         WHERE server = $1 ORDER BY number",
+    ));
+    let rows: Vec<(i64, i64, Vec<u8>)> = rows.bind(server).fetch_all(db).await?;
     let mut journal = Journal::default();
     for (format, rules, body) in rows {
         match journal_format::decode_row(format, rules, &body) {

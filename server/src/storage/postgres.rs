@@ -1,19 +1,23 @@
-//! What only PostgreSQL needs: its URLs, its session timeouts, and the lock that keeps a second server out.
+//! What only PostgreSQL needs: its URLs, its session timeouts, and the locks between servers.
 
 use std::time::Duration;
 
 use sqlx::any::AnyConnectOptions;
 use sqlx::postgres::PgConnectOptions;
-use sqlx::{AnyConnection, ConnectOptions, Connection, PgConnection, Row};
+use sqlx::{AnyConnection, AssertSqlSafe, ConnectOptions, Connection, PgConnection, Row};
 
 use super::database::Backend;
 use super::schema;
 
-/// The first half of the advisory lock's key. The second is the schema.
+/// The first halves of the advisory locks' keys, of which the second is the schema. This one is held by a server that
+/// is alone, or shared by those of a cluster.
 const LOCK_CLASS: i32 = 2048;
+/// In a cluster: held through each transaction that reads what it then changes, such as a rating.
+const TURN_CLASS: i32 = 2049;
+/// In a cluster: held by a server that starts, and may migrate the tables.
+const START_CLASS: i32 = 2050;
 /// It passes over a setting that an older PostgreSQL lacks.
 const SET: &str = "SELECT set_config(name, $2, false) FROM pg_settings WHERE name = $1";
-const LOCK: &str = "SELECT pg_advisory_lock($1, oid::int)::text FROM pg_namespace WHERE nspname = current_schema()";
 /// The SQLSTATE of a lock that was not had in time.
 const LOCK_NOT_AVAILABLE: &str = "55P03";
 
@@ -26,6 +30,11 @@ const TIMEOUTS: [(&str, &str); 6] = [
     ("tcp_keepalives_interval", "2"),
     ("tcp_keepalives_count", "3"),
 ];
+
+/// Calls one of the functions for advisory locks.
+fn lock_with(function: &str) -> AssertSqlSafe<String> {
+    AssertSqlSafe(format!("SELECT {function}($1, oid::int)::text FROM pg_namespace WHERE nspname = current_schema()"))
+}
 
 /// libpq lets a URL have a user or a port and no host, but the URL standard does not. So those become parameters.
 pub(super) fn standard_url(url: &str) -> String {
@@ -47,21 +56,44 @@ pub(super) fn standard_url(url: &str) -> String {
 }
 
 /// The writer's session holds the lock. It is used every second, so PostgreSQL can soon tell that its server is gone.
-pub(super) async fn set_up_session(db: &mut AnyConnection, is_writer: bool) -> sqlx::Result<()> {
+pub(super) async fn set_up_session(db: &mut AnyConnection, is_writer: bool, is_shared: bool) -> sqlx::Result<()> {
     let idle = ("idle_session_timeout", if is_writer { "10s" } else { "1h" });
     for (name, value) in TIMEOUTS.into_iter().chain([idle]) {
         sqlx::query(SET).bind(name).bind(value).execute(&mut *db).await?;
     }
+    if is_shared {
+        // A server that freezes in its turn keeps the others waiting for less than their `lock_timeout`.
+        sqlx::query(SET).bind("idle_in_transaction_session_timeout").bind("2s").execute(&mut *db).await?;
+    }
     if !is_writer {
         return Ok(());
     }
-    sqlx::query(LOCK).bind(LOCK_CLASS).execute(db).await.map(drop).map_err(explain_lock)
+    let lock = lock_with(if is_shared { "pg_advisory_lock_shared" } else { "pg_advisory_lock" });
+    sqlx::query(lock).bind(LOCK_CLASS).execute(db).await.map(drop).map_err(explain_lock)
+}
+
+/// Until the transaction ends, no other server of the cluster has a turn.
+pub(super) async fn take_turn(db: &mut AnyConnection) -> sqlx::Result<()> {
+    sqlx::query(lock_with("pg_advisory_xact_lock")).bind(TURN_CLASS).execute(db).await.map(drop)
+}
+
+pub(super) async fn wait_for_other_starts(db: &mut AnyConnection) -> sqlx::Result<()> {
+    let mut patient = db.begin().await?;
+    sqlx::raw_sql("SET LOCAL lock_timeout = '60s'; SET LOCAL statement_timeout = 0").execute(&mut *patient).await?;
+    sqlx::query(lock_with("pg_advisory_lock")).bind(START_CLASS).execute(&mut *patient).await?;
+    patient.commit().await
+}
+
+pub(super) async fn let_others_start(db: &mut AnyConnection) -> sqlx::Result<()> {
+    sqlx::query(lock_with("pg_advisory_unlock")).bind(START_CLASS).execute(db).await.map(drop)
 }
 
 fn explain_lock(error: sqlx::Error) -> sqlx::Error {
     match error {
         sqlx::Error::Database(error) if error.code().as_deref() == Some(LOCK_NOT_AVAILABLE) => {
-            sqlx::Error::InvalidArgument("another server is using it; one that has crashed lets go within 10 s".into())
+            let cause = "another server is using it, and only those with --nats can share it; one that has crashed lets \
+                         go within 10 s";
+            sqlx::Error::InvalidArgument(cause.into())
         }
         other => other,
     }
@@ -80,7 +112,7 @@ pub(super) async fn connect_alone(options: &AnyConnectOptions, wait: Duration) -
     ] {
         sqlx::query(SET).bind(name).bind(value).execute(&mut db).await?;
     }
-    sqlx::query(LOCK).bind(LOCK_CLASS).execute(&mut db).await.map_err(explain_lock)?;
+    sqlx::query(lock_with("pg_advisory_lock")).bind(LOCK_CLASS).execute(&mut db).await.map_err(explain_lock)?;
     Ok(db)
 }
 

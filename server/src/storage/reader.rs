@@ -8,13 +8,16 @@ use tokio::sync::mpsc;
 
 use super::database::Database;
 use super::writer::Write;
-use super::{players, queries};
+use super::{players, queries, recall};
 use crate::events::{Answer, Job, Login};
 use crate::mail::{Mail, NameQuestion, post_answer};
 use crate::metrics::Metrics;
 
 /// Whoever asks hears of an outage within this time.
 const PATIENCE: Duration = Duration::from_secs(4);
+
+/// A new lobby reads every party, tournament and list of contacts.
+const RECALL_WITHIN: Duration = Duration::from_secs(30);
 
 pub(super) enum Read {
     Job(Job),
@@ -51,7 +54,8 @@ impl Reader {
     /// Says whether the database could be reached.
     async fn run_job(&mut self, job: Job) -> bool {
         let started = Instant::now();
-        let found = self.database.run_within(PATIENCE, async |db| look_up(db, &job).await).await;
+        let patience = if matches!(job, Job::Recall(_)) { RECALL_WITHIN } else { PATIENCE };
+        let found = self.database.run_within(patience, async |db| look_up(db, &job).await).await;
         self.metrics.storage_read_seconds.observe(started.elapsed().as_secs_f64());
         match found {
             Ok(Some(answer)) => post_answer(&self.mail, answer).await,
@@ -99,6 +103,7 @@ async fn look_up(db: &mut AnyConnection, job: &Job) -> sqlx::Result<Option<Answe
             let known = players::by_token(db, token).await?.filter(|known| known.bot || !bot);
             Ok(known.map(|known| Answer::Login(peer, Login::Known(known))))
         }
-        Job::Record(_) | Job::Journal { .. } | Job::Keep(_) => Ok(None),
+        Job::Recall(ref asked) => Ok(Some(asked.answer(recall::answer(db, asked).await?))),
+        _ => Ok(None),
     }
 }

@@ -8,24 +8,29 @@ use tileduel_shared::replay::Replay;
 
 use super::database::{Backend, Database, Failure, MOVED_MARK, SQLITE_FILE};
 use super::spool::Spool;
-use super::{
-    contacts, journal, name_changes, parties, players, postgres, ratings, results, sanctions, schema, tournaments,
-    visits,
-};
+use super::{journal, leases, name_changes, players, postgres, ratings, recall, results, schema, visits};
 use crate::Error;
 use crate::clock::unix_time;
-use crate::events::{MatchResult, Remembered};
+use crate::events::{MatchResult, Remembered, ServerId};
 
 /// For a database that may be frozen, or behind a pooler that has no session to give.
 const ANSWER_WITHIN: Duration = Duration::from_secs(10);
 
-/// Also gives the results that the last run could not store.
+/// What a server finds at its start.
+pub(super) struct Found {
+    /// In a cluster this is empty, as the lobby asks for it when it is needed.
+    pub remembered: Remembered,
+    /// The results that the last run could not store.
+    pub unsaved: Vec<MatchResult>,
+    pub cluster: Option<String>,
+}
+
 pub(super) async fn prepare(
     database: &mut Database,
     data: &Path,
     spool: &Spool,
     address_days: u32,
-) -> Result<(Remembered, Vec<MatchResult>), Error> {
+) -> Result<Found, Error> {
     let backend = database.backend;
     if backend == Backend::Postgres {
         let checked = tokio::time::timeout(ANSWER_WITHIN, postgres::check_sessions_are_own(&database.options)).await;
@@ -38,17 +43,28 @@ pub(super) async fn prepare(
              remove {MOVED_MARK} to stay on it"
         );
     }
+    let is_shared = database.is_shared;
+    if is_shared {
+        database
+            .run_within(Duration::MAX, postgres::wait_for_other_starts)
+            .await
+            .map_err(|cause| failed(backend, cause))?;
+    }
     bring_up_to_date(database, data).await?;
-    let read = database
-        .run_within(Duration::MAX, async |db| {
-            visits::forget_old(db, unix_time(), address_days).await?;
-            remember(db, backend, spool).await
-        })
-        .await;
-    read.map_err(|cause| failed(backend, cause))
+    let read = database.run_within(Duration::MAX, async |db| {
+        visits::forget_old(db, unix_time(), address_days).await?;
+        if is_shared {
+            let (name, unsaved) = enter_cluster(db, spool).await?;
+            postgres::let_others_start(db).await?;
+            return Ok(Found { remembered: Remembered::default(), unsaved, cluster: Some(name) });
+        }
+        let (remembered, unsaved) = remember(db, backend, spool).await?;
+        Ok(Found { remembered, unsaved, cluster: None })
+    });
+    read.await.map_err(|cause| failed(backend, cause))
 }
 
-fn failed(backend: Backend, cause: Failure) -> Error {
+pub(super) fn failed(backend: Backend, cause: Failure) -> Error {
     Error(match backend {
         Backend::Sqlite => {
             format!("cannot open {SQLITE_FILE} in the data directory ({cause}); check it, or restore a backup")
@@ -122,6 +138,25 @@ pub(super) async fn bring_up_to_date(database: &mut Database, data: &Path) -> Re
     name_changes::finish_all(database).await.map_err(failed)
 }
 
+async fn unsaved_results(db: &mut AnyConnection, spool: &Spool) -> sqlx::Result<Vec<MatchResult>> {
+    let mut unsaved = spool.read_results();
+    for result in &mut unsaved {
+        if let Replay::Versus(replay) = &result.replay {
+            players::forget_foreign_accounts(db, &mut result.accounts, &replay.names).await?;
+        }
+    }
+    Ok(unsaved)
+}
+
+/// Gives the cluster's name, and the results that the last run could not store. Its live matches go to the journal
+/// of no server, where the lobby finds them.
+async fn enter_cluster(db: &mut AnyConnection, spool: &Spool) -> sqlx::Result<(String, Vec<MatchResult>)> {
+    let name = leases::find_cluster(db).await?;
+    journal::write(db, ServerId::ALONE, &spool.read_checkpoint(), false).await?;
+    spool.remove_checkpoint();
+    Ok((name, unsaved_results(db, spool).await?))
+}
+
 async fn remember(
     db: &mut AnyConnection,
     backend: Backend,
@@ -131,12 +166,9 @@ async fn remember(
     for entry in spool.read_checkpoint() {
         journal.add(entry);
     }
-    let mut unsaved = spool.read_results();
-    for result in &mut unsaved {
+    let unsaved = unsaved_results(db, spool).await?;
+    for result in &unsaved {
         journal.remove(result.id);
-        if let Replay::Versus(replay) = &result.replay {
-            players::forget_foreign_accounts(db, &mut result.accounts, &replay.names).await?;
-        }
     }
     for id in journal.ids() {
         if results::stored_replay(db, id).await?.is_some() {
@@ -144,19 +176,11 @@ async fn remember(
         }
     }
 
-    let mut tournaments = tournaments::read_current(db, unix_time()).await?;
-    for tournament in &mut tournaments {
+    let mut remembered = Remembered { journal, ..recall::lobby(db, unix_time()).await? };
+    for tournament in &mut remembered.tournaments {
         let counted = unsaved.iter().filter_map(|result| result.tournament.as_ref());
         tournament.results.extend(counted.filter(|result| result.tournament == tournament.record.id).cloned());
     }
-    let remembered = Remembered {
-        journal,
-        sanctions: sanctions::read_all(db).await?,
-        moderators: players::moderators(db).await?,
-        parties: parties::read_all(db).await?,
-        contacts: contacts::read_all(db).await?.into_iter().map(|(_, owner, lists)| (owner, lists)).collect(),
-        tournaments,
-    };
     Ok((remembered, unsaved))
 }
 
@@ -169,6 +193,7 @@ mod tests {
     use super::*;
     use crate::events::PartyRecord;
     use crate::identity::Account;
+    use crate::storage::{contacts, parties};
     use crate::testing::token;
 
     fn party(code: &str, wins: u8) -> PartyRecord {
@@ -203,7 +228,7 @@ mod tests {
             sqlx::query("INSERT INTO parties VALUES ('damaged', 1, '{')").execute(db).await
         };
         assert!(database.run(write).await.is_ok());
-        let (remembered, _) = prepare(&mut database, data.path(), &spool, 30).await.unwrap();
+        let Found { remembered, .. } = prepare(&mut database, data.path(), &spool, 30).await.unwrap();
         assert_eq!((remembered.parties, remembered.contacts), (vec![party("kept", 2)], vec![(ana, latest)]));
     }
 }

@@ -14,7 +14,7 @@ use super::database::{Database, Failure};
 use super::health::Health;
 use super::spool::Spool;
 use crate::Error;
-use crate::events::{Answer, Job, JournalEntry, MatchResult};
+use crate::events::{Answer, Job, JournalEntry, MatchResult, ServerId};
 use crate::limits::{Limit, STORAGE_JOBS};
 use crate::mail::{Mail, post_answer};
 use crate::metrics::Metrics;
@@ -56,9 +56,11 @@ impl Writer {
         mail: mpsc::Sender<Mail>,
         metrics: Arc<Metrics>,
     ) -> Writer {
+        let lease = database.is_shared.then_some(ServerId::ALONE);
         Writer {
             database,
             work: Work {
+                lease,
                 requests: VecDeque::new(),
                 results: Backlog::new(spool.clone(), spooled),
                 journal: Vec::new(),
@@ -94,7 +96,7 @@ impl Writer {
     async fn serve(&mut self, jobs: &mut mpsc::Receiver<Write>) {
         loop {
             self.work.results.bring_one_back();
-            let pause = if self.has_work() { Duration::ZERO } else { PROBE_EVERY };
+            let pause = if self.work.is_empty() { PROBE_EVERY } else { Duration::ZERO };
             let wake_at = self.retry_at.unwrap_or_else(|| Instant::now() + pause);
             if let Ok(Some(job)) = timeout_at(wake_at, jobs.recv()).await {
                 self.take(job);
@@ -112,14 +114,10 @@ impl Writer {
                 // This is tried again, and reported, at the stop.
                 let _ = self.work.results.spool_all().await;
             }
-            if is_stopping && (self.retry_at.is_some() || !self.has_work()) {
+            if is_stopping && (self.retry_at.is_some() || self.work.is_empty()) {
                 return;
             }
         }
-    }
-
-    fn has_work(&self) -> bool {
-        !self.work.requests.is_empty() || !self.work.results.ready.is_empty() || !self.work.journal.is_empty()
     }
 
     fn take_waiting(&mut self, jobs: &mut mpsc::Receiver<Write>) {
@@ -138,11 +136,20 @@ impl Writer {
         };
         match job {
             Job::Record(result) => {
-                if !self.work.results.add(*result) {
+                if !self.work.results.add(*result, self.work.lease.is_none()) {
                     self.metrics.refuse(Limit::UnsavedResults, None);
                 }
             }
             Job::Journal { entries, replace } => self.work.journal.push((entries, replace)),
+            Job::Announced(id) => self.work.results.make_final(id),
+            Job::WriteAs(server) => {
+                self.work.lease = Some(server);
+                self.work.requests.clear();
+                self.work.journal.clear();
+                self.work.results.drop_all_but_final();
+                self.lost_checkpoint = Vec::new();
+                self.retry_at = None;
+            }
             request => self.work.requests.push_back(request),
         }
     }
@@ -150,7 +157,7 @@ impl Writer {
     async fn attempt(&mut self) {
         let mut batch = Batch::default();
         let (backend, follows_failure) = (self.database.backend, self.last_attempt_failed);
-        let started = self.has_work().then(Instant::now);
+        let started = (!self.work.is_empty()).then(Instant::now);
         let outcome = {
             let mut writing = pin!(async {
                 let _turn = self.database.turn.clone().lock_owned().await;
@@ -187,7 +194,7 @@ impl Writer {
         for answer in batch.answers {
             post_answer(&self.mail, answer).await;
         }
-        if !self.has_work() {
+        if self.work.is_empty() {
             for reply in self.flushes.drain(..) {
                 let _ = reply.send(());
             }

@@ -5,13 +5,14 @@ use tileduel_shared::protocol::{ErrorCode, Tournament};
 use tileduel_shared::replay::Replay;
 use tileduel_shared::versus::Reason;
 use tileduel_shared::{MatchId, Name, Side, TournamentId};
-use tokio::sync::{Mutex, mpsc, oneshot};
+use tokio::sync::{Mutex, mpsc};
 
 use super::failure::Failure;
 use crate::clock::unix_time;
+use crate::events::{Question, Reply};
 use crate::listings::{Glance, Live, MatchFacts, Part, Played, Snapshot};
 use crate::lobby::past_tournament;
-use crate::mail::Mail;
+use crate::mail::{self, Mail};
 use crate::storage::{Archive, Career};
 
 pub(super) struct Source {
@@ -30,9 +31,10 @@ impl Source {
     }
 
     async fn glance(&self, glance: Glance) -> Result<Snapshot, Failure> {
-        let (reply, answer) = oneshot::channel();
-        let _ = self.mail.send(Mail::Glance(glance, reply)).await;
-        answer.await.map_err(|_| stopping())
+        match mail::ask(&self.mail, Question::Glance(glance)).await.map_err(Failure::unavailable)? {
+            Reply::Snapshot(snapshot) => Ok(snapshot),
+            _ => Ok(Snapshot::Nothing),
+        }
     }
 
     /// Does work that may take a good part of a second, one job at a time, while other requests are answered.
@@ -41,10 +43,11 @@ impl Source {
         tokio::task::spawn_blocking(job).await.map_err(|_| Failure::unavailable("the server failed at that request"))
     }
 
-    pub async fn live(&self, page: u32) -> Result<Live, Failure> {
+    /// Also says whether a further page has anything.
+    pub async fn live(&self, page: u32) -> Result<(Live, bool), Failure> {
         match self.glance(Glance::Live { page }).await? {
-            Snapshot::Live(live) => Ok(live),
-            _ => Err(stopping()),
+            Snapshot::Live { live, has_more } => Ok((live, has_more)),
+            _ => Err(Failure::unavailable("the lobby has given no lists")),
         }
     }
 
@@ -105,10 +108,6 @@ pub(super) fn today() -> Day {
 
 pub(super) fn damaged(cause: impl std::fmt::Display) -> Failure {
     Failure::unavailable(format!("that match's replay cannot be played: {cause}"))
-}
-
-fn stopping() -> Failure {
-    Failure::unavailable("the server is stopping")
 }
 
 fn no_match(id: MatchId) -> Failure {

@@ -42,6 +42,11 @@ impl RoyaleReplay {
         }
     }
 
+    /// The bytes of its log, and how far each side's clock had run at the end.
+    pub fn log_and_clocks(&self) -> (&[u8], &[u32]) {
+        (self.log.bytes(), &self.reached)
+    }
+
     pub(super) fn check_sides(&self) -> Result<(), Invalid> {
         let sides = self.names.len();
         let lists = [self.places.len(), self.scores.len(), self.reached.len()];

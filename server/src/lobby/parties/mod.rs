@@ -13,12 +13,12 @@ use tileduel_shared::{Game, InviteCode, MatchId, Mode, Name, Text};
 
 use super::invites::Invite;
 use super::placement::Placement;
-use super::presence::{NameKey, PersonId, Presence};
+use super::presence::{PersonId, Presence};
 use crate::events::{
-    Addressees, Job, Keep, LobbyToGateway, MatchEnd, NameChange, Opening, Outbox, PartyMember, PartyRecord, PeerId,
-    Policy, Refusal,
+    Addressees, Job, Keep, LobbyToGateway, MatchEnd, NameChange, Opening, Outbox, PartyMember, PartyPlace, PartyRecord,
+    PeerId, Policy, Refusal,
 };
-use crate::identity::TokenHash;
+use crate::identity::{NameKey, TokenHash};
 use crate::limits::{AddressBuckets, Limit, Rate};
 use party::Party;
 
@@ -80,6 +80,62 @@ impl Parties {
             record.empty_since.get_or_insert(placement.seating.dealer.unix_time(now));
         }
         self.by_code.insert(record.code.clone(), Party(record));
+    }
+
+    /// For the member's memo.
+    pub fn place_of(&self, token: TokenHash) -> Option<PartyPlace> {
+        let PartyRecord { code, members, live, .. } = &self.by_code.get(self.by_member.get(&token)?)?.0;
+        let ready = members.iter().any(|member| member.token == token && member.ready);
+        Some(PartyPlace { code: code.clone(), ready, live: *live })
+    }
+
+    /// Puts someone where their memo has them, which is newer than what was stored. [`Parties::show_all`] must follow.
+    pub fn resume(&mut self, id: PersonId, place: Option<&PartyPlace>, placement: &Placement, out: &mut Outbox) {
+        let seating = &placement.seating;
+        let Some(person) = seating.people.get(id) else { return };
+        let (token, name, bot) = (person.token, person.identity.name.clone(), person.identity.bot);
+        if let Some(stored) =
+            self.by_member.remove(&token).filter(|stored| Some(stored) != place.map(|place| &place.code))
+            && let Some(party) = self.by_code.get_mut(&stored)
+        {
+            party.remove(token);
+        }
+        let Some(PartyPlace { code, ready, live }) = place else { return };
+        let Some(party) = self.by_code.get_mut(code) else {
+            let cause = Some(Text::new("The party was lost with a server. Open another."));
+            return seating.people.tell(id, ServerMessage::PartyLeft { cause }, out);
+        };
+        let member = PartyMember { token, name, bot, watches: false, ready: *ready, kept_until: None };
+        match party.member_mut(token) {
+            Some(stored) => *stored = PartyMember { watches: stored.watches, ..member },
+            None => party.0.members.push(member),
+        }
+        self.by_member.insert(token, code.clone());
+        let is_on = |&id: &MatchId| {
+            seating.rooms.by_match(id).and_then(|room| seating.rooms.get(room)).is_some_and(|entry| !entry.has_ended())
+        };
+        party.0.live = party.0.live.or(live.filter(is_on));
+    }
+
+    /// Tells every member how their party stands, and shows them its match.
+    pub fn show_all(&mut self, placement: &mut Placement, out: &mut Outbox) {
+        let now = placement.seating.dealer.unix_time(out.now);
+        for code in Vec::from_iter(self.by_code.keys().cloned()) {
+            let Some(party) = self.by_code.get_mut(&code) else { continue };
+            if party.0.members.is_empty() {
+                party.0.empty_since.get_or_insert(now);
+                continue;
+            }
+            party.0.empty_since = None;
+            if party.0.live.is_some() {
+                party.clear_ready();
+            }
+            self.on_change(&code, placement, out);
+            let party = &self.by_code[&code];
+            for id in matches::present(&party.0.members, &placement.seating.people) {
+                matches::show_live_match(party, id, placement, out);
+            }
+        }
     }
 
     pub fn has_members(&self) -> bool {
@@ -254,6 +310,7 @@ impl Parties {
     fn remove_member(&mut self, token: TokenHash, cause: Option<&str>, placement: &mut Placement, out: &mut Outbox) {
         let Some(code) = self.by_member.remove(&token) else { return };
         if let Some(id) = placement.seating.people.by_token(token) {
+            placement.seating.people.note_change(id);
             placement.seating.people.tell(id, ServerMessage::PartyLeft { cause: cause.map(Text::new) }, out);
         }
         if let Some(party) = self.by_code.get_mut(&code) {
@@ -360,6 +417,9 @@ impl Parties {
         let peers = self.peers(code, &placement.seating.people);
         let Some(party) = self.by_code.get_mut(code) else { return };
         matches::start_if_ready(party, placement, out);
+        for id in matches::present(&party.0.members, &placement.seating.people) {
+            placement.seating.people.note_change(id);
+        }
         if let Some(message) = party.message() {
             out.lobby_to_gateway(LobbyToGateway::Send(
                 Addressees::Many(peers),

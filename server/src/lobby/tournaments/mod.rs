@@ -114,6 +114,17 @@ impl Tournaments {
         self.show_own(id, &placement.seating.people, out);
     }
 
+    pub fn shown_to(&self, id: PersonId) -> Option<TournamentId> {
+        self.audience.shown_to(id)
+    }
+
+    /// The last lobby has shown someone a tournament.
+    pub fn go_on_showing(&mut self, id: PersonId, tournament: TournamentId) {
+        if self.register.arenas.contains_key(&tournament) {
+            self.audience.add(id, tournament);
+        }
+    }
+
     pub fn on_drop(&mut self, id: PersonId, token: TokenHash) {
         self.audience.remove(id);
         for (tournament, _) in self.entries_of(token) {

@@ -6,14 +6,13 @@ use tileduel_shared::protocol::ServerMessage;
 use tileduel_shared::{Side, Sides, Update};
 
 use crate::events::{Outbox, PeerId, RoomId, RoomToGateway};
+use crate::rooms::room::REPLAY_REQUESTS;
 use crate::rooms::spectator_count::{SpectatorCount, next_crowd_time};
 
 /// Up to this many spectators see every update. More see only the newest, at intervals.
 const SMALL_CROWD: u32 = 50;
 /// The latest chat messages of the spectators, which the players get at the end.
 const HELD_CHAT: usize = 50;
-/// The requests for the replay that may wait for the result.
-const REPLAY_REQUESTS: usize = 50;
 
 pub(super) struct Audience {
     room: RoomId,

@@ -19,6 +19,8 @@ pub(super) struct CurrentMatch {
     pub timed: TimedMatch,
     /// For how long its player has paused it.
     pub paused_ms: u64,
+    /// Someone has resigned, so the result needs no more moves.
+    pub is_given_up: bool,
     journaled: Journaled,
 }
 
@@ -29,12 +31,17 @@ impl CurrentMatch {
             contestants: opening.pair().map(|&contestant| contestant.clone()),
             timed: TimedMatch::new(opening.info.setup, history),
             paused_ms: 0,
+            is_given_up: false,
             journaled: Journaled::default(),
         }
     }
 
     pub fn rename(&mut self, change: &NameChange) {
         change.apply_to_contestants(&mut self.contestants.0);
+    }
+
+    pub fn opening(&self, policy: Policy) -> Opening {
+        Opening { policy, info: self.info, contestants: self.contestants.0.to_vec() }
     }
 
     pub fn lanes(&self) -> &Sides<Lane> {
@@ -95,7 +102,6 @@ impl CurrentMatch {
     }
 
     pub fn result(&self, room: RoomId, policy: Policy, outcome: Outcome) -> MatchResult {
-        let opening = Opening { policy, info: self.info, contestants: self.contestants.0.to_vec() };
         MatchResult {
             room,
             id: self.info.id,
@@ -103,7 +109,7 @@ impl CurrentMatch {
             accounts: self.contestants.map(|contestant| contestant.identity.account),
             rated: self.info.rated && !outcome.reason.is_abort(),
             private: !policy.listed,
-            tournament: TournamentResult::of(&opening, outcome, self.never_moved()),
+            tournament: TournamentResult::of(&self.opening(policy), outcome, self.never_moved()),
         }
     }
 

@@ -10,11 +10,11 @@ use tileduel_shared::protocol::{self, End, ErrorCode, RatingChange, ServerMessag
 use tileduel_shared::versus::{Input, Outcome, Reason};
 use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text};
 
-use super::room::{Context, Room, SAVE_WITHIN_MS, no_replay};
+use super::room::{Context, Room, SAVE_CHECK_MS, SAVE_WITHIN_MS, no_replay};
 use crate::events::{
-    BotJob, Contestant, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, LobbyToRoom, MatchEnd, Opening,
-    Outbox, PeerId, Policy, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, Seat, SeatState, Standing,
-    StorageHealth,
+    BotJob, Contestant, Counted, Effect, Ending, GatewayToRoom, History, Job, JournalEntry, LobbyToRoom, MatchEnd,
+    Opening, Outbox, PeerId, Policy, Refusal, RoomId, RoomReport, RoomToGateway, RoomToLobby, Saved, Seat, SeatState,
+    Standing, StorageHealth,
 };
 use crate::rating::is_walkover;
 use audience::Audience;
@@ -67,33 +67,85 @@ impl Room for DuelRoom {
         }
     }
 
+    fn resume_at_end(&mut self, ending: Ending, context: &mut Context) {
+        let Ending::Duel(outcome, ratings) = ending else { return self.end_by_fault(context) };
+        self.drop_rematch_offers();
+        self.fix_result(outcome, context.out);
+        self.announce(ratings, false, context.out);
+    }
+
     fn on_stall(&mut self, since: u64, context: &mut Context) {
-        let out = &mut *context.out;
         match &mut self.phase {
-            Phase::Paused(Pause { until, .. }) | Phase::Saving { until, .. } => *until += out.now - since,
+            Phase::Paused(Pause { until, .. }) | Phase::Saving { until, .. } => *until += context.out.now - since,
             Phase::Over(_) => {}
             Phase::Playing => {
                 self.current.timed.clock.pause(since);
-                self.phase = Phase::Paused(Pause::after_stall(&self.current, out.now));
-                if self.may_go_on() {
-                    return self.start(context);
-                }
-                self.introduce_to_all(out);
-                for &peer in self.audience.players.iter().flatten() {
-                    out.room_to_gateway(self.id, RoomToGateway::RollCall(peer));
-                }
+                self.call_the_roll(context);
             }
         }
     }
 
+    fn players_in(&self) -> Vec<Option<PeerId>> {
+        let is_open = self.is_live() && !self.current.is_given_up;
+        let is_person = |side: Side| !self.current.contestants[side].is_built_in() && !self.seats.left[side];
+        let sides =
+            Side::BOTH.into_iter().filter(|&side| is_open && is_person(side) && !self.current.lanes()[side].is_done());
+        sides.map(|side| self.audience.players[side]).collect()
+    }
+
+    fn hold(&mut self, context: &mut Context) {
+        let was_playing = matches!(self.phase, Phase::Playing);
+        if self.is_live() && self.players_pause_ends().is_none() {
+            self.current.timed.clock.pause(context.out.now);
+            self.phase = Phase::Paused(Pause::for_outage(context.out.now));
+        }
+        if was_playing {
+            self.introduce_to_all(context.out);
+        }
+    }
+
+    fn release(&mut self, context: &mut Context) {
+        if matches!(self.phase, Phase::Paused(Pause { cause: Cause::Outage, .. })) {
+            self.call_the_roll(context);
+        }
+    }
+
+    fn report(&self, out: &mut Outbox) -> RoomReport {
+        let mut report = RoomReport {
+            room: self.id,
+            opening: self.current.opening(self.policy),
+            left: self.seats.left.0.into(),
+            end: None,
+        };
+        match &self.phase {
+            Phase::Paused(_) | Phase::Playing => {}
+            Phase::Saving { outcome, .. } => self.report_result(*outcome, out),
+            Phase::Over(end) => {
+                // A tournament has only the stored results, until it is told of the others.
+                if end.unsaved {
+                    self.report_result(end.outcome(), out);
+                    out.room_to_lobby(self.id, RoomToLobby::Ended(MatchEnd::Duel(end.clone())));
+                } else {
+                    report.end = Some(MatchEnd::Duel(end.clone()));
+                }
+                if self.policy.may_rematch && self.seats.have_agreed() {
+                    out.room_to_lobby(self.id, RoomToLobby::RematchAgreed { tally: end.tally });
+                }
+            }
+        }
+        report
+    }
+
     fn on_gateway(&mut self, command: GatewayToRoom, context: &mut Context) {
         let (peer, about, outcome) = match command {
-            GatewayToRoom::Connect(peer, seat) => return self.connect(peer, Side::BOTH[seat.index()], context),
+            GatewayToRoom::Connect { peer, seat, knows_result, .. } => {
+                return self.connect(peer, Side::BOTH[seat.index()], knows_result, context);
+            }
             GatewayToRoom::Disconnect(peer) => return self.disconnect(peer, context),
             GatewayToRoom::Away(peer) => return self.on_link_changed(peer, false, context),
             GatewayToRoom::Back(peer) => return self.on_link_changed(peer, true, context),
             GatewayToRoom::Introduce(peer) => return self.introduce(peer, context.out),
-            GatewayToRoom::Spectators(count) => return self.audience.spectators.set(count),
+            GatewayToRoom::Spectators(_, count) => return self.audience.spectators.set(count),
             GatewayToRoom::Play { peer, seq, played, at } => (peer, "play", self.play(peer, seq, played, at, context)),
             GatewayToRoom::Pause(peer) | GatewayToRoom::Resume(peer) if self.audience.side_of(peer).is_none() => return,
             GatewayToRoom::Pause(peer) => (peer, "pause", self.pause_for_player(context)),
@@ -198,7 +250,11 @@ impl Room for DuelRoom {
     }
 
     fn announce_unsaved(&mut self, context: &mut Context) {
-        self.announce(None, true, context.out);
+        let Phase::Saving { until, .. } = &mut self.phase else { return };
+        *until = context.out.now + SAVE_CHECK_MS;
+        if context.promise_result(self.match_id()) {
+            self.announce(None, true, context.out);
+        }
     }
 
     fn standing(&self, now: u64) -> Option<Standing> {
@@ -231,6 +287,18 @@ impl DuelRoom {
     fn start_if_ready(&mut self, context: &mut Context) {
         if self.may_go_on() {
             self.start(context);
+        }
+    }
+
+    /// The clock stands still, and goes on once the players have shown that they are there.
+    fn call_the_roll(&mut self, context: &mut Context) {
+        self.phase = Phase::Paused(Pause::after_stall(&self.current, context.out.now));
+        if self.may_go_on() {
+            return self.start(context);
+        }
+        self.introduce_to_all(context.out);
+        for &peer in self.audience.players.iter().flatten() {
+            context.out.room_to_gateway(self.id, RoomToGateway::RollCall(peer));
         }
     }
 
@@ -290,7 +358,7 @@ impl DuelRoom {
 
     // Playing.
 
-    fn connect(&mut self, peer: PeerId, side: Side, context: &mut Context) {
+    fn connect(&mut self, peer: PeerId, side: Side, knows_result: bool, context: &mut Context) {
         if self.seats.left[side] {
             return;
         }
@@ -303,7 +371,9 @@ impl DuelRoom {
             self.start(context);
         } else {
             self.report_seats(context.out);
-            self.introduce_to_player(side, context.out);
+            if !knows_result || self.is_live() {
+                self.introduce_to_player(side, context.out);
+            }
         }
     }
 
@@ -376,6 +446,7 @@ impl DuelRoom {
             self.phase = Phase::Playing;
             self.current.timed.clock.run_on(context.out.now);
         }
+        self.current.is_given_up |= !self.current.lanes()[side].is_done();
         self.apply_now(side, Input::Leave, context);
     }
 
@@ -434,21 +505,28 @@ impl DuelRoom {
             return;
         }
         let out = &mut *context.out;
-        self.current.timed.stop();
-        self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
-        self.report_seats(out);
+        self.fix_result(outcome, out);
         self.current.log_result(outcome);
         out.count(Counted::MatchEnded(self.current.info.setup.game));
-        let aborted_by = outcome.reason.is_abort().then(|| self.current.never_moved());
-        out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by });
-
         if context.storage == StorageHealth::Absent || !self.policy.journaled {
             return self.announce(None, false, out);
         }
         out.store(Job::Record(Box::new(self.current.result(self.id, self.policy, outcome))));
         if context.storage == StorageHealth::Failing {
-            self.announce(None, true, out);
+            self.announce_unsaved(context);
         }
+    }
+
+    fn fix_result(&mut self, outcome: Outcome, out: &mut Outbox) {
+        self.current.timed.stop();
+        self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
+        self.report_seats(out);
+        self.report_result(outcome, out);
+    }
+
+    fn report_result(&self, outcome: Outcome, out: &mut Outbox) {
+        let aborted_by = outcome.reason.is_abort().then(|| self.current.never_moved());
+        out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by });
     }
 
     fn announce(&mut self, ratings: Option<Sides<RatingChange>>, unsaved: bool, out: &mut Outbox) {

@@ -9,6 +9,8 @@ use crate::rooms::room::RETURN_WITHIN_MS;
 pub(super) enum Cause {
     Restart,
     Stall,
+    /// A player's server is out of reach.
+    Outage,
     /// Against a built-in bot, the player has asked for it.
     Player,
 }
@@ -30,6 +32,10 @@ impl Pause {
             pause.miss(side, current);
         }
         pause
+    }
+
+    pub fn for_outage(now: u64) -> Pause {
+        Pause { cause: Cause::Outage, missing: Sides::default(), ..Pause::after_restart(now) }
     }
 
     pub fn by_player(until: u64) -> Pause {
@@ -59,10 +65,10 @@ impl Pause {
         })
     }
 
-    /// A player's own pause is never over by itself.
+    /// An outage, and a player's own pause, are never over by themselves.
     pub fn is_over(&self, current: &CurrentMatch) -> bool {
         let is_ready =
             |side| !self.missing[side] || current.contestants[side].is_built_in() || current.lanes()[side].is_done();
-        self.cause != Cause::Player && Side::BOTH.into_iter().all(is_ready)
+        matches!(self.cause, Cause::Restart | Cause::Stall) && Side::BOTH.into_iter().all(is_ready)
     }
 }

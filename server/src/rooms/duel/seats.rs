@@ -39,6 +39,10 @@ impl Seats {
         Ok(if self.wants_rematch[side.other()] { RematchOffer::Agreed } else { RematchOffer::First })
     }
 
+    pub fn have_agreed(&self) -> bool {
+        self.wants_rematch.0 == [true; 2]
+    }
+
     /// The seat has a new peer, of whom the gateway has been told nothing.
     pub fn forget_report(&mut self, side: Side) {
         self.reported[side] = None;

@@ -29,7 +29,7 @@ impl TimedMatch {
     /// Its clock stands still until [`TimedMatch::start`].
     pub fn new(setup: Setup, history: Option<&History>) -> TimedMatch {
         let game = match history {
-            Some(History { log, progress }) => {
+            Some(History { log, progress, .. }) => {
                 let log = Log::try_from(log.clone()).expect("the journal gives only whole logs");
                 Match::replay(setup, &log, Sides::from_fn(|side| progress.reached[side as usize]), &mut Vec::new())
             }

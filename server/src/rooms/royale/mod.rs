@@ -10,10 +10,11 @@ use tileduel_shared::versus::royale::{Report, RoyaleOutcome};
 use tileduel_shared::versus::{Input, Reason};
 use tileduel_shared::{MatchId, Move, Sides};
 
-use super::room::{Context, RETURN_WITHIN_MS, Room, SAVE_WITHIN_MS, no_replay};
+use super::room::{Context, REPLAY_REQUESTS, RETURN_WITHIN_MS, Room, SAVE_CHECK_MS, SAVE_WITHIN_MS, no_replay};
 use crate::events::{
-    BotJob, Counted, Effect, GatewayToRoom, History, Job, JournalEntry, LobbyToRoom, MatchEnd, MatchResult, Opening,
-    Outbox, PeerId, Refusal, RoomId, RoomToGateway, RoomToLobby, Saved, SeatState, Standing, StorageHealth,
+    BotJob, Counted, Effect, Ending, GatewayToRoom, History, Job, JournalEntry, LobbyToRoom, MatchEnd, MatchResult,
+    Opening, Outbox, PeerId, Refusal, RoomId, RoomReport, RoomToGateway, RoomToLobby, Saved, SeatState, Standing,
+    StorageHealth,
 };
 use audience::Audience;
 use timed_royale::TimedRoyale;
@@ -27,6 +28,10 @@ enum Phase {
         until: u64,
         missing: BTreeSet<usize>,
         is_anyone_back: bool,
+    },
+    /// A player's server is out of reach.
+    Held {
+        until: u64,
     },
     /// By the one player who is no built-in bot.
     Paused {
@@ -54,6 +59,8 @@ pub(super) struct RoyaleRoom {
     paused_ms: u64,
     /// It ends as soon as only built-in bots are in it.
     is_called_off: bool,
+    /// Those who wait for the replay.
+    replay_requests: Vec<PeerId>,
     phase: Phase,
 }
 
@@ -89,35 +96,69 @@ impl Room for RoyaleRoom {
         self.publish(context);
     }
 
+    fn resume_at_end(&mut self, ending: Ending, context: &mut Context) {
+        let Ending::Royale { places, reason } = ending else { return self.end_by_fault(context) };
+        self.fix_result(RoyaleOutcome { places, reason }, context.out);
+        self.announce(false, context.out);
+    }
+
     fn on_stall(&mut self, since: u64, context: &mut Context) {
-        let now = context.out.now;
         match &mut self.phase {
-            Phase::Waiting { until, .. } | Phase::Paused { until } | Phase::Saving { until, .. } => {
-                *until += now - since
-            }
+            Phase::Waiting { until, .. }
+            | Phase::Held { until }
+            | Phase::Paused { until }
+            | Phase::Saving { until, .. } => *until += context.out.now - since,
             Phase::Over { .. } => {}
             Phase::Playing => {
                 self.timed.clock.pause(since);
-                // A player who was down before the stall is not waited for, or it would save them from losing.
-                let was_up = |&side: &usize| self.timed.game().lanes()[side].view().status.away_until.is_none();
-                self.phase = waiting_for(self.timed.people().filter(was_up), now);
-                self.introduce_to_all(context.out);
-                for peer in self.audience.players() {
-                    context.out.room_to_gateway(self.id, RoomToGateway::RollCall(peer));
-                }
-                self.publish(context);
+                self.call_the_roll(context);
             }
         }
     }
 
+    fn players_in(&self) -> Vec<Option<PeerId>> {
+        let sides = self.timed.people().filter(|&side| self.is_live() && self.timed.is_in(side));
+        sides.map(|side| self.audience.peer(side)).collect()
+    }
+
+    fn hold(&mut self, context: &mut Context) {
+        let was_playing = matches!(self.phase, Phase::Playing);
+        if self.is_live() && !matches!(self.phase, Phase::Paused { .. }) {
+            self.timed.clock.pause(context.out.now);
+            self.phase = Phase::Held { until: context.out.now + RETURN_WITHIN_MS };
+        }
+        if was_playing {
+            self.introduce_to_all(context.out);
+        }
+    }
+
+    fn release(&mut self, context: &mut Context) {
+        if matches!(self.phase, Phase::Held { .. }) {
+            self.call_the_roll(context);
+        }
+    }
+
+    fn report(&self, out: &mut Outbox) -> RoomReport {
+        let mut report =
+            RoomReport { room: self.id, opening: self.timed.opening.clone(), left: self.left.clone(), end: None };
+        match &self.phase {
+            Phase::Saving { .. } => out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by: None }),
+            Phase::Over { outcome, unsaved } => report.end = Some(MatchEnd::Royale(self.timed.end(outcome, *unsaved))),
+            _ => {}
+        }
+        report
+    }
+
     fn on_gateway(&mut self, command: GatewayToRoom, context: &mut Context) {
         let (peer, about, outcome) = match command {
-            GatewayToRoom::Connect(peer, seat) => return self.connect(peer, seat.index(), context),
+            GatewayToRoom::Connect { peer, seat, knows_result, .. } => {
+                return self.connect(peer, seat.index(), knows_result, context);
+            }
             GatewayToRoom::Disconnect(peer) => return self.disconnect(peer, context),
             GatewayToRoom::Away(peer) => return self.on_link_changed(peer, false, context),
             GatewayToRoom::Back(peer) => return self.on_link_changed(peer, true, context),
             GatewayToRoom::Introduce(peer) => return self.introduce(peer, context.out),
-            GatewayToRoom::Spectators(count) => return self.audience.spectators.set(count),
+            GatewayToRoom::Spectators(_, count) => return self.audience.spectators.set(count),
             GatewayToRoom::Resume(_) => return self.end_pause(context),
             GatewayToRoom::Pause(peer) => (peer, "pause", self.pause(context)),
             GatewayToRoom::Play { peer, seq, played, at } => (peer, "play", self.play(peer, seq, played, at, context)),
@@ -145,15 +186,9 @@ impl Room for RoyaleRoom {
                 let message = ServerMessage::Chat { from, text, audience: protocol::Audience::Spectators };
                 self.audience.tell_spectators(message, spared, context.out);
             }
-            LobbyToRoom::SendReplay(peer, id) => {
-                let message = match &self.phase {
-                    Phase::Over { outcome, .. } => {
-                        ServerMessage::Replay { id, file: self.timed.replay(outcome).to_bytes() }
-                    }
-                    _ => no_replay(id).about("replay"),
-                };
-                context.out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
-            }
+            // A player who has left, and lost their link, learns the result from the replay. They may ask before there is one.
+            LobbyToRoom::SendReplay(peer, _) if self.may_hold_replay_request() => self.replay_requests.push(peer),
+            LobbyToRoom::SendReplay(peer, _) => self.send_replay(peer, context.out),
             LobbyToRoom::Rename(change) => {
                 change.apply_to_contestants(&mut self.timed.opening.contestants);
                 if self.is_live() {
@@ -184,7 +219,10 @@ impl Room for RoyaleRoom {
 
     fn deadline(&self) -> Option<u64> {
         let own = match self.phase {
-            Phase::Waiting { until, .. } | Phase::Paused { until } | Phase::Saving { until, .. } => Some(until),
+            Phase::Waiting { until, .. }
+            | Phase::Held { until }
+            | Phase::Paused { until }
+            | Phase::Saving { until, .. } => Some(until),
             Phase::Playing => self.timed.deadline(),
             Phase::Over { .. } => None,
         };
@@ -194,7 +232,7 @@ impl Room for RoyaleRoom {
     fn tick(&mut self, context: &mut Context) {
         let now = context.out.now;
         match self.phase {
-            Phase::Waiting { until, is_anyone_back: false, .. } if until <= now => {
+            Phase::Waiting { until, is_anyone_back: false, .. } | Phase::Held { until } if until <= now => {
                 self.cut_short(Reason::Interrupted, context)
             }
             Phase::Waiting { until, .. } | Phase::Paused { until } if until <= now => self.start(context),
@@ -215,7 +253,11 @@ impl Room for RoyaleRoom {
     }
 
     fn announce_unsaved(&mut self, context: &mut Context) {
-        self.announce(true, context.out);
+        let Phase::Saving { until, .. } = &mut self.phase else { return };
+        *until = context.out.now + SAVE_CHECK_MS;
+        if context.promise_result(self.match_id()) {
+            self.announce(true, context.out);
+        }
     }
 
     fn standing(&self, now: u64) -> Option<Standing> {
@@ -239,12 +281,25 @@ impl RoyaleRoom {
             left: history.map_or(vec![false; sides], |history| history.progress.left.clone()),
             paused_ms: 0,
             is_called_off: false,
+            replay_requests: Vec::new(),
             phase: waiting_for(timed.people(), now),
             timed,
         }
     }
 
-    fn connect(&mut self, peer: PeerId, side: usize, context: &mut Context) {
+    /// The clock stands still, and goes on once the players have shown that they are there.
+    fn call_the_roll(&mut self, context: &mut Context) {
+        // A player who was down before is not waited for, or it would save them from losing.
+        let was_up = |&side: &usize| self.timed.game().lanes()[side].view().status.away_until.is_none();
+        self.phase = waiting_for(self.timed.people().filter(was_up), context.out.now);
+        self.introduce_to_all(context.out);
+        for peer in self.audience.players() {
+            context.out.room_to_gateway(self.id, RoomToGateway::RollCall(peer));
+        }
+        self.publish(context);
+    }
+
+    fn connect(&mut self, peer: PeerId, side: usize, knows_result: bool, context: &mut Context) {
         if self.left[side] {
             return;
         }
@@ -252,7 +307,9 @@ impl RoyaleRoom {
         self.audience.set_peer(side, None);
         self.set_link(side, true, context);
         self.audience.set_peer(side, Some(peer));
-        self.introduce(peer, context.out);
+        if !knows_result || self.is_live() {
+            self.introduce(peer, context.out);
+        }
         self.report_seats(context.out);
     }
 
@@ -283,7 +340,8 @@ impl RoyaleRoom {
             Phase::Waiting { missing, .. } => {
                 missing.insert(side);
             }
-            Phase::Paused { .. } | Phase::Playing => {
+            Phase::Held { .. } if !is_up => {}
+            Phase::Held { .. } | Phase::Paused { .. } | Phase::Playing => {
                 self.timed.apply(side, if is_up { Input::Back } else { Input::Away }, now)
             }
             Phase::Saving { .. } | Phase::Over { .. } => {}
@@ -388,11 +446,8 @@ impl RoyaleRoom {
         let places =
             Vec::from_iter(placed.map(|(place, player)| format!("{} {place}", player.identity.name))).join(", ");
         tracing::info!(id = %info.id, game, mode, places, "Royale ended");
-        self.timed.stop();
-        self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
-        self.report_seats(out);
+        self.fix_result(outcome, out);
         out.count(Counted::MatchEnded(info.setup.game));
-        out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by: None });
         if context.storage == StorageHealth::Absent || !policy.journaled {
             return self.announce(false, out);
         }
@@ -407,8 +462,15 @@ impl RoyaleRoom {
             tournament: None,
         })));
         if context.storage == StorageHealth::Failing {
-            self.announce(true, out);
+            self.announce_unsaved(context);
         }
+    }
+
+    fn fix_result(&mut self, outcome: RoyaleOutcome, out: &mut Outbox) {
+        self.timed.stop();
+        self.phase = Phase::Saving { outcome, until: out.now + SAVE_WITHIN_MS };
+        self.report_seats(out);
+        out.room_to_lobby(self.id, RoomToLobby::Decided { aborted_by: None });
     }
 
     fn announce(&mut self, unsaved: bool, out: &mut Outbox) {
@@ -418,7 +480,24 @@ impl RoyaleRoom {
         self.audience.catch_up(out);
         self.audience.tell_all(ServerMessage::RoyaleEnd(end.clone()), Vec::new(), out);
         self.report_seats(out);
+        for peer in std::mem::take(&mut self.replay_requests) {
+            self.send_replay(peer, out);
+        }
         out.room_to_lobby(self.id, RoomToLobby::Ended(MatchEnd::Royale(end)));
+    }
+
+    fn may_hold_replay_request(&self) -> bool {
+        let is_ending = matches!(self.phase, Phase::Saving { .. }) || (self.is_live() && self.left.contains(&true));
+        is_ending && self.replay_requests.len() < REPLAY_REQUESTS
+    }
+
+    fn send_replay(&self, peer: PeerId, out: &mut Outbox) {
+        let id = self.match_id();
+        let message = match &self.phase {
+            Phase::Over { outcome, .. } => ServerMessage::Replay { id, file: self.timed.replay(outcome).to_bytes() },
+            _ => no_replay(id).about("replay"),
+        };
+        out.room_to_gateway(self.id, RoomToGateway::Reply(peer, message));
     }
 
     fn report_seats(&mut self, out: &mut Outbox) {
@@ -456,7 +535,7 @@ impl RoyaleRoom {
 
     fn start_message(&self, you: Option<usize>, now: u64) -> ServerMessage {
         let paused_ms = match self.phase {
-            Phase::Waiting { until, .. } | Phase::Paused { until } => {
+            Phase::Waiting { until, .. } | Phase::Held { until } | Phase::Paused { until } => {
                 Some(u32::try_from(until.saturating_sub(now)).unwrap_or(u32::MAX))
             }
             _ => None,

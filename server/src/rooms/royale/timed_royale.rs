@@ -25,7 +25,7 @@ impl TimedRoyale {
     /// Its clock stands still until [`TimedRoyale::start`].
     pub fn new(opening: Opening, history: Option<&History>) -> TimedRoyale {
         let game = match history {
-            Some(History { log, progress }) => {
+            Some(History { log, progress, .. }) => {
                 let log = RoyaleLog::try_from(log.clone()).expect("the journal gives only whole logs");
                 Royale::replay(opening.info.setup, &log, &progress.reached, &mut Vec::new())
             }

@@ -47,7 +47,7 @@ fn a_challenge_that_is_accepted_is_rated_and_listed_as_a_pairing_is() {
         assert_eq!((start.game, start.mode, start.rated), (Game::Chain, Mode::Race, true));
         assert_eq!(ending(&scene, player), Some(OfferEnding::Accepted));
     }
-    assert_eq!(scene.router.lists().live.len(), 1);
+    assert_eq!(scene.router.lists().unwrap().live.len(), 1);
     scene.play_out(&[1, 2]);
     assert!(scene.stored.results[0].rated);
 }

@@ -7,8 +7,9 @@ use tileduel_shared::protocol::{self, ClientMessage, Contacts, ErrorCode, Hello,
 use tileduel_shared::{Direction, Game, InviteCode, Mode, Move, Name, Secret, Text, TournamentId};
 
 use crate::events::{
-    Answer, Counted, Effect, EntrantRecord, Job, Journal, Keep, Login, MatchResult, PartyRecord, PeerId, PodiumPlace,
-    Query, QueryOutcome, Recipients, Remembered, Saved, SocketEvent, StoredTournament, TournamentRecord, WayIn,
+    Answer, Counted, Effect, EntrantRecord, HostRequest, Job, Journal, Keep, Login, MatchResult, PartyRecord, PeerId,
+    PodiumPlace, Query, QueryOutcome, Question, Recipients, Remembered, Reply, Saved, SocketEvent, StoredTournament,
+    TournamentRecord, WayIn,
 };
 use crate::identity::{Account, Identity};
 use crate::limits::{Limit, Limits};
@@ -66,6 +67,7 @@ pub struct Scene {
     /// The database takes nothing that the lobby keeps.
     pub keeps_nothing: bool,
     pub counted: Vec<Limit>,
+    reply: Option<Reply>,
 }
 
 impl Scene {
@@ -89,6 +91,7 @@ impl Scene {
             stored: Stored::default(),
             keeps_nothing: false,
             counted: Vec::new(),
+            reply: None,
         };
         for player in 1..=players {
             scene.connect(player);
@@ -133,6 +136,13 @@ impl Scene {
         self.router.on_socket(peer, SocketEvent::Opened(address, WayIn::WebSocket));
         let token = Some(Secret::new(format!("{player:032}")));
         self.ask(player, ClientMessage::Hello(Hello { token, ..hello }))
+    }
+
+    pub fn ask_as_host(&mut self, request: HostRequest) -> Result<String, String> {
+        self.router.ask(0, Question::Host(request));
+        self.carry_out();
+        let Some(Reply::Report(report)) = self.reply.take() else { panic!("no report") };
+        report
     }
 
     pub fn drop_link(&mut self, player: u16) {
@@ -196,11 +206,11 @@ impl Scene {
             |stored: &StoredTournament| !stored.record.phase.is_over() || stored.record.starts_at > self.started_at;
         let remembered = Remembered {
             journal: self.stored.journal.clone(),
-            sanctions: Vec::new(),
-            moderators: Vec::new(),
+
             parties: self.stored.parties.values().cloned().collect(),
             contacts: self.stored.contacts.clone().into_iter().collect(),
             tournaments: self.stored.tournaments().filter(is_current).collect(),
+            ..Remembered::default()
         };
         self.router = Router::new(&self.settings, [self.owners.len() as u8; 32], self.started_at, Some(remembered));
         self.forget_heard();
@@ -282,7 +292,8 @@ impl Scene {
                     }
                     Effect::Count(Counted::Refusal(limit)) => self.counted.push(limit),
                     Effect::Count(counted) => assert_ne!(counted, Counted::RoomFault),
-                    Effect::Close(..) | Effect::Carry(_) | Effect::Log(_) => {}
+                    Effect::Reply(_, reply) => self.reply = Some(*reply),
+                    _ => {}
                 }
             }
         }
@@ -319,6 +330,7 @@ impl Scene {
             }
             Job::Keep(keep) if self.keeps_nothing => self.router.on_storage(Answer::NotKept(keep)),
             Job::Keep(Keep::Sanction(..) | Keep::Visits(_)) => {}
+            Job::Lease(_) | Job::WriteAs(_) | Job::Announced(_) | Job::Recall(_) => panic!("it is in no cluster"),
             Job::Keep(Keep::Party(code, party)) => {
                 stored.parties.remove(&code);
                 stored.parties.extend(party.map(|party| (code, *party)));

@@ -359,7 +359,7 @@ fn a_private_tournament_and_its_matches_are_listed_nowhere_and_its_code_is_a_gue
         assert_eq!(start_of(&scene, 1).unwrap().rated, private);
         scene.send(3, ClientMessage::List);
         let listed = last!(scene, 3, ServerMessage::LobbyChanged(changes) => changes).unwrap().tournaments.unwrap();
-        assert_eq!([listed.len(), scene.router.lists().live.len()], [usize::from(!private); 2]);
+        assert_eq!([listed.len(), scene.router.lists().unwrap().live.len()], [usize::from(!private); 2]);
         let by_code = shown(&scene, 1).code.to_string().parse().unwrap();
         assert_eq!(look(&mut scene, 3, by_code).entrants, 2);
         let guess = ClientMessage::ShowTournament { id: "wolf-wolf-10".parse().unwrap(), page: 0 };
@@ -399,7 +399,7 @@ fn a_ban_takes_a_name_and_its_match_off_the_screen() {
     until_start(&mut scene, 1);
     let (penalty, target) = (Penalty::Ban, Target::Name(name(2)));
     let order = Order { penalty, target, reason: Text::default(), seconds: None, spare_address: false };
-    scene.router.on_host(HostRequest::Impose(order, None)).unwrap();
+    scene.ask_as_host(HostRequest::Impose(order, None)).unwrap();
     scene.send(3, ClientMessage::Join { code: id.to_string().into() });
     let Tournament { standings, live, .. } = shown(&scene, 3);
     assert_eq!((Vec::from_iter(standings.into_iter().map(|row| row.name)), live), (vec![name(1), name(3)], vec![]));
@@ -434,13 +434,13 @@ fn the_host_can_keep_tournaments_to_a_schedule_which_a_restart_does_not_repeat()
     scene.assert_refused(1, ClientMessage::OpenTournament(plan()), ErrorCode::OutOfPlace, "only the host");
     let listed = |scene: &mut Scene| {
         scene.wait(1_000);
-        scene.router.on_host(HostRequest::Command(Command::Tournaments)).unwrap()
+        scene.ask_as_host(HostRequest::Command(Command::Tournaments)).unwrap()
     };
     let first = listed(&mut scene);
     assert!(first.contains("Hourly\tBlast Battle\tstarts in 30 min") && first.lines().count() == 1, "{first}");
     scene.crash(1);
     assert_eq!(listed(&mut scene), first);
-    scene.router.on_host(HostRequest::Command(Command::CancelTournament(first[..10].parse().unwrap()))).unwrap();
+    scene.ask_as_host(HostRequest::Command(Command::CancelTournament(first[..10].parse().unwrap()))).unwrap();
     scene.restart(1);
     assert_eq!(listed(&mut scene), "no tournament is on or to come");
     scene.crash(1_800);

@@ -58,8 +58,8 @@ fn next_page(has_more: bool, page: u32, other_parameters: &str) -> Option<String
 
 async fn live(State(source): Facts, visit: Visit) -> Result<impl IntoResponse, Failure> {
     let page = visit.page()?;
-    let lists = source.live(page).await?;
-    Ok(Json(Paged { next: next_page(lists.has_more, page, ""), lists }))
+    let (lists, has_more) = source.live(page).await?;
+    Ok(Json(Paged { next: next_page(has_more, page, ""), lists }))
 }
 
 #[derive(Serialize, JsonSchema)]

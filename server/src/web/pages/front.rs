@@ -23,7 +23,7 @@ const LEADERS: usize = 3;
 type Tops = Vec<(Game, Vec<(Name, String)>)>;
 
 pub(super) async fn page(State(source): Facts, visit: Visit) -> Result<Markup, Failure> {
-    let live = source.live(0).await?;
+    let (live, _) = source.live(0).await?;
     let tables = tables(&source).await;
     let content = html! {
         div.hero {
@@ -56,11 +56,11 @@ pub(super) async fn page(State(source): Facts, visit: Visit) -> Result<Markup, F
 
 pub(super) async fn live_page(State(source): Facts, visit: Visit) -> Result<Markup, Failure> {
     let page = visit.page()?;
-    let live = source.live(page).await?;
+    let (live, has_more) = source.live(page).await?;
     let content = html! {
         h1 { "What is on" }
         (what_is_on(&visit, &live, usize::MAX))
-        (parts::pager("?", page, live.has_more))
+        (parts::pager("?", page, has_more))
     };
     Ok(Layout::new("What is on").render(&visit, content))
 }

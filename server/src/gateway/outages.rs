@@ -1,0 +1,54 @@
+//! What the peers of one gateway need when another server falls silent, or takes the lobby over.
+
+use tileduel_shared::Text;
+use tileduel_shared::protocol::ServerMessage;
+
+use super::peers::{Peers, Stage};
+use crate::events::{Envelope, Members, Outbox, PeerId, PeerReport, Report};
+
+pub(super) fn tell_of_silent_rooms(before: &Members, peers: &Peers, out: &mut Outbox) {
+    for (&id, peer) in peers.by_id.iter().filter(|(_, peer)| peer.is_playing()) {
+        let is_silent =
+            |members: &Members| peer.seated_in().is_some_and(|room| members.unreachable.contains(&room.server()));
+        if is_silent(&out.members) && !is_silent(before) {
+            let text = Text::new("The match is paused until its server answers. Nobody loses by that.");
+            peers.send_one(id, ServerMessage::Notice { text }, out);
+        }
+    }
+}
+
+/// Gives the peers of whom the last lobby has left no memo. They must connect again.
+pub(super) fn report_peers(peers: &Peers, out: &mut Outbox) -> Vec<PeerId> {
+    let mut unknown = Vec::new();
+    for (&id, peer) in peers.by_id.iter().filter(|(_, peer)| matches!(peer.stage, Stage::Welcomed)) {
+        let Some(memo) = peer.custody.as_ref().and_then(|custody| custody.memo.as_deref()).cloned() else {
+            unknown.push(id);
+            continue;
+        };
+        let report =
+            PeerReport { peer: id, arrival: peer.arrival(), admission: peer.admission, route: peer.route, memo };
+        out.envelopes.push_back(Envelope::Report(id.server(), Report::Peer(Box::new(report))));
+    }
+    unknown
+}
+
+/// Asks a new lobby for all that the last has left open.
+pub(super) fn repeat_requests(peers: &mut Peers, out: &mut Outbox) {
+    let mut endings = Vec::new();
+    for (&id, peer) in &mut peers.by_id {
+        if let Stage::LoggingIn(login) = &peer.stage
+            && let Some(claim) = &login.claimed
+        {
+            out.gateway_to_lobby(id, login.entry(claim.clone(), peer.arrival()));
+        }
+        if let Some(custody) = &mut peer.custody {
+            endings.extend(custody.end_offers().into_iter().map(|ending| (id, ending)));
+            for request in &custody.unsettled {
+                out.gateway_to_lobby(id, request.clone());
+            }
+        }
+    }
+    for (id, ending) in endings {
+        peers.send_one(id, ending, out);
+    }
+}
