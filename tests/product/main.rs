@@ -6,6 +6,7 @@ mod arena;
 mod bad_input;
 mod bad_link;
 mod blast;
+mod cluster;
 mod commands;
 mod connecting;
 mod crashes;

@@ -173,7 +173,7 @@ async fn a_live_match_from_a_newer_release_is_refused_and_kept() {
         let mut db = host.connect_to_database(database).await;
         for (format, rules, cause) in [(99i64, 1i64, "format version 99"), (1, 99, "rules version 99")] {
             sqlx::query("DELETE FROM journal").execute(&mut db).await.unwrap();
-            let insert = sqlx::query("INSERT INTO journal VALUES (1, $1, $2, $3)");
+            let insert = sqlx::query("INSERT INTO journal VALUES (1, $1, $2, $3, 0)");
             insert.bind(format).bind(rules).bind(vec![0u8]).execute(&mut db).await.unwrap();
             let mut args = vec!["serve", "--listen", "127.0.0.1:0", "--data", "data"];
             if let Some(url) = database {

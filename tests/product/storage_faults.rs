@@ -166,7 +166,7 @@ async fn rows_of_the_wrong_type_stop_no_start_and_cost_no_other_match() {
     let [ana, _bo] = pair(&host, ["ana", "bo"]).await;
     host.stop(Signal::TERM);
     let mut db = host.connect_to_database(&None).await;
-    let rows = "INSERT INTO journal VALUES (7, 1, 1, 'text'), (8, 'one', 1.5, x'00'), (9, 1, 1, 12); 
+    let rows = "INSERT INTO journal VALUES (7, 1, 1, 'text', 0), (8, 'one', 1.5, x'00', 0), (9, 1, 1, 12, 0); 
                 INSERT INTO sanctions VALUES (1, 'ban', x'657665', NULL, NULL, x'31', '', NULL, NULL)";
     sqlx::raw_sql(rows).execute(&mut db).await.unwrap();
     db.close().await.unwrap();

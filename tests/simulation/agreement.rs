@@ -1,19 +1,19 @@
 //! What each client must believe once the faults are over, and the news has had time to reach it.
 
-use crate::server::Server;
+use crate::server::Servers;
 use crate::visitor::Visitor;
 
 /// Fails with the first thing that a client and the server, or two clients, see differently.
-pub fn check(server: &Server, visitors: &[Visitor]) -> Result<(), String> {
+pub fn check(servers: &Servers, visitors: &[Visitor]) -> Result<(), String> {
     for visitor in visitors {
-        check_visitor(visitor, server, visitors).map_err(|fault| format!("{} {fault}", visitor.name()))?;
+        check_visitor(visitor, servers, visitors).map_err(|fault| format!("{} {fault}", visitor.name()))?;
     }
     Ok(())
 }
 
-fn check_visitor(visitor: &Visitor, server: &Server, visitors: &[Visitor]) -> Result<(), String> {
+fn check_visitor(visitor: &Visitor, servers: &Servers, visitors: &[Visitor]) -> Result<(), String> {
     let session = &visitor.session;
-    let link = visitor.link.filter(|_| session.is_up()).and_then(|link| server.traffic.link(link));
+    let link = visitor.link.filter(|_| session.is_up()).and_then(|link| servers.traffic.link(link));
     let Some(link) = link else { return Err("has no link".into()) };
     let session_of = |name| visitors.iter().map(|other| &other.session).find(|other| other.name() == Some(name));
     let in_view = session.view().map(|view| view.id());
@@ -35,19 +35,19 @@ fn check_visitor(visitor: &Visitor, server: &Server, visitors: &[Visitor]) -> Re
         return Err(format!("sees {in_view:?}, and has a seat in {:?}", link.in_view));
     }
     if let Some(id) = in_view.filter(|_| session.view().is_some_and(|view| !view.is_over()))
-        && (link.in_view != in_view || server.database.results.contains_key(&id))
+        && (link.in_view != in_view || servers.database.results.contains_key(&id))
     {
         return Err(format!("waits for {id} to go on"));
     }
     if let Some(name) = session.activity().followed()
         && let Some(theirs) = session_of(name).filter(|other| other.is_at_stake()).and_then(|other| other.view())
-        && server.traffic.listed.contains(&theirs.id())
+        && servers.traffic.listed.contains(&theirs.id())
         && in_view != Some(theirs.id())
     {
         return Err(format!("follows {name}, and does not see {}", theirs.id()));
     }
     let social = session.social();
-    let stored = server.database.contacts.get(visitor.name()).cloned().unwrap_or_default();
+    let stored = servers.database.contacts.get(visitor.name()).cloned().unwrap_or_default();
     if social.contacts != stored || social.sent.is_some() || !social.received.is_empty() {
         return Err(format!("has {social:?}, where every challenge has lapsed and the database has {stored:?}"));
     }

@@ -7,9 +7,6 @@ use tileduel_shared::protocol::{ServerMessage, Start};
 
 use crate::faults::Faults;
 
-/// What the lobby decided just before a block may be on its way for this long.
-const ON_ITS_WAY_MS: u64 = 4_000;
-
 type Pair = BTreeSet<Name>;
 
 #[derive(Default)]
@@ -65,6 +62,6 @@ impl Blocks {
     }
 
     fn holds(&self, pair: &Pair, faults: &Faults, now: u64) -> bool {
-        self.stored_at.get(pair).is_some_and(|&since| now > since + ON_ITS_WAY_MS + faults.stalled_ms(since..now))
+        self.stored_at.get(pair).is_some_and(|&since| !faults.may_be_on_its_way(since, now))
     }
 }

@@ -6,23 +6,27 @@ use tileduel_shared::MatchId;
 use tileduel_shared::versus::Reason;
 
 use crate::ending::{Ending, Verdict};
-use crate::server::Server;
+use crate::server::Servers;
 use crate::tally::{Count, Tally};
 use crate::visitor::{Told, Visitor};
 
-pub fn check(server: &Server, visitors: &[Visitor]) -> Result<Tally, String> {
-    let mut tally = server.traffic.tally();
+pub fn check(servers: &Servers, visitors: &[Visitor]) -> Result<Tally, String> {
+    let mut tally = servers.traffic.tally();
     let mut stored = BTreeMap::new();
-    for (&id, file) in &server.database.results {
+    for (&id, file) in &servers.database.results {
         let ending = Ending::of_file(file).map_err(|cause| format!("the replay of {id} fails: {cause}"))?;
         check_verdict(&ending.verdict, &mut tally)?;
         stored.insert(id, ending);
     }
     for visitor in visitors {
-        check_visitor(visitor, server, &stored)?;
+        check_visitor(visitor, servers, &stored)?;
         tally.add(&visitor.tally);
     }
-    tally.note(Count::Delayed, server.delayed);
+    tally.note(Count::Delayed, servers.delayed);
+    tally.note(Count::LeasesLost, servers.database.leases.lost);
+    tally.note(Count::LobbyMoves, servers.traffic.faults.lobby_moves);
+    tally.note(Count::FencedWrites, servers.fenced_writes);
+    tally.note(Count::PacketsLost, servers.bus.as_ref().map_or(0, |bus| bus.lost));
     Ok(tally)
 }
 
@@ -40,8 +44,11 @@ fn check_verdict(verdict: &Verdict, tally: &mut Tally) -> Result<(), String> {
     Ok(())
 }
 
-fn check_visitor(visitor: &Visitor, server: &Server, stored: &BTreeMap<MatchId, Ending>) -> Result<(), String> {
-    let Server { traffic, .. } = server;
+fn check_visitor(visitor: &Visitor, servers: &Servers, stored: &BTreeMap<MatchId, Ending>) -> Result<(), String> {
+    let Servers { traffic, .. } = servers;
+    if visitor.was_replaced {
+        return Err(format!("{} was put out by a connection that they had given up", visitor.name()));
+    }
     for (id, &is_exhibition) in &visitor.seen {
         if !is_exhibition && !traffic.faults.may_have_lost(traffic.begun[id]) && !stored.contains_key(id) {
             return Err(format!("{id} has no result"));

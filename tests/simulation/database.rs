@@ -1,18 +1,24 @@
 //! Storage in memory, which does its jobs in order and only when the world lets it.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use tileduel_server::internals::{
-    Account, Answer, EntrantRecord, Identity, Job, Journal, Keep, Login, PartyRecord, Query, QueryOutcome, Remembered,
-    Saved, StoredTournament, TokenHash, TournamentRecord, TournamentResult,
+    Account, Answer, EntrantRecord, History, Identity, Job, Journal, Keep, Login, PartyRecord, Query, QueryOutcome,
+    Recall, Remembered, Saved, ServerId, StoredTournament, TokenHash, TournamentRecord, TournamentResult,
 };
 use tileduel_shared::protocol::Contacts;
+use tileduel_shared::replay::Replay;
 use tileduel_shared::{InviteCode, MatchId, Name, TournamentId};
+
+use crate::leases::Leases;
 
 #[derive(Default)]
 pub struct Database {
     players: HashMap<TokenHash, Identity>,
-    journal: Journal,
+    pub leases: Leases,
+    journals: BTreeMap<ServerId, Journal>,
+    /// The results that were announced before they were stored. Only these may be written under another lease.
+    pub announced: BTreeSet<MatchId>,
     parties: BTreeMap<InviteCode, PartyRecord>,
     pub contacts: BTreeMap<Name, Contacts>,
     /// Each one's replay file.
@@ -31,7 +37,15 @@ pub fn receipt(job: &Job) -> Option<Answer> {
 }
 
 impl Database {
-    pub fn run(&mut self, job: Job) -> Result<Option<Answer>, String> {
+    /// Whether a job is done only while its server's lease holds.
+    pub fn needs_lease(&self, job: &Job) -> bool {
+        match job {
+            Job::Record(result) => !self.announced.contains(&result.id),
+            job => matches!(job, Job::Journal { .. } | Job::Keep(_)),
+        }
+    }
+
+    pub fn run(&mut self, job: Job, server: ServerId, now: u64) -> Result<Option<Answer>, String> {
         let receipt = receipt(&job);
         Ok(match job {
             Job::Login { peer, name, token, bot, .. } => {
@@ -40,22 +54,29 @@ impl Database {
                     self.players.entry(token).or_insert(Identity { name, account, bot, ratings: Vec::new() });
                 Some(Answer::Login(peer, Login::Known(identity.clone())))
             }
-            Job::Record(result) => match self.results.insert(result.id, result.replay.to_bytes()) {
-                Some(_) => return Err(format!("{} has two results", result.id)),
-                None => {
-                    self.counted.extend(result.tournament);
-                    receipt
+            Job::Record(result) if self.results.contains_key(&result.id) => {
+                // An outage of the database, and the loss of a server within it, can come to this.
+                if !self.announced.contains(&result.id) {
+                    return Err(format!("{} has two results", result.id));
                 }
-            },
+                receipt
+            }
+            Job::Record(result) => {
+                self.results.insert(result.id, result.replay.to_bytes());
+                self.counted.extend(result.tournament);
+                receipt
+            }
             Job::Journal { entries, replace } => {
                 if replace {
-                    self.journal = Journal::default();
+                    self.journals.remove(&server);
                 }
                 for entry in entries {
-                    self.journal.add(entry);
+                    self.journals.entry(server).or_default().add(entry);
                 }
                 None
             }
+            Job::Recall(recall) => Some(recall.answer(self.recall(&recall, now))),
+            Job::Lease(_) | Job::WriteAs(_) | Job::Announced(_) => None,
             Job::Query { peer, query } => {
                 let outcome = match query {
                     Query::Replay(id) if self.results.contains_key(&id) => {
@@ -104,9 +125,21 @@ impl Database {
         StoredTournament { record: record.clone(), entrants: entrants.collect(), results: results.collect() }
     }
 
+    fn recall(&self, recall: &Recall, now: u64) -> Remembered {
+        let mut remembered = self.remembered();
+        remembered.unix_time = now / 1000;
+        for &id in &recall.matches {
+            let replay = self.results.get(&id).and_then(|file| Replay::from_bytes(file).ok());
+            remembered.finished.extend(replay.and_then(|replay| Some((id, History::of_replay(&replay, None)?))));
+        }
+        remembered
+    }
+
     pub fn remembered(&self) -> Remembered {
         let mut remembered = Remembered::default();
-        remembered.journal = self.journal.clone();
+        for (_, journal) in self.journals.iter().filter(|&(&server, _)| !self.leases.has(server)) {
+            remembered.journal.merge(journal.clone());
+        }
         remembered.parties = self.parties.values().cloned().collect();
         remembered.contacts = self.contacts.clone().into_iter().collect();
         remembered.tournaments = self.tournaments.values().map(|record| self.stored(record)).collect();

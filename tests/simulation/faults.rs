@@ -5,20 +5,38 @@ use std::ops::Range;
 /// A kill may take what happened in this much time before it, not counting stalls and outages.
 const UNSAVED_MS: u64 = 2_000;
 
-#[derive(Default)]
+/// What the lobby has decided may be on its way for this long, not counting faults.
+const ON_ITS_WAY_MS: u64 = 4_000;
+
+#[derive(Debug, Default)]
 pub struct Faults {
+    pub is_cluster: bool,
     pub starts: Vec<u64>,
+    /// In a cluster, also each loss of a lease.
     pub kills: Vec<u64>,
     /// When the server stood still, and when its database did.
     pub stalls: Vec<Range<u64>>,
     pub outages: Vec<Range<u64>>,
-    /// When it was stopped or killed.
+    /// In a cluster: when something may have kept one server from hearing another.
+    pub hindrances: Vec<Range<u64>>,
+    /// How often the lease of the server with the lobby has ended.
+    pub lobby_moves: u64,
+    /// When a server that is alone was stopped or killed.
     pub ends: Vec<u64>,
 }
 
 impl Faults {
     pub fn stalled_ms(&self, time: Range<u64>) -> u64 {
         overlap(&self.stalls, &time)
+    }
+
+    /// For how long something may have been held up on its way through the servers.
+    fn held_up_ms(&self, time: Range<u64>) -> u64 {
+        overlap(&self.stalls, &time) + overlap(&self.hindrances, &time)
+    }
+
+    pub fn may_be_on_its_way(&self, since: u64, now: u64) -> bool {
+        now <= since + ON_ITS_WAY_MS + self.held_up_ms(since..now)
     }
 
     pub fn down_ms(&self, time: Range<u64>) -> u64 {
@@ -28,7 +46,7 @@ impl Faults {
 
     /// Whether a kill came before the database had to have what happened at this time.
     pub fn may_have_lost(&self, at: u64) -> bool {
-        let troubled_ms = |kill| self.stalled_ms(at..kill) + overlap(&self.outages, &(at..kill));
+        let troubled_ms = |kill| self.held_up_ms(at..kill) + overlap(&self.outages, &(at..kill));
         self.kills.iter().any(|&kill| kill >= at && kill - at < UNSAVED_MS + troubled_ms(kill))
     }
 }

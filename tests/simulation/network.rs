@@ -1,4 +1,4 @@
-//! The links between the visitors and the server. A link's number is also its peer's id.
+//! The links between the visitors and the servers. A link's number is also that of its peer.
 
 use std::net::Ipv4Addr;
 
@@ -10,6 +10,7 @@ use crate::agenda::{Agenda, Step};
 
 pub struct Link {
     pub visitor: usize,
+    pub machine: usize,
     /// The running server has accepted it, and has not closed it.
     pub accepted: bool,
     /// When the last thing sent up, and down, arrives. Nothing overtakes it.
@@ -30,15 +31,15 @@ impl Network {
         Network { links: Vec::new(), least_ms, jitter_ms }
     }
 
-    pub fn open(&mut self, visitor: usize, agenda: &mut Agenda) -> usize {
+    pub fn open(&mut self, visitor: usize, machine: usize, agenda: &mut Agenda) -> usize {
         let link = self.links.len();
-        self.links.push(Link { visitor, accepted: false, clear_at: [0; 2], cut: false });
+        self.links.push(Link { visitor, machine, accepted: false, clear_at: [0; 2], cut: false });
         self.send_up(link, SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket), agenda);
         link
     }
 
     pub fn send_up(&mut self, link: usize, event: SocketEvent, agenda: &mut Agenda) {
-        self.transmit(link, 0, Step::ToServer(link, event), agenda);
+        self.transmit(link, 0, Step::ToServer { machine: self.links[link].machine, link, event }, agenda);
     }
 
     pub fn send_down(&mut self, link: usize, event: Option<LinkEvent>, agenda: &mut Agenda) {

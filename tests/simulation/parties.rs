@@ -30,6 +30,10 @@ impl Parties {
             self.restored.insert(party.code.clone());
         }
         let played = party.table.iter().map(|row| row.played).sum();
+        // In a cluster, one server may pass an older table on after another has passed on the newer.
+        if played < record.played && faults.is_cluster && faults.may_be_on_its_way(record.played_at, now) {
+            return Ok(());
+        }
         if played < record.played && !faults.may_have_lost(record.played_at) {
             return Err("a table that has lost a result");
         }

@@ -1,14 +1,18 @@
-//! The server's process: the real router, with slow ways between its parts, to its database and to its bots.
+//! The servers' processes: real routers, with slow ways between their parts, to their database and to their bots.
 
 use std::collections::HashMap;
 use std::mem::Discriminant;
 
 use tileduel_client::internals::LinkEvent;
-use tileduel_server::internals::{Effect, Envelope, Job, Keep, PeerId, Recipients, RoomId, Router, SocketEvent};
+use tileduel_server::internals::{
+    Answer, Effect, Envelope, Job, Keep, LeaseAnswer, LeaseJob, PeerId, Recipients, RoomId, Router, ServerId,
+    SocketEvent,
+};
 use tileduel_server::{Settings, Stop};
 use tileduel_shared::protocol::{Encoding, Lobby, decode, encode};
 
 use crate::agenda::{Agenda, ServerStep, Step};
+use crate::bus::Bus;
 use crate::database::{self, Database};
 use crate::network::Network;
 use crate::traffic::Traffic;
@@ -16,87 +20,138 @@ use crate::world::Conditions;
 
 /// Now and then an envelope takes up to this long, and holds up those behind it.
 const STALL_MS: u32 = 900;
+/// The clocks of a cluster's servers are up to this much further apart than their starts.
+const CLOCKS_APART_MS: u32 = 5_000;
 
 struct Running {
     router: Router,
-    started: u64,
+    /// The world's time at which its clock read 0.
+    started: i64,
+    /// What its peers' ids have, and what its writes are made under.
+    server: ServerId,
+    writes_as: ServerId,
 }
 
-pub struct Server {
-    conditions: Conditions,
+#[derive(Default)]
+struct Machine {
     running: Option<Running>,
-    /// What an envelope usually takes at most. With 0 the parts call each other directly, as in one process.
+    /// When its last job is done, and until when the database is out of its reach.
+    stored_at: u64,
+    without_database_until: u64,
+    /// The results that it had announced and not stored when it was killed, which a server keeps in files.
+    spool: Vec<ServerStep>,
+}
+
+pub struct Servers {
+    conditions: Conditions,
+    machines: Vec<Machine>,
+    /// `None` with one machine, which is in no cluster.
+    pub bus: Option<Bus>,
+    /// What an envelope of a server that is alone usually takes at most. With 0 the parts call each other directly.
     delay_ms: u32,
     /// When the last envelope of each channel arrives.
     clear_at: HashMap<(Discriminant<Envelope>, Option<RoomId>), u64>,
-    stored_at: u64,
     pub database: Database,
     pub traffic: Traffic,
     pub delayed: u64,
+    pub fenced_writes: u64,
 }
 
-impl Server {
-    pub fn new(conditions: Conditions, delay_ms: u32) -> Server {
-        Server {
+impl Servers {
+    pub fn new(conditions: Conditions, delay_ms: u32, bus: Option<Bus>) -> Servers {
+        let mut traffic = Traffic::default();
+        traffic.faults.is_cluster = bus.is_some();
+        let count = bus.as_ref().map_or(1, |bus| bus.cut_until.len());
+        Servers {
             conditions,
-            running: None,
+            machines: (0..count).map(|_| Machine::default()).collect(),
+            bus,
             delay_ms,
             clear_at: HashMap::new(),
-            stored_at: 0,
             database: Database::default(),
-            traffic: Traffic::default(),
+            traffic,
             delayed: 0,
+            fenced_writes: 0,
         }
     }
 
-    pub fn is_running(&self) -> bool {
-        self.running.is_some()
+    pub fn count(&self) -> usize {
+        self.machines.len()
+    }
+
+    pub fn is_awake(&self, machine: usize, agenda: &Agenda) -> bool {
+        self.machines[machine].running.is_some() && agenda.now >= agenda.stalled_until[machine]
+    }
+
+    fn running(&self) -> impl Iterator<Item = (usize, &Running)> {
+        self.machines.iter().enumerate().filter_map(|(number, machine)| Some((number, machine.running.as_ref()?)))
     }
 
     pub fn is_empty(&self) -> bool {
-        self.running.as_ref().is_none_or(|running| running.router.is_empty())
+        self.running().all(|(_, running)| running.router.is_empty())
     }
 
     pub fn lists(&mut self) -> Option<Lobby> {
-        Some(self.running.as_mut()?.router.lists())
+        self.machines.iter_mut().find_map(|machine| machine.running.as_mut()?.router.lists())
     }
 
     pub fn next_deadline(&self, agenda: &Agenda) -> Option<u64> {
-        let running = self.running.as_ref()?;
-        Some(agenda.stalled_until.max(running.started + running.router.next_deadline()))
+        let deadline = |(machine, running): (usize, &Running)| {
+            agenda.stalled_until[machine].max(running.router.next_deadline().saturating_add_signed(running.started))
+        };
+        self.running().map(deadline).min()
     }
 
-    pub fn start(&mut self, agenda: &mut Agenda) {
+    pub fn start(&mut self, machine: usize, agenda: &mut Agenda) {
         let key = std::array::from_fn(|_| agenda.rng.below(256) as u8);
-        let mut remembered = self.database.remembered();
-        for tournament in remembered.tournaments.iter_mut().filter(|_| self.conditions == Conditions::ForgetfulDatabase)
-        {
-            tournament.results.pop();
+        let mut started = agenda.now as i64;
+        let router = if self.bus.is_some() {
+            started -= i64::from(agenda.rng.below(CLOCKS_APART_MS));
+            Router::for_cluster(&Settings::default(), key)
+        } else {
+            self.lone_router(key, agenda.now)
+        };
+        self.traffic.faults.starts.push(agenda.now);
+        let (server, writes_as) = (ServerId::ALONE, ServerId::ALONE);
+        self.machines[machine].running = Some(Running { router, started, server, writes_as });
+        for step in std::mem::take(&mut self.machines[machine].spool) {
+            agenda.plan(self.machines[machine].stored_at.max(agenda.now), Step::InServer(machine, step));
         }
-        let mut router = Router::new(&Settings::default(), key, agenda.now / 1000, Some(remembered));
+    }
+
+    fn lone_router(&self, key: [u8; 32], now: u64) -> Router {
+        let mut remembered = self.database.remembered();
+        if self.conditions == Conditions::ForgetfulDatabase {
+            for tournament in &mut remembered.tournaments {
+                tournament.results.pop();
+            }
+        }
+        let mut router = Router::new(&Settings::default(), key, now / 1000, Some(remembered));
         if self.delay_ms > 0 {
             router.let_caller_carry();
         }
-        self.traffic.faults.starts.push(agenda.now);
-        self.running = Some(Running { router, started: agenda.now });
+        router
     }
 
     pub fn advance(&mut self, agenda: &Agenda) {
-        if let Some(Running { router, started }) = &mut self.running
-            && agenda.now >= agenda.stalled_until
-        {
-            router.set_clock(agenda.now - *started);
-            router.advance();
+        for (machine, &stalled_until) in self.machines.iter_mut().zip(&agenda.stalled_until) {
+            if let Some(Running { router, started, .. }) =
+                machine.running.as_mut().filter(|_| agenda.now >= stalled_until)
+            {
+                router.set_clock((agenda.now as i64 - *started) as u64);
+                router.advance();
+            }
         }
     }
 
     pub fn on_link(&mut self, link: usize, event: SocketEvent, network: &mut Network, agenda: &mut Agenda) {
         let is_opening = matches!(event, SocketEvent::Opened(..));
-        match &mut self.running {
+        let running = self.machines[network.links[link].machine].running.as_mut();
+        match running.filter(|running| running.router.server().is_some()) {
             Some(running) if is_opening || network.links[link].accepted => {
                 network.links[link].accepted = !matches!(event, SocketEvent::Closed);
                 self.traffic.note_up(link, &event);
-                running.router.on_socket(PeerId(link as u64), event);
+                running.router.on_socket(PeerId(running.server.id(link as u64)), event);
                 if is_opening {
                     network.send_down(link, Some(LinkEvent::Opened), agenda);
                 }
@@ -106,25 +161,17 @@ impl Server {
         }
     }
 
-    pub fn take(&mut self, step: ServerStep, now: u64) -> Result<(), String> {
-        let Some(Running { router, .. }) = &mut self.running else { return Ok(()) };
+    pub fn take(&mut self, machine: usize, step: ServerStep, agenda: &mut Agenda) -> Result<(), String> {
+        let Some(Running { router, .. }) = &mut self.machines[machine].running else { return Ok(()) };
         match step {
             ServerStep::Carry(envelope) => {
                 // It crosses as bytes, as it would between machines.
                 let copy = decode(&encode(&envelope, Encoding::Binary), Encoding::Binary);
                 router.on_carried(copy.map_err(|cause| format!("{envelope:?} cannot be read back: {cause}"))?);
             }
-            ServerStep::Store(job) => {
-                if let Job::Keep(Keep::Contacts(_, owner, contacts)) = &job {
-                    self.traffic.blocks.note_stored(owner, &contacts.blocked, now);
-                }
-                let is_confirmed = self.conditions == Conditions::HastyDatabase && matches!(job, Job::Record(_));
-                if let Some(answer) = self.database.run(job)?
-                    && !is_confirmed
-                {
-                    router.on_storage(answer);
-                }
-            }
+            ServerStep::Packet(packet) => router.on_packet(&packet),
+            ServerStep::Store(job) => self.store(machine, job, agenda.now)?,
+            ServerStep::Lease(job) => self.run_lease_job(machine, job, agenda),
             ServerStep::Answer(answer) => router.on_storage(answer),
             ServerStep::Think(mut job) => {
                 job.think();
@@ -134,107 +181,196 @@ impl Server {
         Ok(())
     }
 
-    /// Carries out what the router asks for.
-    pub fn carry_out(&mut self, network: &mut Network, agenda: &mut Agenda) -> Result<(), String> {
-        let mut effects = Vec::new();
-        if let Some(running) = &mut self.running {
-            running.router.take_effects(&mut effects);
+    fn store(&mut self, machine: usize, job: Job, now: u64) -> Result<(), String> {
+        let Some(Running { router, writes_as, .. }) = &mut self.machines[machine].running else { return Ok(()) };
+        if let Job::WriteAs(server) = job {
+            *writes_as = server;
         }
-        effects.into_iter().try_for_each(|effect| self.perform(effect, network, agenda))
+        let checks_lease = self.bus.is_some() && self.conditions != Conditions::UncheckedLease;
+        if checks_lease && self.database.needs_lease(&job) && !self.database.leases.has(*writes_as) {
+            self.fenced_writes += 1;
+            return Ok(());
+        }
+        if let Job::Keep(Keep::Contacts(_, owner, contacts)) = &job {
+            self.traffic.blocks.note_stored(owner, &contacts.blocked, now);
+        }
+        let is_confirmed = self.conditions == Conditions::HastyDatabase && matches!(job, Job::Record(_));
+        if let Some(answer) = self.database.run(job, *writes_as, now)?.filter(|_| !is_confirmed) {
+            router.on_storage(answer);
+        }
+        Ok(())
     }
 
-    fn perform(&mut self, effect: Effect, network: &mut Network, agenda: &mut Agenda) -> Result<(), String> {
+    fn run_lease_job(&mut self, machine: usize, job: LeaseJob, agenda: &mut Agenda) {
+        let (lost_before, lobby_before) = (self.database.leases.lost, self.database.leases.lobby());
+        let (answer, at) = if agenda.now < self.machines[machine].without_database_until {
+            (LeaseAnswer::Failed, agenda.within(2_000))
+        } else {
+            (self.database.leases.run(job, agenda.now), agenda.within(30))
+        };
+        self.traffic.faults.lobby_moves +=
+            u64::from(lobby_before.is_some_and(|lobby| !self.database.leases.has(lobby)));
+        if self.database.leases.lost > lost_before || matches!(job, LeaseJob::Join { former: Some(_) }) {
+            self.traffic.faults.kills.push(agenda.now);
+        }
+        agenda.plan(at, Step::InServer(machine, ServerStep::Answer(Answer::Lease(answer))));
+    }
+
+    /// Carries out what the routers ask for.
+    pub fn carry_out(&mut self, network: &mut Network, agenda: &mut Agenda) -> Result<(), String> {
+        for machine in 0..self.machines.len() {
+            let Some(running) = &mut self.machines[machine].running else { continue };
+            if let Some(bus) = &self.bus {
+                running.router.on_nats(agenda.now >= bus.cut_until[machine]);
+            }
+            let (mut effects, server) = (Vec::new(), running.server);
+            running.router.take_effects(&mut effects);
+            for effect in effects {
+                self.perform(machine, server, effect, network, agenda)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn perform(
+        &mut self,
+        machine: usize,
+        server: ServerId,
+        effect: Effect,
+        network: &mut Network,
+        agenda: &mut Agenda,
+    ) -> Result<(), String> {
+        let link_of = |peer: PeerId| (peer.0 - server.id(0)) as usize;
         match effect {
             Effect::Send(to, message) => {
                 let peers = match to {
                     Recipients::Few(peers) => peers.into_iter().flatten().collect(),
                     Recipients::Crowd(peers) => peers,
                 };
-                for link in peers.into_iter().map(|peer| peer.0 as usize) {
+                for link in peers.into_iter().filter(|peer| peer.server() == server).map(link_of) {
                     if network.links[link].accepted {
                         self.traffic.check_down(link, &message, agenda.now)?;
                         network.send_down(link, Some(LinkEvent::Message(Box::new(message.clone()))), agenda);
                     }
                 }
             }
-            Effect::Ping(peer) => network.send_down(peer.0 as usize, None, agenda),
-            Effect::Close(peer, ..) => network.hang_up(peer.0 as usize, agenda),
-            Effect::Think(job) => agenda.plan(agenda.now + 2, Step::InServer(ServerStep::Think(job))),
-            Effect::Count(_) | Effect::Log(_) => {}
-            Effect::Store(job) => {
-                if self.conditions == Conditions::HastyDatabase
-                    && let Some(answer) = database::receipt(&job)
-                {
-                    agenda.plan(agenda.now, Step::InServer(ServerStep::Answer(answer)));
+            Effect::Ping(peer) => network.send_down(link_of(peer), None, agenda),
+            Effect::Close(peer, ..) => network.hang_up(link_of(peer), agenda),
+            Effect::Think(job) => agenda.plan(agenda.now + 2, Step::InServer(machine, ServerStep::Think(job))),
+            Effect::Count(_) | Effect::Log(_) | Effect::Errand(..) | Effect::Reply(..) => {}
+            Effect::Store(job) => self.submit(machine, job, agenda),
+            Effect::Carry(envelope) => self.carry(envelope, agenda),
+            Effect::Joined(server) => self.machines[machine].running.as_mut().expect("it has joined").server = server,
+            Effect::Publish(to, packet) => {
+                let receiver = self.running().find(|(_, running)| running.server == to).map(|(receiver, _)| receiver);
+                if let Some((bus, receiver)) = self.bus.as_mut().zip(receiver) {
+                    bus.carry([machine, receiver], packet, agenda);
                 }
-                if self.conditions == Conditions::ForgetfulDatabase && matches!(job, Job::Keep(Keep::Party(..))) {
-                    return Ok(());
-                }
-                self.stored_at = self.stored_at.max(agenda.within(400));
-                agenda.plan(self.stored_at, Step::InServer(ServerStep::Store(job)));
-            }
-            Effect::Carry(envelope) => {
-                let longest = if agenda.rng.below(200) == 0 { STALL_MS } else { self.delay_ms };
-                let mut arrival = agenda.within(longest);
-                if self.conditions != Conditions::Disordered {
-                    let clear_at = self.clear_at.entry(envelope.channel()).or_default();
-                    arrival = arrival.max(*clear_at);
-                    *clear_at = arrival;
-                }
-                self.delayed += 1;
-                agenda.plan(arrival, Step::InServer(ServerStep::Carry(envelope)));
             }
         }
         Ok(())
     }
 
-    /// As on SIGSTOP, or when its machine sleeps.
-    pub fn stall(&mut self, ms: u64, agenda: &mut Agenda) {
-        self.traffic.faults.stalls.push(agenda.now..agenda.now + ms);
-        agenda.stall_server(agenda.now + ms);
+    fn submit(&mut self, machine: usize, job: Job, agenda: &mut Agenda) {
+        if self.conditions == Conditions::HastyDatabase
+            && let Some(answer) = database::receipt(&job)
+        {
+            agenda.plan(agenda.now, Step::InServer(machine, ServerStep::Answer(answer)));
+        }
+        match job {
+            Job::Keep(Keep::Party(..)) if self.conditions == Conditions::ForgetfulDatabase => {}
+            Job::Announced(id) => {
+                self.database.announced.insert(id);
+            }
+            Job::Lease(job) => {
+                let at = agenda.within(30);
+                agenda.plan(at, Step::InServer(machine, ServerStep::Lease(job)));
+            }
+            job => {
+                let stored_at = &mut self.machines[machine].stored_at;
+                *stored_at = agenda.within(400).max(*stored_at);
+                agenda.plan(*stored_at, Step::InServer(machine, ServerStep::Store(job)));
+            }
+        }
     }
 
-    /// The database answers nothing for a while.
-    pub fn freeze_database(&mut self, agenda: &mut Agenda) {
-        self.stored_at = self.stored_at.max(agenda.within(9_000));
-        self.traffic.faults.outages.push(agenda.now..self.stored_at);
+    fn carry(&mut self, envelope: Box<Envelope>, agenda: &mut Agenda) {
+        let longest = if agenda.rng.below(200) == 0 { STALL_MS } else { self.delay_ms };
+        let mut arrival = agenda.within(longest);
+        if self.conditions != Conditions::Disordered {
+            let clear_at = self.clear_at.entry(envelope.channel()).or_default();
+            arrival = arrival.max(*clear_at);
+            *clear_at = arrival;
+        }
+        self.delayed += 1;
+        agenda.plan(arrival, Step::InServer(0, ServerStep::Carry(envelope)));
+    }
+
+    /// The database answers a server nothing until then.
+    pub fn cut_from_database(&mut self, machine: usize, until: u64) {
+        let Machine { stored_at, without_database_until, .. } = &mut self.machines[machine];
+        *stored_at = until.max(*stored_at);
+        *without_database_until = until.max(*without_database_until);
     }
 
     /// As on SIGTERM: the parts hear each other out, and the database takes all that it was given.
-    pub fn stop(&mut self, network: &mut Network, agenda: &mut Agenda) -> Result<(), String> {
-        loop {
-            let on_their_way = agenda.take_server_steps(|step| matches!(step, ServerStep::Carry(_)));
-            if on_their_way.is_empty() {
-                break;
-            }
-            for step in on_their_way {
-                self.take(step, agenda.now)?;
-            }
-            self.carry_out(network, agenda)?;
+    pub fn stop(&mut self, machine: usize, network: &mut Network, agenda: &mut Agenda) -> Result<(), String> {
+        if self.bus.is_some() && agenda.now < self.machines[machine].without_database_until {
+            self.kill(machine, network, agenda);
+            return Ok(());
         }
-        let Some(Running { mut router, .. }) = self.running.take() else { return Ok(()) };
-        self.traffic.faults.ends.push(agenda.now);
-        router.save();
-        for effect in router.stop(Stop::Restart, true) {
-            self.perform(effect, network, agenda)?;
+        self.finish(machine, |step| matches!(step, ServerStep::Carry(_)), network, agenda)?;
+        self.machines[machine].running.as_mut().expect("it is awake").router.save();
+        self.carry_out(network, agenda)?;
+        self.finish(machine, |step| matches!(step, ServerStep::Carry(_) | ServerStep::Store(_)), network, agenda)?;
+
+        let Running { router, server, .. } = self.machines[machine].running.take().expect("it is awake");
+        self.traffic.faults.lobby_moves += u64::from(self.database.leases.lobby() == Some(server));
+        let roster = self.database.leases.has(server).then(|| self.database.leases.end(server));
+        for effect in router.stop(Stop::Restart, true, roster) {
+            self.perform(machine, server, effect, network, agenda)?;
         }
-        for step in agenda.take_server_steps(|_| true) {
-            if let ServerStep::Store(job) = step {
-                self.database.run(job)?;
-            }
-        }
+        self.note_end(machine, agenda);
         Ok(())
     }
 
-    pub fn kill(&mut self, network: &mut Network, agenda: &mut Agenda) {
-        self.running = None;
+    /// Takes a server's steps of one kind at once, and all of that kind that follow from them.
+    fn finish(
+        &mut self,
+        machine: usize,
+        wanted: fn(&ServerStep) -> bool,
+        network: &mut Network,
+        agenda: &mut Agenda,
+    ) -> Result<(), String> {
+        loop {
+            let steps = agenda.take_server_steps(machine, wanted);
+            if steps.is_empty() {
+                return Ok(());
+            }
+            for step in steps {
+                self.take(machine, step, agenda)?;
+            }
+            self.carry_out(network, agenda)?;
+        }
+    }
+
+    pub fn kill(&mut self, machine: usize, network: &mut Network, agenda: &mut Agenda) {
+        self.machines[machine].running = None;
         self.traffic.faults.kills.push(agenda.now);
-        self.traffic.faults.ends.push(agenda.now);
-        agenda.take_server_steps(|_| true);
+        self.note_end(machine, agenda);
         for link in 0..network.links.len() {
-            if network.links[link].accepted {
+            if network.links[link].accepted && network.links[link].machine == machine {
                 network.hang_up(link, agenda);
             }
+        }
+    }
+
+    fn note_end(&mut self, machine: usize, agenda: &mut Agenda) {
+        let mut lost = agenda.take_server_steps(machine, |_| true);
+        lost.retain(|step| matches!(step, ServerStep::Store(Job::Record(result)) if self.database.announced.contains(&result.id)));
+        self.machines[machine].spool = lost;
+        if self.bus.is_none() {
+            self.traffic.faults.ends.push(agenda.now);
         }
     }
 }

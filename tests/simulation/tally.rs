@@ -40,6 +40,11 @@ pub enum Count {
     /// Counted once for each such table.
     NoShows,
     TopMatches,
+    LeasesLost,
+    LobbyMoves,
+    /// That the database refused, as their server had lost its lease.
+    FencedWrites,
+    PacketsLost,
 }
 
 #[derive(Debug, Default)]

@@ -130,7 +130,7 @@ impl Traffic {
             }
             ServerMessage::Chat { from, text, audience } => {
                 self.tally.note(Count::ChatLines, true);
-                return check_chat(record, from, text, *audience);
+                return check_chat(record, from, text, *audience, &self.faults);
             }
             ServerMessage::Matches(lobby) => self.note_listed(&lobby.live),
             ServerMessage::LobbyChanged(changes) => {
@@ -219,7 +219,13 @@ impl Traffic {
 }
 
 /// Each line that a visitor says is unlike any other, and starts with the name that they asked for.
-fn check_chat(record: &mut LinkRecord, from: &str, text: &Text, audience: Audience) -> Result<(), &'static str> {
+fn check_chat(
+    record: &mut LinkRecord,
+    from: &str,
+    text: &Text,
+    audience: Audience,
+    faults: &Faults,
+) -> Result<(), &'static str> {
     if !text.starts_with(from) && !from.starts_with("guest-") {
         return Err("words under another's name");
     }
@@ -227,7 +233,8 @@ fn check_chat(record: &mut LinkRecord, from: &str, text: &Text, audience: Audien
         return Err("outside chat in the middle of its match");
     }
     // A spectator's line is kept for the players until the end, and so is heard twice by one who has become a player.
-    if !record.chat.insert(text.to_string()) && audience != Audience::Spectators {
+    // A new lobby is sent again what the last has not confirmed.
+    if !record.chat.insert(text.to_string()) && audience != Audience::Spectators && faults.lobby_moves == 0 {
         return Err("a line for the second time");
     }
     Ok(())

@@ -66,6 +66,7 @@ pub struct Visitor {
     pub told: Vec<Told>,
     /// The matches that the server knew nothing of when the link came back.
     pub missed: BTreeSet<MatchId>,
+    pub was_replaced: bool,
     pub tally: Tally,
     pub last_party: Option<InviteCode>,
     asked_at: Option<u64>,
@@ -95,6 +96,7 @@ impl Visitor {
             seen: BTreeMap::new(),
             told: Vec::new(),
             missed: BTreeSet::new(),
+            was_replaced: false,
             tally: Tally::default(),
             last_party: None,
             asked_at: None,
@@ -125,7 +127,10 @@ impl Visitor {
             match event {
                 SessionEvent::Started { is_new } => self.note_start(is_new),
                 SessionEvent::Ended => self.note_end(),
-                SessionEvent::Failed(_) => self.restart(),
+                SessionEvent::Failed(cause) => {
+                    self.was_replaced |= cause.to_string().contains("from somewhere else");
+                    self.restart();
+                }
                 _ => {}
             }
         }

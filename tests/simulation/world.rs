@@ -6,14 +6,15 @@ use tileduel_server::internals::SocketEvent;
 use tileduel_shared::protocol::{self, ClientMessage};
 use tileduel_shared::{Game, InviteCode, Mode, Rng};
 
-use crate::agenda::{Agenda, Step};
+use crate::agenda::{Agenda, ServerStep, Step};
+use crate::bus::Bus;
 use crate::entrant::ENTRANTS;
 use crate::friend::FRIENDS;
 use crate::network::Network;
-use crate::server::Server;
+use crate::server::Servers;
 use crate::tally::{Count, Tally};
 use crate::visitor::{Habits, Mood, Role, Visitor};
-use crate::{agreement, checks, tournaments};
+use crate::{agreement, checks, mishaps, tournaments};
 
 /// How long after the last fault everything must have ended: a stall, a whole match, and the wait for its players.
 const DRAIN_MS: u64 = 540_000;
@@ -43,6 +44,8 @@ pub enum Conditions {
     Disordered,
     /// Hostile, with a bug planted: no party is written, and a tournament's last result is not read back.
     ForgetfulDatabase,
+    /// Hostile, with a bug planted: the database takes a write without checking its lease.
+    UncheckedLease,
     /// Whole Battles at 300 ms round trip with 30 ms of jitter, and no fault.
     Distant,
 }
@@ -50,11 +53,13 @@ pub enum Conditions {
 pub struct World {
     agenda: Agenda,
     network: Network,
-    server: Server,
+    servers: Servers,
     visitors: Vec<Visitor>,
     habits: Habits,
     /// From here on there is no fault, and nobody starts anything.
     calm_at: u64,
+    /// When the last fault of the servers' is over.
+    mended_at: u64,
     /// Friends stay where they are until they and the server have been seen to agree.
     awaits_agreement: bool,
     /// The same until they have seen their tournaments end.
@@ -72,7 +77,8 @@ impl World {
         Game::ALL[seed as usize % Game::ALL.len()]
     }
 
-    pub fn new(seed: u64, company: Company, conditions: Conditions) -> World {
+    /// More than one of `machines` are a cluster.
+    pub fn new(seed: u64, company: Company, conditions: Conditions, machines: usize) -> World {
         let mut rng = Rng::new(seed);
         let game = World::game_of(seed);
         let pace_ms = if game.merging().is_none() { 1_200 } else { 150 + rng.below(400) };
@@ -99,23 +105,28 @@ impl World {
             };
             visitors.push(Visitor::new(number, role, version));
         }
-        let mut agenda = Agenda::new(rng);
-        agenda.plan(0, Step::StartServer);
+        let mishaps = if conditions == Conditions::Distant { 0 } else { [0, 1, 5][rng.below(3) as usize] };
+        let bus = (machines > 1).then(|| Bus::new(machines, mishaps, delay_ms / 4 + 2));
+        let mut agenda = Agenda::new(rng, machines);
+        for machine in 0..machines {
+            agenda.plan(0, Step::StartServer(machine));
+        }
         for number in 0..visitors.len() {
             agenda.plan(1, Step::Act(number));
         }
         if conditions != Conditions::Distant {
             agenda.plan(2_000, Step::Fault);
         }
-        let server = Server::new(conditions, delay_ms);
+        let servers = Servers::new(conditions, delay_ms, bus);
         let awaits_agreement = company == Company::Friends;
         World {
             agenda,
             network,
-            server,
+            servers,
             visitors,
             habits,
             calm_at,
+            mended_at: 0,
             awaits_agreement,
             awaits_podium: company == Company::Entrants,
             overtime_ms: if company == Company::Entrants { TOURNAMENT_MS } else { 0 },
@@ -130,20 +141,20 @@ impl World {
     }
 
     pub fn run(mut self) -> Result<Tally, String> {
-        while self.agenda.next_at().is_some() || !self.server.is_empty() {
-            let next = [self.agenda.next_at(), self.server.next_deadline(&self.agenda)].into_iter().flatten().min();
+        while !self.agenda.is_quiet() || !self.servers.is_empty() {
+            let next = [self.agenda.next_at(), self.servers.next_deadline(&self.agenda)].into_iter().flatten().min();
             self.agenda.now = self.agenda.now.max(next.unwrap_or(0));
             if self.agenda.now > self.calm_at + DRAIN_MS + self.overtime_ms {
                 return Err("a match never ended, or the server holds on to something".into());
             }
-            self.server.advance(&self.agenda);
-            self.server.carry_out(&mut self.network, &mut self.agenda)?;
+            self.servers.advance(&self.agenda);
+            self.servers.carry_out(&mut self.network, &mut self.agenda)?;
             if let Some(step) = self.agenda.take_due() {
                 self.take(step)?;
-                self.server.carry_out(&mut self.network, &mut self.agenda)?;
+                self.servers.carry_out(&mut self.network, &mut self.agenda)?;
             }
         }
-        self.tally.add(&checks::check(&self.server, &self.visitors)?);
+        self.tally.add(&checks::check(&self.servers, &self.visitors)?);
         Ok(self.tally)
     }
 
@@ -151,11 +162,13 @@ impl World {
         let now = self.agenda.now;
         let visitor = |link: usize| self.network.links[link].visitor;
         match step {
-            Step::ToServer(link, event) => println!("{now} p{} link {link} up {event:?}", visitor(*link)),
-            Step::ToClient(link, Some(event)) => println!("{now} p{} link {link} down {event:?}", visitor(*link)),
-            Step::StartServer => {
-                println!("{now} the server starts, after kills at {:?}", self.server.traffic.faults.kills)
+            Step::ToServer { machine, link, event } => {
+                println!("{now} p{} link {link} up to {machine} {event:?}", visitor(*link))
             }
+            Step::ToClient(link, Some(event)) => println!("{now} p{} link {link} down {event:?}", visitor(*link)),
+            Step::InServer(machine, ServerStep::Answer(answer)) => println!("{now} {machine} hears {answer:?}"),
+            Step::Fault => println!("{now} so far {:?}", self.servers.traffic.faults),
+            Step::StartServer(machine) => println!("{now} {machine} starts"),
             _ => {}
         }
     }
@@ -165,15 +178,17 @@ impl World {
             self.trace(&step);
         }
         match step {
-            Step::ToServer(_, SocketEvent::Message(ClientMessage::Resync)) => {
+            Step::ToServer { event: SocketEvent::Message(ClientMessage::Resync), .. } => {
                 return Err("a client's copy of its side came apart".into());
             }
-            Step::ToServer(link, event) => self.server.on_link(link, event, &mut self.network, &mut self.agenda),
+            Step::ToServer { link, event, .. } => {
+                self.servers.on_link(link, event, &mut self.network, &mut self.agenda)
+            }
             Step::ToClient(link, event) => self.reach_client(link, event),
-            Step::InServer(step) => self.server.take(step, self.agenda.now)?,
+            Step::InServer(machine, step) => self.servers.take(machine, step, &mut self.agenda)?,
             Step::Act(number) => self.act(number)?,
             Step::Fault => self.cause_fault()?,
-            Step::StartServer => self.server.start(&mut self.agenda),
+            Step::StartServer(machine) => self.servers.start(machine, &mut self.agenda),
         }
         Ok(())
     }
@@ -214,9 +229,9 @@ impl World {
 
     fn mood(&mut self) -> Result<Mood, String> {
         let now = self.agenda.now;
-        let settled_at = self.calm_at.max(self.agenda.stalled_until) + SETTLED_AFTER_MS;
+        let settled_at = self.calm_at.max(self.mended_at) + SETTLED_AFTER_MS;
         if self.awaits_agreement && now >= settled_at {
-            match agreement::check(&self.server, &self.visitors) {
+            match agreement::check(&self.servers, &self.visitors) {
                 Ok(()) => {
                     let members = self.visitors.iter().filter(|visitor| visitor.session.party().is_some());
                     self.tally.note(Count::MembersCompared, members.count() as u64);
@@ -242,7 +257,7 @@ impl World {
         if shown.iter().all(|tournament| tournament.phase.is_over()) {
             self.awaits_podium = false;
             for tournament in shown.into_iter().filter(|tournament| tournament.phase == protocol::Phase::Finished) {
-                tournaments::check_table(tournament, &self.server.database, &mut self.tally)?;
+                tournaments::check_table(tournament, &self.servers.database, &mut self.tally)?;
             }
         }
         Ok(())
@@ -258,14 +273,14 @@ impl World {
             return Ok(true);
         }
         let is_alone = |lists: &protocol::Lobby| lists.online_count == 1 && lists.live_count == 0;
-        let Some(lists) = self.server.lists().filter(is_alone) else {
+        let Some(lists) = self.servers.lists().filter(is_alone) else {
             self.alone_since = None;
             return Ok(false);
         };
         if self.agenda.now < *self.alone_since.get_or_insert(self.agenda.now) + NEWS_WITHIN_MS {
             return Ok(false);
         }
-        let has_polled = self.server.traffic.link(link).is_some_and(|record| record.lists_asked > 1);
+        let has_polled = self.servers.traffic.link(link).is_some_and(|record| record.lists_asked > 1);
         if *visitor.session.lobby() != lists || has_polled {
             return Err(format!("the idler polled, or sees {:?} where there is {lists:?}", visitor.session.lobby()));
         }
@@ -284,7 +299,8 @@ impl World {
                 (LinkCommand::Close, _) => self.close_link(number),
                 (LinkCommand::Connect(_), _) => {
                     self.close_link(number);
-                    self.visitors[number].link = Some(self.network.open(number, &mut self.agenda));
+                    let machine = self.agenda.rng.below(self.servers.count() as u32) as usize;
+                    self.visitors[number].link = Some(self.network.open(number, machine, &mut self.agenda));
                 }
             }
         }
@@ -296,10 +312,10 @@ impl World {
         }
     }
 
-    /// A link stalls, falls silent or closes, the program at one of its ends stops or stalls, or the database does.
+    /// A link stalls, falls silent or closes, its client starts again, or something befalls the servers.
     fn cause_fault(&mut self) -> Result<(), String> {
         let number = self.agenda.rng.below(self.visitors.len() as u32) as usize;
-        let is_awake = self.server.is_running() && self.agenda.now >= self.agenda.stalled_until;
+
         match (self.agenda.rng.below(14), self.visitors[number].link) {
             (0..4, Some(link)) => {
                 let until = self.agenda.within(7_000);
@@ -316,19 +332,9 @@ impl World {
                 self.visitors[number].restart();
                 self.attend(number);
             }
-            (12, _) if is_awake => {
-                let longest = [3_000, 12_000, 50_000][self.agenda.rng.below(3) as usize];
-                self.server.stall(1_500 + u64::from(self.agenda.rng.below(longest)), &mut self.agenda);
-            }
-            (13, _) if is_awake => self.server.freeze_database(&mut self.agenda),
-            (fault @ (10 | 11), _) if is_awake => {
-                if fault == 10 {
-                    self.server.stop(&mut self.network, &mut self.agenda)?;
-                } else {
-                    self.server.kill(&mut self.network, &mut self.agenda);
-                }
-                let back_at = self.agenda.within(3_000) + 1;
-                self.agenda.plan(back_at, Step::StartServer);
+            (10.., _) => {
+                let over_at = mishaps::cause(&mut self.servers, &mut self.network, &mut self.agenda)?;
+                self.mended_at = self.mended_at.max(over_at);
             }
             _ => {}
         }

@@ -57,8 +57,9 @@ impl Relay {
 async fn forward(listener: TcpListener, server: String, weather: watch::Sender<Weather>, connections: Arc<AtomicU32>) {
     while let Ok((client, _)) = listener.accept().await {
         connections.fetch_add(1, Ordering::SeqCst);
-        let server = TcpStream::connect(&server).await.expect("it listens");
-        tokio::spawn(carry(client, server, weather.clone()));
+        if let Ok(server) = TcpStream::connect(&server).await {
+            tokio::spawn(carry(client, server, weather.clone()));
+        }
     }
 }
 
