@@ -28,29 +28,36 @@ impl Drop for Process {
 
 impl Child {
     /// Runs a server whose first line of output ends with the address that it listens on.
-    pub async fn start(mut command: Command) -> Result<Child> {
-        let mut log = tempfile::tempfile()?;
-        let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn();
-        let mut process = Process(spawned.map_err(|cause| format!("cannot run {:?}: {cause}", command.get_program()))?);
-        let output = process.0.stdout.take().ok_or("the server has no output")?;
-        let mut lines = BufReader::new(output).lines();
-        let (line_sender, first_line) = oneshot::channel();
-        std::thread::spawn(move || {
-            let line = lines.next().and_then(io::Result::ok);
-            let _ = line_sender.send(line.unwrap_or_default());
-            // A full pipe would stall the server.
-            while let Some(Ok(_)) = lines.next() {}
-        });
-        let line = tokio::time::timeout(START_WITHIN, first_line).await.unwrap_or(Ok(String::new()))?;
-        if let Some(address) = line.rsplit(' ').next().and_then(|word| word.parse().ok()) {
-            return Ok(Child { process, address });
-        }
-        drop(process);
-        let mut said = line;
-        log.rewind()?;
-        log.read_to_string(&mut said)?;
-        Err(format!("the server did not start: {}", said.trim()).into())
+    pub async fn start(command: Command) -> Result<Child> {
+        let (process, [address]) = run_server(command).await?;
+        Ok(Child { process, address })
     }
+}
+
+/// Runs a server whose first lines of output each end with an address that it listens on.
+pub async fn run_server<const N: usize>(mut command: Command) -> Result<(Process, [SocketAddr; N])> {
+    let mut log = tempfile::tempfile()?;
+    let spawned = command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn();
+    let mut process = Process(spawned.map_err(|cause| format!("cannot run {:?}: {cause}", command.get_program()))?);
+    let output = process.0.stdout.take().ok_or("the server has no output")?;
+    let mut lines = BufReader::new(output).lines().map_while(io::Result::ok);
+    let (lines_sender, first_lines) = oneshot::channel();
+    std::thread::spawn(move || {
+        let _ = lines_sender.send(Vec::from_iter(lines.by_ref().take(N)));
+        // A full pipe would stall the server.
+        for _ in lines {}
+    });
+    let first_lines = tokio::time::timeout(START_WITHIN, first_lines).await.unwrap_or(Ok(Vec::new()))?;
+    let addresses: Vec<SocketAddr> =
+        first_lines.iter().filter_map(|line| line.rsplit(' ').next()?.parse().ok()).collect();
+    if let Ok(addresses) = addresses.try_into() {
+        return Ok((process, addresses));
+    }
+    drop(process);
+    let mut said = first_lines.join("\n");
+    log.rewind()?;
+    log.read_to_string(&mut said)?;
+    Err(format!("the server did not start: {}", said.trim()).into())
 }
 
 /// The binary that was asked for, or else the one that was built in this example's profile.

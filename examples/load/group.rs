@@ -10,11 +10,16 @@ use tokio::task::JoinSet;
 
 use crate::Result;
 use crate::counters::SharedCounters;
-use crate::script::Client;
 
 /// Well under the listen queue of every server.
 pub const CONNECTING_AT_ONCE: usize = 64;
 const NEXT_CLIENT_WITHIN: Duration = Duration::from_secs(60);
+
+/// A client that has connected.
+pub trait Member: Send {
+    /// Runs until the connection fails.
+    fn run(self, seed: u64, counters: &SharedCounters) -> impl Future<Output = Result> + Send;
+}
 
 #[derive(Default)]
 pub struct Group {
@@ -24,9 +29,10 @@ pub struct Group {
 
 impl Group {
     /// Connects `count` clients on a runtime. Each starts its script as soon as it is in.
-    pub async fn connect<F>(on: &Handle, count: usize, bar: &ProgressBar, join: impl Fn(usize) -> F) -> Result<Group>
+    pub async fn connect<F, M>(on: &Handle, count: usize, bar: &ProgressBar, join: impl Fn(usize) -> F) -> Result<Group>
     where
-        F: Future<Output = Result<Client>> + Send + 'static,
+        F: Future<Output = Result<M>> + Send + 'static,
+        M: Member,
     {
         let mut group = Group::default();
         let permits = Arc::new(Semaphore::new(CONNECTING_AT_ONCE));

@@ -1,5 +1,6 @@
 //! The steps that workloads share: starting a server, seating players on it, and measuring rounds.
 
+use std::net::SocketAddr;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
@@ -27,9 +28,18 @@ pub struct Harness {
 
 impl Harness {
     pub async fn start(&self, kind: Kind, purpose: &str) -> Result<Server> {
+        self.announce(kind, purpose);
+        Server::start(kind, &self.options).await
+    }
+
+    pub async fn start_with_ssh(&self, kind: Kind, purpose: &str) -> Result<(Server, SocketAddr)> {
+        self.announce(kind, purpose);
+        Server::start_with_ssh(kind, &self.options).await
+    }
+
+    fn announce(&self, kind: Kind, purpose: &str) {
         self.bar.set_prefix(format!("{purpose}, {}", kind.name()));
         self.bar.set_message("starting");
-        Server::start(kind, &self.options).await
     }
 
     /// Fills `matches` rooms with two players each. On tileduel they send `again` when a match ends.
@@ -62,14 +72,23 @@ impl Harness {
     }
 
     /// The same, and the server stays up.
-    pub async fn measure_on(
+    pub async fn measure_on(&self, server: &Server, seconds: u64, timed: Group, others: Group) -> Result<Rounds> {
+        self.warm_up().await;
+        self.measure_rounds(server, seconds, timed, others).await
+    }
+
+    pub async fn warm_up(&self) {
+        self.wait(self.options.warm_up, "warming up").await;
+    }
+
+    /// The clients leave after the last round.
+    pub async fn measure_rounds(
         &self,
         server: &Server,
         seconds: u64,
         mut timed: Group,
         mut others: Group,
     ) -> Result<Rounds> {
-        self.wait(self.options.warm_up, "warming up").await;
         let mut rounds = Vec::new();
         for number in 1..=ROUNDS {
             let server_before = CpuTime::of(server.pid())?;

@@ -13,6 +13,7 @@ mod harness;
 mod http;
 mod idler;
 mod kernel;
+mod metrics;
 mod node_player;
 mod options;
 mod pinger;
@@ -22,6 +23,7 @@ mod schedule;
 mod script;
 mod seat;
 mod server;
+mod ssh_guest;
 mod timestamped;
 mod workloads;
 

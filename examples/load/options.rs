@@ -24,7 +24,7 @@ fn up_to<T: TryFrom<u64> + Clone + Send + Sync>(most: u64) -> RangedU64ValuePars
 /// Measure tileduel beside a Node relay and Colyseus, or beside another build. Needs Linux and two cores.
 #[derive(Parser, Serialize)]
 pub struct Options {
-    #[arg(value_enum, default_values = ["matches", "crowd", "scale", "lobby", "burst", "bots", "royale", "web"])]
+    #[arg(value_enum, default_values = ["matches", "crowd", "scale", "lobby", "burst", "bots", "royale", "web", "ssh"])]
     pub workloads: Vec<Workload>,
     /// Also write the figures to this file, as JSON
     #[arg(long, value_name = "FILE")]
@@ -34,7 +34,7 @@ pub struct Options {
     #[arg(long, value_name = "PATH")]
     #[serde(skip)]
     pub server: Option<PathBuf>,
-    /// Another tileduel binary, of any protocol version, to compare with in `matches`, `lobby` and `burst`
+    /// Another tileduel binary, of any protocol version, to compare with in `matches`, `lobby`, `burst` and `ssh`
     #[arg(long, value_name = "PATH", value_parser = PathBufValueParser::new().try_map(existing_file))]
     #[serde(skip)]
     pub against: Option<PathBuf>,

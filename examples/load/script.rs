@@ -8,6 +8,7 @@ use tokio::time::sleep_until;
 use crate::Result;
 use crate::connection::Connection;
 use crate::counters::{Counters, SharedCounters};
+use crate::group::Member;
 use crate::schedule::Schedule;
 
 /// What a client does. Each method gives the frames to send.
@@ -33,9 +34,10 @@ impl Client {
     pub fn reading(connection: Connection) -> Client {
         Client { connection, script: None }
     }
+}
 
-    /// Runs until the connection fails.
-    pub async fn run(self, seed: u64, counters: &SharedCounters) -> Result {
+impl Member for Client {
+    async fn run(self, seed: u64, counters: &SharedCounters) -> Result {
         let mut connection = self.connection;
         let Some((mut script, schedule)) = self.script else {
             loop {

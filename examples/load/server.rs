@@ -74,7 +74,20 @@ impl Server {
 
     /// On a data directory of the caller's.
     pub async fn start_in(kind: Kind, options: &Options, data: &Path) -> Result<Server> {
-        let child = Child::start(kind.command(options, data)?).await?;
+        Server::settle(kind, Child::start(kind.command(options, data)?).await?).await
+    }
+
+    /// A tileduel that serves SSH too, and the address for that.
+    pub async fn start_with_ssh(kind: Kind, options: &Options) -> Result<(Server, SocketAddr)> {
+        let data = tempfile::tempdir()?;
+        let mut command = kind.command(options, data.path())?;
+        command.args(["--ssh", "127.0.0.1:0"]);
+        let (process, [address, ssh_address]) = child::run_server(command).await?;
+        let server = Server::settle(kind, Child { process, address }).await?;
+        Ok((Server { _data: Some(data), ..server }, ssh_address))
+    }
+
+    async fn settle(kind: Kind, child: Child) -> Result<Server> {
         let endpoint = match kind {
             Kind::Tileduel | Kind::OtherBuild => Some(Endpoint::negotiate(child.address).await?),
             Kind::Relay | Kind::Colyseus => None,

@@ -1,35 +1,26 @@
 //! What a server holds at one moment, by the kernel's account and by its own metrics.
 
-use std::collections::HashMap;
-
+use crate::metrics::Metrics;
 use crate::server::Server;
-use crate::{Result, http, kernel};
+use crate::{Result, kernel};
 
 pub struct Resources {
     pub resident_mib: f64,
     descriptors: f64,
-    metrics: HashMap<String, f64>,
+    metrics: Metrics,
 }
 
 impl Resources {
     pub async fn of(server: &Server) -> Result<Resources> {
         // Descriptors are counted first, so that the request for metrics is not among them.
         let descriptors = kernel::descriptors(server.pid())? as f64;
-        let text = http::request(server.address(), "GET /metrics", "").await?;
-        let metrics = text.lines().filter_map(|line| {
-            let (name, value) = line.strip_prefix("tileduel_")?.split_once(' ')?;
-            Some((name.to_owned(), value.parse().ok()?))
-        });
-        Ok(Resources {
-            resident_mib: kernel::resident_kib(server.pid())? / 1024.0,
-            descriptors,
-            metrics: metrics.collect(),
-        })
+        let metrics = Metrics::of(server).await?;
+        Ok(Resources { resident_mib: kernel::resident_kib(server.pid())? / 1024.0, descriptors, metrics })
     }
 
     /// A metric that is missing is not a number, and so never counts as returned.
     pub fn metric(&self, name: &str) -> f64 {
-        self.metrics.get(name).copied().unwrap_or(f64::NAN)
+        self.metrics.get(name).unwrap_or(f64::NAN)
     }
 
     pub fn counts(&self) -> [(&'static str, f64); 4] {

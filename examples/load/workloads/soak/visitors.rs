@@ -11,6 +11,7 @@ use crate::Result;
 use crate::connection::{Connection, encode};
 use crate::counters::SharedCounters;
 use crate::endpoint::Endpoint;
+use crate::group::Member;
 use crate::idler::{Idler, PING_EVERY};
 use crate::player::{Player, SEEK, hello};
 use crate::schedule::Schedule;
