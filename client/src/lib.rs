@@ -9,6 +9,7 @@ mod config;
 mod context;
 mod daily;
 mod fetch;
+mod framebuffer;
 mod input;
 mod online;
 mod options;

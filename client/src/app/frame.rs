@@ -1,11 +1,11 @@
 //! What surrounds every screen: the header, messages, the prompt and the footer of keys.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Margin, Rect, Size};
 use tileduel_shared::Direction;
 use tileduel_shared::protocol::Offer;
 
 use crate::context::{Context, Toast};
+use crate::framebuffer::FrameBuffer;
 use crate::input::Action;
 use crate::screens::{Areas, Role, Screen};
 use crate::widgets::{Canvas, centred, draw_prompt, row};
@@ -15,9 +15,9 @@ const SMALLEST: Size = Size::new(80, 24);
 const BESIDE_CLOCK: u16 = 31;
 
 /// Gives the frame, and the places in it that can be clicked.
-pub(super) fn draw(screen: Option<&dyn Screen>, context: &Context, size: Size) -> (Buffer, Vec<(Rect, Action)>) {
+pub(super) fn draw(screen: Option<&dyn Screen>, context: &Context, size: Size) -> (FrameBuffer, Vec<(Rect, Action)>) {
     let whole = Rect::from(size);
-    let mut canvas = Canvas::new(whole, &context.theme, context.ascii);
+    let mut canvas = Canvas::new(size, &context.theme, context.ascii);
     if size.width < SMALLEST.width || size.height < SMALLEST.height {
         let needs = format!("Too small: tileduel needs 80x24, and this is {}x{}.", size.width, size.height);
         canvas.paragraph(whole, &needs, context.theme.warning);

@@ -192,11 +192,12 @@ fn mono_has_no_colour_and_ascii_has_nothing_else() {
     for (name, mut rig) in every_screen() {
         rig.app.context.set_theme(ThemeName::Mono);
         rig.app.context.ascii = true;
-        let is_plain = |cell: &ratatui::buffer::Cell| {
-            (cell.fg, cell.bg) == (Color::Reset, Color::Reset) && cell.symbol().is_ascii()
+        let is_plain = |cell: &crate::framebuffer::Cell| {
+            let colours = [cell.attributes.fg, cell.attributes.bg].map(Color::from);
+            colours == [Color::Reset; 2] && cell.character().is_some_and(|c| c.is_ascii())
         };
-        assert!(rig.app.draw().content.iter().all(is_plain), "{name}");
-        assert!(rig.resized(200, 55).app.draw().content.iter().all(is_plain), "{name}, large");
+        assert!(rig.app.draw().cells.iter().all(is_plain), "{name}");
+        assert!(rig.resized(200, 55).app.draw().cells.iter().all(is_plain), "{name}, large");
     }
 }
 
@@ -211,7 +212,7 @@ fn no_run_of_keys_and_clicks_makes_a_screen_panic() {
                 .keys(&rng.pick(&keys).unwrap().to_string())
                 .event(Event::Input(Input::Press(at)))
                 .wait(rng.below(90).into());
-            assert_eq!(rig.app.draw().area.as_size(), Size::new(80, 24), "{name}");
+            assert_eq!(rig.app.draw().size, Size::new(80, 24), "{name}");
         }
     }
 }

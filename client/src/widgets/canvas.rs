@@ -1,39 +1,39 @@
 //! A frame being drawn: clipped text and blocks, and the places that can be clicked.
 
-use ratatui::buffer::{Buffer, Cell};
-use ratatui::layout::Rect;
+use ratatui::layout::{Rect, Size};
 use ratatui::style::{Color, Style};
 use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
+pub(super) use crate::framebuffer::glyphs::columns;
+use crate::framebuffer::{Attributes, Cell, FrameBuffer, PackedColour, glyphs};
 use crate::input::Action;
 use crate::theme::Theme;
 
 /// What stands for each of our own glyphs on a terminal that has only ASCII.
-const ASCII: &[(&str, &str)] = &[
-    ("─━", "-"),
-    ("│║", "|"),
-    ("╭╮╰╯✚", "+"),
-    ("▀▄", " "),
-    ("█■▆▇", "#"),
-    ("░·…▁▂", "."),
-    ("▒", "%"),
-    ("▃▅▬═", "="),
-    ("●", "O"),
-    ("▲", "A"),
-    ("▼", "V"),
-    ("◆×", "X"),
-    ("★♥", "*"),
-    ("◂←", "<"),
-    ("▸→", ">"),
-    ("↑", "^"),
-    ("↓", "v"),
+const ASCII: &[(&str, char)] = &[
+    ("─━", '-'),
+    ("│║", '|'),
+    ("╭╮╰╯✚", '+'),
+    ("▀▄", ' '),
+    ("█■▆▇", '#'),
+    ("░·…▁▂", '.'),
+    ("▒", '%'),
+    ("▃▅▬═", '='),
+    ("●", 'O'),
+    ("▲", 'A'),
+    ("▼", 'V'),
+    ("◆×", 'X'),
+    ("★♥", '*'),
+    ("◂←", '<'),
+    ("▸→", '>'),
+    ("↑", '^'),
+    ("↓", 'v'),
 ];
 
 pub(crate) struct Canvas<'a> {
     pub theme: &'a Theme,
     pub ascii: bool,
-    buffer: Buffer,
+    buffer: FrameBuffer,
     hotspots: Vec<(Rect, Action)>,
 }
 
@@ -54,21 +54,23 @@ pub(crate) fn centred(area: Rect, width: u16, height: u16) -> Rect {
     Rect::new(area.x + (area.width - width) / 2, area.y + (area.height - height) / 2, width, height)
 }
 
-pub(super) fn columns(text: &str) -> u16 {
-    text.graphemes(true).map(UnicodeWidthStr::width).sum::<usize>().min(u16::MAX.into()) as u16
+fn in_ascii(c: char) -> char {
+    if c.is_ascii() {
+        return c;
+    }
+    ASCII.iter().find(|(glyphs, _)| glyphs.contains(c)).map_or('?', |&(_, plain)| plain)
 }
 
 impl<'a> Canvas<'a> {
-    pub fn new(area: Rect, theme: &'a Theme, ascii: bool) -> Self {
-        let mut blank = Cell::EMPTY;
-        blank.set_style(theme.text);
-        Canvas { theme, ascii, buffer: Buffer::filled(area, blank), hotspots: Vec::new() }
+    pub fn new(size: Size, theme: &'a Theme, ascii: bool) -> Self {
+        Canvas { theme, ascii, buffer: FrameBuffer::blank(size, theme.text.into()), hotspots: Vec::new() }
     }
 
-    pub fn finish(mut self) -> (Buffer, Vec<(Rect, Action)>) {
-        for cell in self.buffer.content.iter_mut().filter(|cell| self.ascii && !cell.symbol().is_ascii()) {
-            let known = ASCII.iter().find(|(glyphs, _)| glyphs.contains(cell.symbol()));
-            cell.set_symbol(known.map_or("?", |&(_, plain)| plain));
+    pub fn finish(mut self) -> (FrameBuffer, Vec<(Rect, Action)>) {
+        if self.ascii {
+            for cell in &mut self.buffer.cells {
+                *cell = Cell::narrow(cell.character().map_or('?', in_ascii), cell.attributes);
+            }
         }
         (self.buffer, self.hotspots)
     }
@@ -83,40 +85,46 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn fill(&mut self, area: Rect, glyph: &str, style: Style) {
-        let area = area.intersection(self.buffer.area);
-        if area.is_empty() {
-            return;
-        }
-        let mut cell = Cell::EMPTY;
-        cell.set_symbol(glyph).set_style(style);
+        let cell = self.buffer.make_cell(glyph, style.into());
+        self.fill_with(area, cell);
+    }
+
+    fn fill_with(&mut self, area: Rect, cell: Cell) {
         for y in area.top()..area.bottom() {
-            let start = self.buffer.index_of(area.x, y);
-            // Half of a wide glyph cannot stay behind.
-            if let Some(before) = self.buffer.content[..start].last_mut().filter(|_| area.x > 0)
-                && before.symbol().len() > 1
-                && before.symbol().width() > 1
-            {
-                before.set_symbol(" ");
-            }
-            self.buffer.content[start..start + usize::from(area.width)].fill(cell.clone());
+            self.cells_to_draw_on(area.x, y, area.width).fill(cell);
         }
+    }
+
+    /// As many of these cells of a row as are in the frame.
+    fn cells_to_draw_on(&mut self, x: u16, y: u16, width: u16) -> &mut [Cell] {
+        let size = self.buffer.size;
+        if x >= size.width || y >= size.height || width == 0 {
+            return &mut [];
+        }
+        let (before, cells) = self.buffer.row_mut(y).split_at_mut(x.into());
+        // Half of a wide glyph cannot stay behind.
+        if let Some(last) = before.last_mut().filter(|last| last.width > 1) {
+            *last = Cell::narrow(' ', last.attributes);
+        }
+        &mut cells[..width.min(size.width - x).into()]
     }
 
     /// Inks the lower half of each cell. The upper half keeps its colour.
     pub fn underline(&mut self, area: Rect, ink: Color) {
-        for at in area.intersection(self.buffer.area).positions() {
-            let cell = &self.buffer[at];
-            let upper = if cell.symbol() == "▀" { cell.fg } else { cell.bg };
-            self.put(at.x, at.y, "▀", Style::new().fg(upper).bg(ink));
+        for at in area.intersection(self.buffer.area()).positions() {
+            let cell = self.buffer.cell(at.x, at.y);
+            let upper = if cell.shows('▀') { cell.attributes.fg } else { cell.attributes.bg };
+            self.put(at.x, at.y, "▀", Style::new().fg(upper.into()).bg(ink));
         }
     }
 
     /// Gives what has been drawn on the page another paper, to set it apart.
     pub fn shade(&mut self, area: Rect) {
         let Some((page, shade)) = self.theme.text.bg.zip(self.theme.band) else { return };
-        for at in area.intersection(self.buffer.area).positions() {
-            if self.buffer[at].bg == page {
-                self.buffer[at].bg = shade;
+        for at in area.intersection(self.buffer.area()).positions() {
+            let paper = &mut self.buffer.row_mut(at.y)[usize::from(at.x)].attributes.bg;
+            if *paper == PackedColour::from(page) {
+                *paper = shade.into();
             }
         }
     }
@@ -125,7 +133,7 @@ impl<'a> Canvas<'a> {
     pub fn pixels(&mut self, area: Rect, style: Style, is_ink: impl Fn(u16, u16) -> bool) {
         // Some fonts leave a hairline round a full block, which paper of the same colour hides.
         let solid = style.fg.filter(|_| self.theme.coloured).map_or(style, |ink| style.bg(ink));
-        for at in area.intersection(self.buffer.area).positions() {
+        for at in area.intersection(self.buffer.area()).positions() {
             let (x, y) = (at.x - area.x, at.y - area.y);
             let halves = if self.ascii { [is_ink(x, y); 2] } else { [is_ink(x, 2 * y), is_ink(x, 2 * y + 1)] };
             match halves {
@@ -148,19 +156,25 @@ impl<'a> Canvas<'a> {
     /// Writes on the first row of an area, ending in `…` if it does not fit. Gives the rest of that row.
     pub fn text(&mut self, area: Rect, text: &str, style: Style) -> Rect {
         let mut rest = row(area, 0);
-        let cut = columns(text) > rest.width;
-        for glyph in text.graphemes(true).filter(|glyph| !glyph.contains(char::is_control) && glyph.width() > 0) {
-            let width = glyph.width() as u16;
-            if rest.is_empty() || width + u16::from(cut) > rest.width {
+        let attributes = Attributes::from(style);
+        let width = columns(text);
+        let cut = width > rest.width;
+        if !cut && !rest.is_empty() && text.chars().all(glyphs::is_simple) {
+            for (cell, c) in self.cells_to_draw_on(rest.x, rest.y, width).iter_mut().zip(text.chars()) {
+                *cell = Cell::narrow(c, attributes);
+            }
+            return Rect { x: rest.x + width, width: rest.width - width, ..rest };
+        }
+        for glyph in glyphs::visible(text) {
+            let cell = self.buffer.make_cell(glyph, attributes);
+            if rest.is_empty() || cell.width + u16::from(cut) > rest.width {
                 self.fill(Rect { width: rest.width.min(1), ..rest }, "…", style);
                 return Rect { width: 0, ..rest };
             }
-            for covered in 1..width {
-                self.put(rest.x + covered, rest.y, " ", style);
-            }
-            self.put(rest.x, rest.y, glyph, style);
-            rest.x += width;
-            rest.width -= width;
+            self.fill_with(Rect { width: cell.width, ..rest }, Cell::narrow(' ', attributes));
+            self.fill_with(Rect { width: 1, ..rest }, cell);
+            rest.x += cell.width;
+            rest.width -= cell.width;
         }
         rest
     }

@@ -80,11 +80,11 @@ mod tests {
     fn a_marked_swap_hides_no_gem_where_cells_are_one_row_high() {
         let theme = Theme::new(ThemeName::Dark, Colours::True);
         let area = Rect::from(((0, 0).into(), size(Size::new(80, 12))));
-        let mut canvas = Canvas::new(area, &theme, false);
+        let mut canvas = Canvas::new(area.as_size(), &theme, false);
         let marks = Marks { cursor: None, hint: Some(Move::Swap(Cell(3, 3), Cell(4, 3))) };
         draw(&mut canvas, area, &Frame::still(Grid::deal(&mut Rng::new(1)), Vec::new()), marks);
         let buffer = canvas.finish().0;
-        let count = |glyphs: &str| buffer.content.iter().filter(|cell| glyphs.contains(cell.symbol())).count();
+        let count = |glyphs: &str| buffer.cells.iter().filter(|cell| glyphs.chars().any(|c| cell.shows(c))).count();
         assert_eq!([count("●▲◆■★"), count("()")], [64, 4]);
     }
 }

@@ -26,10 +26,10 @@ mod tests {
         let line = Rect::new(0, 0, 20, 1);
         // The Arabic pair is one column as a ligature, and is drawn in two.
         for repeated in ["ab", "日", "\u{644}\u{627}"] {
-            let mut canvas = Canvas::new(line, &theme, false);
+            let mut canvas = Canvas::new(line.as_size(), &theme, false);
             draw_prompt(&mut canvas, line, "Say", &format!("{}!!", repeated.repeat(20)));
             let (buffer, _) = canvas.finish();
-            assert_eq!([18, 19].map(|x| buffer[(x, 0)].symbol()), ["!", " "], "{repeated}");
+            assert_eq!([18, 19].map(|x| buffer.glyph(x, 0)), ["!", " "], "{repeated}");
         }
     }
 }

@@ -22,7 +22,7 @@ fn faces(rig: &mut Rig) -> Vec<String> {
     let face = |index| {
         let place = rig.place_of(Action::Press(Cell::at(index, 8)));
         let inside = place.positions().filter(|at| at.x + 1 < place.right() && at.y + 1 < place.bottom());
-        inside.map(|at| buffer[at].symbol()).collect()
+        inside.map(|at| buffer.glyph(at.x, at.y)).collect()
     };
     (0..64).map(face).collect()
 }

@@ -66,8 +66,9 @@ fn the_cursor_leaves_its_gem_as_it_is() {
         let gem_under = |rig: &mut Rig| {
             let frame = rig.app.draw();
             let cell = rig.place_of(Action::Press(Cell(3, 3)));
-            let middle = &frame[(cell.x + (cell.width - 1) / 2, cell.y + (cell.height - 1) / 2)];
-            (middle.symbol().to_string(), middle.fg, middle.bg)
+            let (x, y) = (cell.x + (cell.width - 1) / 2, cell.y + (cell.height - 1) / 2);
+            let middle = frame.cell(x, y).attributes;
+            (frame.glyph(x, y), middle.fg, middle.bg)
         };
         let mut away = rig.keys("wwwwwwwaaaaaaa");
         let plain = gem_under(&mut away);

@@ -1,6 +1,5 @@
 //! An app that is fed keys, messages and time by hand.
 
-use ratatui::buffer::Buffer;
 use ratatui::layout::{Rect, Size};
 use serde_json::json;
 use tileduel_shared::bots::{self, Level};
@@ -13,6 +12,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::app::{App, Event};
 use crate::context::Command;
+use crate::framebuffer::FrameBuffer;
 use crate::input::{Action, Input, Key};
 use crate::online::{LinkCommand, LinkEvent};
 use crate::{Address, Colours, Launch, Options, Store};
@@ -204,15 +204,15 @@ pub fn start(game: &Match, you: Option<Side>, starts_in_ms: u32) -> Start {
     }
 }
 
-fn text_of(buffer: &Buffer) -> String {
+fn text_of(buffer: &FrameBuffer) -> String {
     let line = |y| {
         let mut line = String::new();
-        while line.width() < buffer.area.width.into() {
-            line.push_str(buffer[(line.width() as u16, y)].symbol());
+        while line.width() < buffer.size.width.into() {
+            line.push_str(&buffer.glyph(line.width() as u16, y));
         }
         line.trim_end().to_string() + "\n"
     };
-    (0..buffer.area.height).map(line).collect()
+    (0..buffer.size.height).map(line).collect()
 }
 
 /// A match after some moves by each side, the first legal one each time.
