@@ -9,32 +9,44 @@ use tokio::time::{Instant, sleep, timeout};
 
 /// A guest's client is cut off from the server while a probe has gone unanswered for this long.
 const SILENT_AFTER: Duration = Duration::from_millis(300);
+/// A move needs no probe, as the key that made it came within this time.
+const JUST_HEARD: Duration = Duration::from_millis(100);
 /// By now the client has given its link up.
 const HOLD_FOR: Duration = Duration::from_secs(5);
 const PROBE_EVERY: Duration = Duration::from_secs(5);
 /// With the wait for the first of them, this is the 45 s that a WebSocket gets.
 const MISSED_PROBES: u32 = 8;
 
-/// When the guest was first asked for a sign of life, if nothing has come from them since.
 #[derive(Clone, Default)]
-pub struct Liveness(watch::Sender<Option<Instant>>);
+pub struct Liveness {
+    /// When the guest was first asked for a sign of life, if nothing has come from them since.
+    asked_at: watch::Sender<Option<Instant>>,
+    heard_at: watch::Sender<Option<Instant>>,
+}
 
 impl Liveness {
     pub fn hear(&self) {
-        self.0.send_if_modified(|asked_at| asked_at.take().is_some());
+        self.heard_at.send_replace(Some(Instant::now()));
+        self.asked_at.send_if_modified(|asked_at| asked_at.take().is_some());
     }
 
     /// Gives the time since which the guest has been asked.
     fn ask(&self) -> Instant {
         let now = Instant::now();
-        self.0.send_if_modified(|asked_at| *asked_at.get_or_insert(now) == now);
-        self.0.borrow().unwrap_or(now)
+        self.asked_at.send_if_modified(|asked_at| *asked_at.get_or_insert(now) == now);
+        self.asked_at.borrow().unwrap_or(now)
+    }
+
+    /// Asks for a sign of life, unless there has just been one.
+    fn has_fallen_silent(&self) -> bool {
+        let was_just_heard = self.heard_at.borrow().is_some_and(|at| at.elapsed() < JUST_HEARD);
+        !was_just_heard && self.ask().elapsed() >= SILENT_AFTER
     }
 
     /// Sends the probes, and returns when the guest is gone. RFC 4252 allows none before the login is over.
     pub async fn watch(&self, session: Handle) {
         let probing = async {
-            while self.0.subscribe().wait_for(Option::is_some).await.is_ok() {
+            while self.asked_at.subscribe().wait_for(Option::is_some).await.is_ok() {
                 // The handle has no ping. This does as well: RFC 4254 has a client refuse it.
                 let _ = session.cancel_forward_tcpip(String::new(), 0).await;
                 tokio::task::yield_now().await;
@@ -46,7 +58,7 @@ impl Liveness {
             while missed < MISSED_PROBES {
                 let asked_at = self.ask();
                 sleep(PROBE_EVERY).await;
-                missed = if *self.0.borrow() == Some(asked_at) { missed + 1 } else { 0 };
+                missed = if *self.asked_at.borrow() == Some(asked_at) { missed + 1 } else { 0 };
             }
         };
         tokio::select! {
@@ -68,8 +80,8 @@ impl Liveness {
         let upward = async {
             let mut bytes = [0; 1024];
             while let count @ 1.. = from_client.read(&mut bytes).await? {
-                if self.ask().elapsed() >= SILENT_AFTER {
-                    let _ = timeout(HOLD_FOR, self.0.subscribe().wait_for(Option::is_none)).await?;
+                if self.has_fallen_silent() {
+                    let _ = timeout(HOLD_FOR, self.asked_at.subscribe().wait_for(Option::is_none)).await?;
                 }
                 to_server.write_all(&bytes[..count]).await?;
             }
@@ -79,5 +91,28 @@ impl Liveness {
             _ = upward => {}
             _ = tokio::io::copy(&mut from_server, &mut to_client) => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::advance;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_guest_who_has_just_typed_is_not_probed_and_one_who_then_stops_answering_is_found_out() {
+        let liveness = Liveness::default();
+        liveness.hear();
+        assert!(!liveness.has_fallen_silent());
+        assert!(liveness.asked_at.borrow().is_none());
+
+        advance(JUST_HEARD).await;
+        assert!(!liveness.has_fallen_silent());
+        advance(SILENT_AFTER).await;
+        assert!(liveness.has_fallen_silent());
+
+        liveness.hear();
+        assert!(!liveness.has_fallen_silent());
     }
 }
