@@ -1,7 +1,7 @@
 //! Every bound on what a peer can cost, and the bucket that meters rates.
 
 use std::collections::HashMap;
-use std::net::{IpAddr, Ipv6Addr};
+use std::net::IpAddr;
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Serialize};
@@ -147,14 +147,6 @@ impl Limit {
     ];
 }
 
-/// The address that limits and bans apply to. One IPv6 customer holds a whole /64.
-pub(crate) fn network_of(address: IpAddr) -> IpAddr {
-    match address.to_canonical() {
-        IpAddr::V6(v6) if !v6.is_loopback() => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
-        other => other,
-    }
-}
-
 /// `per` actions in each period, and `burst` of them at once.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Rate {
@@ -274,13 +266,5 @@ mod tests {
             [0, 0, 0, 0, 499, 500, 500].map(|now| bucket.take(rate, now)),
             [true, true, true, false, false, true, false]
         );
-    }
-
-    #[test]
-    fn an_ipv6_network_is_one_address_and_a_mapped_address_is_ipv4() {
-        let network = |address: &str| network_of(address.parse().unwrap()).to_string();
-        assert_eq!(network("2001:db8:1:2:aaaa::1"), "2001:db8:1:2::");
-        assert_eq!(network("::ffff:192.0.2.7"), "192.0.2.7");
-        assert_eq!(network("::1"), "::1");
     }
 }

@@ -36,6 +36,11 @@ impl Network {
     }
 }
 
+/// The address that stands for all of its [`Network`], as limits count by.
+pub(crate) fn network_of(address: IpAddr) -> IpAddr {
+    Network::of(address).0.addr()
+}
+
 impl FromStr for Network {
     type Err = String;
 
@@ -65,5 +70,18 @@ impl TryFrom<String> for Network {
 
     fn try_from(typed: String) -> Result<Network, String> {
         typed.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_ipv6_network_is_one_address_and_a_mapped_address_is_ipv4() {
+        let network = |address: &str| network_of(address.parse().unwrap()).to_string();
+        assert_eq!(network("2001:db8:1:2:aaaa::1"), "2001:db8:1:2::");
+        assert_eq!(network("::ffff:192.0.2.7"), "192.0.2.7");
+        assert_eq!(network("::1"), "::1");
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::events::Refused;
-use crate::limits::network_of;
+use crate::network::network_of;
 
 /// How often the counts are written, after which every refusal is a first again.
 pub(crate) const SUM_UP_EVERY_MS: u64 = 60_000;

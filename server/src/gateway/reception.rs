@@ -10,7 +10,7 @@ use super::peers::{Peer, Peers, Stage};
 use super::unnamed::Unnamed;
 use crate::events::{Claim, Counted, GatewayToLobby, Login, Outbox, PeerId, Refusal};
 
-use crate::limits::network_of;
+use crate::network::network_of;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 

@@ -1,6 +1,6 @@
 //! The lobby: who is online and where, and every way into a room. It never sees a move.
 //!
-//! Each feature is a small type with its own state. This file hands them the requests and the rooms' events.
+//! Each feature is a small type with its own state. This file hands them who comes and goes, and the rooms' events.
 
 mod aborts;
 mod chat;
@@ -24,6 +24,7 @@ mod presence;
 mod rebuild;
 mod records;
 mod reports;
+mod request;
 mod roster;
 mod sanctions;
 mod seating;
@@ -36,8 +37,8 @@ mod tournaments;
 mod tv;
 mod visits;
 
-use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, OfferEnding, ServerMessage, parse_command};
-use tileduel_shared::{Game, InviteCode, Mode, Sides, Text};
+use tileduel_shared::protocol::{self, ErrorCode, OfferEnding, ServerMessage};
+use tileduel_shared::{Game, Mode, Sides};
 
 pub(crate) use succession::{Reports, Succession};
 pub(crate) use tournaments::past_tournament;
@@ -48,25 +49,22 @@ use crate::events::{
     Query, QueryOutcome, Refusal, Remembered, RoomId, RoomToLobby, Standing,
 };
 use crate::identity::{Identity, TokenHash};
-use crate::limits::{Limit, OWN_CHANGES};
 use crate::listings::{Glance, Snapshot};
 use crate::network::Network;
 use crate::public_address::PublicAddress;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 use chat::Chat;
-use contacts::Change;
 use directory::MatchState;
 use feed::Feed;
 use identities::{Identified, Identities};
-use invites::Invite;
 use missed_results::MissedResults;
 use moderation::{Done, Moderation};
-use moderators::Step;
 use offers::Offers;
-use parties::{Parties, Wish};
+use parties::Parties;
 use placement::Placement;
 use presence::{Link, PersonId};
+use request::Request;
 use sanctions::{Sanctions, Suspect};
 use takeover::Takeover;
 use tournaments::{DueMatch, Requests, Tournaments};
@@ -186,7 +184,7 @@ impl Lobby {
             }
             (GatewayToLobby::Request { message, finished_in }, Some(id)) => {
                 let name = message.name();
-                if let Err(refusal) = self.request(id, message, finished_in, out) {
+                if let Err(refusal) = (Request { lobby: self, id, finished_in, out }).grant(message) {
                     out.lobby_to_peer(peer, refusal.about(name));
                 }
             }
@@ -202,162 +200,7 @@ impl Lobby {
         }
     }
 
-    // Requests.
-
-    /// What can be done from anywhere.
-    fn request(
-        &mut self,
-        id: PersonId,
-        message: ClientMessage,
-        finished_in: Option<RoomId>,
-        out: &mut Outbox,
-    ) -> Result<(), Refusal> {
-        let placement = &mut self.placement;
-        match message {
-            // A tournament's match begins unasked, so a `leave` in its countdown may be meant for whatever came before.
-            ClientMessage::Leave if placement.seating.has_just_been_paired(id, out.now) => {}
-            ClientMessage::Leave => self.withdraw(id, out),
-            ClientMessage::List => self.list(id, out),
-            ClientMessage::Site => {
-                let people = &placement.seating.people;
-                let url = people.link(id).and_then(|link| self.address.site_for(link.network)).map(Text::new);
-                people.tell(id, ServerMessage::Site { url }, out);
-            }
-            ClientMessage::Chat { text } => match parse_command(&text, Game::Classic, Mode::Battle) {
-                None => self.chat.say(id, text, placement, &self.parties, &self.sanctions, out)?,
-                Some(Ok(ClientMessage::Follow { .. })) if placement.has_first_version(id) => {
-                    return Err(Refusal::too_old_for("/follow"));
-                }
-                Some(Ok(command)) => self.request(id, command, finished_in, out)?,
-                Some(Err(mistake)) => return Err(Refusal::new(ErrorCode::Malformed, mistake.to_string())),
-            },
-            ClientMessage::Star { name } => self.change_contacts(id, Change::Star(name), out)?,
-            ClientMessage::Unstar { name } => self.change_contacts(id, Change::Unstar(name), out)?,
-            ClientMessage::Block { name } => self.change_contacts(id, Change::Block(name), out)?,
-            ClientMessage::Unblock { name } => self.change_contacts(id, Change::Unblock(name), out)?,
-            ClientMessage::AllowOffers { from } => self.change_contacts(id, Change::AllowOffers(from), out)?,
-            ClientMessage::Decline { from } => {
-                self.offers.answer(id, &from, OfferEnding::Declined, placement, out)?;
-            }
-            ClientMessage::People { search } => {
-                self.spend_a_change(id, out)?;
-                let found = roster::search(id, search, &self.placement, &self.parties);
-                self.placement.seating.people.tell(id, ServerMessage::People(Box::new(found)), out);
-            }
-            ClientMessage::Join { code }
-                if self.parties.code_of(id, &placement.seating.people).as_ref() == Some(&code) =>
-            {
-                self.spend_a_change(id, out)?;
-                self.parties.on_arrival(id, &mut self.placement, out);
-            }
-            ClientMessage::Join { code } if self.tournaments.is_named_by(&code) => {
-                self.ask_tournaments(id, ClientMessage::Join { code }, out)?
-            }
-            message if tournaments::is_request(&message) => self.ask_tournaments(id, message, out)?,
-            ClientMessage::Moderate(request) => self.moderate(id, request, out)?,
-            ClientMessage::RemoveMember { name } => self.ask_party(id, Wish::Remove(name), out)?,
-            message => match records::query_of(&message, id, placement, out.now)? {
-                Some(query) => records::ask(id, query, self.has_storage, &mut placement.seating, out)?,
-                None => self.request_between_matches(id, message, finished_in, out)?,
-            },
-        }
-        Ok(())
-    }
-
-    /// What is refused to someone with a match at stake.
-    fn request_between_matches(
-        &mut self,
-        id: PersonId,
-        message: ClientMessage,
-        finished_in: Option<RoomId>,
-        out: &mut Outbox,
-    ) -> Result<(), Refusal> {
-        let people = &self.placement.seating.people;
-        if self.placement.seating.has_stake(id, finished_in, &out.members) {
-            return Err(Refusal::new(ErrorCode::OutOfPlace, "you are in a match; finish it or resign first"));
-        }
-        match message {
-            ClientMessage::Ready => self.ask_party(id, Wish::Ready(true), out),
-            ClientMessage::Unready => self.ask_party(id, Wish::Ready(false), out),
-            ClientMessage::SitOut { watch } => self.ask_party(id, Wish::Watch(watch), out),
-            ClientMessage::SetParty(settings) => self.ask_party(id, Wish::Settings(settings), out),
-            ClientMessage::StartParty => self.ask_party(id, Wish::Start, out),
-            ClientMessage::Join { code } => self.join(id, &code, out),
-            ClientMessage::OpenParty { .. } | ClientMessage::Offer { .. } | ClientMessage::ChallengeBots { .. }
-                if self.placement.has_first_version(id) =>
-            {
-                Err(Refusal::too_old_for("that"))
-            }
-            ClientMessage::OpenParty { game, mode, public } => {
-                self.spend_a_change(id, out)?;
-                self.parties.open(id, (game, mode), public, &mut self.placement, out)
-            }
-            ClientMessage::Offer { to, game, mode } => {
-                self.offers.make(id, &to, (game, mode), &mut self.placement, out)
-            }
-            ClientMessage::Accept { from } => {
-                self.placement.check_may_play(id, out.now)?;
-                let offer = self.offers.answer(id, &from, OfferEnding::Accepted, &self.placement, out)?;
-                self.seat_from_anywhere([offer.from, offer.to], offer.game, offer.mode, Policy::PAIRED, out);
-                Ok(())
-            }
-            ClientMessage::Watch { id: wanted } if self.parties.live_match_of(id, people) == Some(wanted) => {
-                self.placement.watch(id, wanted, out)
-            }
-            message => {
-                self.go_elsewhere(id, message, out)?;
-                self.parties.leave(id, None, &mut self.placement, out);
-                Ok(())
-            }
-        }
-    }
-
-    /// What takes someone to another place, and so out of any party. A refusal leaves them where they are.
-    fn go_elsewhere(&mut self, id: PersonId, message: ClientMessage, out: &mut Outbox) -> Result<(), Refusal> {
-        let placement = &mut self.placement;
-        match message {
-            ClientMessage::Seek { game, mode } => placement.seek(id, game, mode, out),
-            ClientMessage::Invite { game, mode } => {
-                let code = placement.invites.new_code(|code| self.parties.has_code(code));
-                placement.invite(code, Invite { host: id, game, mode }, out)
-            }
-            ClientMessage::Challenge { game, mode, level } => placement.challenge_bots(id, (game, mode), level, 2, out),
-            ClientMessage::ChallengeBots { game, mode, level, players } => {
-                placement.challenge_bots(id, (game, mode), level, players.into(), out)
-            }
-            ClientMessage::Watch { id: wanted } => placement.watch(id, wanted, out),
-            ClientMessage::Follow { name } => placement.follow(id, &name, out),
-            ClientMessage::Tv { step } => {
-                placement.show_tv(id, step, out);
-                Ok(())
-            }
-            _ => Err(Refusal::new(ErrorCode::Malformed, "this server does not know that message")),
-        }
-    }
-
-    /// A code whose host has blocked the guest is taken for a wrong one.
-    fn join(&mut self, id: PersonId, code: &InviteCode, out: &mut Outbox) -> Result<(), Refusal> {
-        self.spend_a_change(id, out)?;
-        let Placement { seating, invites, contacts, .. } = &mut self.placement;
-        let Some(link) = seating.people.link(id) else { return Ok(()) };
-        let invite = invites.get(code);
-        let host = invite.map(|invite| invite.host).or_else(|| self.parties.host_of(code, &seating.people));
-        let pair = host.and_then(|host| seating.people.get(host)).zip(seating.people.get(id));
-        let is_blocked = pair.is_some_and(|(host, guest)| contacts.has_blocked(host, guest));
-        invites.check_guess(
-            code,
-            (invite.is_some() || self.parties.has_code(code)) && !is_blocked,
-            link.network,
-            out,
-        )?;
-        if let Some((host, guest)) = pair {
-            contacts.check_not_blocked(guest, host)?;
-        }
-        let Some(invite) = invite else { return self.parties.join(id, code, &mut self.placement, out) };
-        self.placement.take_up(id, invite, out)?;
-        self.parties.leave(id, None, &mut self.placement, out);
-        Ok(())
-    }
+    // What several features have a part in.
 
     fn seat_from_anywhere(&mut self, pair: [PersonId; 2], game: Game, mode: Mode, policy: Policy, out: &mut Outbox) {
         // The first one's leaving must not start a party's match with the other in it.
@@ -371,31 +214,6 @@ impl Lobby {
     fn tournament_requests<'a>(&'a mut self, out: &'a mut Outbox) -> Requests<'a> {
         let Lobby { tournaments, placement, parties, chat, sanctions, .. } = self;
         Requests { tournaments, placement, parties, chat, sanctions, out }
-    }
-
-    fn ask_tournaments(&mut self, id: PersonId, message: ClientMessage, out: &mut Outbox) -> Result<(), Refusal> {
-        self.spend_a_change(id, out)?;
-        match self.tournament_requests(out).request(id, message)? {
-            Some(query) => records::ask(id, query, self.has_storage, &mut self.placement.seating, out),
-            None => Ok(()),
-        }
-    }
-
-    fn ask_party(&mut self, id: PersonId, wish: Wish, out: &mut Outbox) -> Result<(), Refusal> {
-        self.spend_a_change(id, out)?;
-        self.parties.grant(id, wish, &mut self.placement, out)
-    }
-
-    fn moderate(&mut self, id: PersonId, request: protocol::Moderation, out: &mut Outbox) -> Result<(), Refusal> {
-        self.spend_a_change(id, out)?;
-        match moderators::request(id, request, &mut self.sanctions, &self.placement.seating, out)? {
-            Step::Done(done) => self.report_to_moderator(id, done, out),
-            Step::LookUp(order) => {
-                self.visits.save(out);
-                records::ask(id, Query::LastSeen(Box::new(order)), self.has_storage, &mut self.placement.seating, out)?;
-            }
-        }
-        Ok(())
     }
 
     fn report_to_moderator(&mut self, id: PersonId, done: Done, out: &mut Outbox) {
@@ -416,32 +234,6 @@ impl Lobby {
         }
         self.sanctions.save(out);
         report
-    }
-
-    fn change_contacts(&mut self, id: PersonId, change: Change, out: &mut Outbox) -> Result<(), Refusal> {
-        self.spend_a_change(id, out)?;
-        self.placement.contacts.change(id, change, &self.placement.seating.people, out)
-    }
-
-    fn spend_a_change(&mut self, id: PersonId, out: &mut Outbox) -> Result<(), Refusal> {
-        let link = self.placement.seating.people.link_mut(id);
-        if link.is_none_or(|link| link.change_rate.take(OWN_CHANGES, out.now)) {
-            return Ok(());
-        }
-        out.count_refusal(Limit::OwnChanges);
-        Err(Refusal::new(
-            ErrorCode::TooFast,
-            format!("that is over {} changes a second; wait a moment", OWN_CHANGES.per),
-        ))
-    }
-
-    fn list(&mut self, id: PersonId, out: &mut Outbox) {
-        let Some(peer) = self.placement.seating.people.peer(id) else { return };
-        self.placement.newcomers.remove(&peer);
-        out.lobby_to_peer(peer, ServerMessage::Matches(self.lists(out.now)));
-        if !self.placement.has_first_version(id) {
-            out.lobby_to_peer(peer, self.feed.newer_lists());
-        }
     }
 
     /// The live duels, the seeks and who is online, as the lobby shows them.
@@ -483,11 +275,7 @@ impl Lobby {
                 return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, refusal));
             }
             // A `hello` that an outage has held up must not end the connection that its sender has made since.
-            if seating
-                .people
-                .link(id)
-                .is_some_and(|known| known.peer.server() != peer.server() && known.connected_at > link.connected_at)
-            {
+            if seating.people.link(id).is_some_and(|known| known.connected_at > link.connected_at) {
                 return out.lobby_to_gateway(LobbyToGateway::Dismiss(peer, replaced().into()));
             }
             self.dismiss(id, replaced(), out);

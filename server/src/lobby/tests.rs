@@ -7,7 +7,7 @@ use crate::Limits;
 use crate::events::{Addressees, Arrival, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary, WayIn};
 use crate::testing::{identity, token};
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::End;
+use tileduel_shared::protocol::{ClientMessage, End};
 use tileduel_shared::versus::Reason;
 use tileduel_shared::{Name, Side, Sides};
 

@@ -12,9 +12,10 @@ use tokio::sync::mpsc;
 use super::descriptors::Supply;
 use super::stream::Transport;
 use crate::events::WayIn;
-use crate::limits::{Limit, network_of};
+use crate::limits::Limit;
 use crate::mail::Mail;
 use crate::metrics::Metrics;
+use crate::network::network_of;
 use crate::{Error, Limits};
 
 /// What an in-process link holds in each direction.

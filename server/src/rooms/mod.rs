@@ -84,7 +84,8 @@ impl Rooms {
     pub fn on_gateway(&mut self, id: RoomId, mut command: GatewayToRoom, out: &mut Outbox) {
         match &mut command {
             GatewayToRoom::Connect { peer, seat, admission, .. } => {
-                if !self.rooms.get_mut(&id).is_some_and(|slot| slot.attendance.seat(*seat, *peer, *admission)) {
+                let Some(slot) = self.rooms.get_mut(&id) else { return };
+                if !slot.attendance.seat(*seat, *peer, *admission) {
                     return;
                 }
             }

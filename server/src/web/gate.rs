@@ -16,8 +16,9 @@ use super::visit::Visit;
 use super::{pages, password};
 
 use crate::identity::TokenHash;
-use crate::limits::{AddressBuckets, Limit, Rate, network_of};
+use crate::limits::{AddressBuckets, Limit, Rate};
 use crate::metrics::Metrics;
+use crate::network::network_of;
 use crate::settings::Settings;
 use crate::site::{Caller, CurrentSite};
 
