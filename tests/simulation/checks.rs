@@ -57,8 +57,9 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, stored: &BTreeMap<MatchId
     if let Some(id) = visitor.missed.iter().find(|id| stored.contains_key(id)) {
         return Err(format!("a client was told that {id} was gone, and yet it went on to a result"));
     }
-    for Told { id, ending, unsaved } in &visitor.told {
-        let may_be_lost = (*unsaved || traffic.replayed_in_outage.contains(id)) && !traffic.faults.kills.is_empty();
+    for Told { id, ending } in &visitor.told {
+        let was_unsaved = traffic.told_unsaved.contains(id) || servers.database.announced.contains(id);
+        let may_be_lost = was_unsaved && !traffic.faults.kills.is_empty();
         if !visitor.seen[id] && !may_be_lost && stored.get(id) != Some(ending) {
             return Err(format!(
                 "{} was told {ending:?} of {id}, and the database has {:?}",

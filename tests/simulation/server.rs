@@ -322,7 +322,11 @@ impl Servers {
         self.finish(machine, |step| matches!(step, ServerStep::Carry(_)), network, agenda)?;
         self.machines[machine].running.as_mut().expect("it is awake").router.save();
         self.carry_out(network, agenda)?;
-        self.finish(machine, |step| matches!(step, ServerStep::Carry(_) | ServerStep::Store(_)), network, agenda)?;
+        let is_finished = |step: &ServerStep| match step {
+            ServerStep::Store(job) => !matches!(job, Job::Recall(_)),
+            step => matches!(step, ServerStep::Carry(_)),
+        };
+        self.finish(machine, is_finished, network, agenda)?;
 
         let Running { router, server, .. } = self.machines[machine].running.take().expect("it is awake");
         self.traffic.faults.lobby_moves += u64::from(self.database.leases.lobby() == Some(server));

@@ -30,6 +30,8 @@ pub struct LinkRecord {
     has_had_party: bool,
     chat: BTreeSet<String>,
     pub lists_asked: u32,
+    /// It has been told that a move came out of turn, as one does whose match has gone back to before it.
+    pub had_gap: bool,
 }
 
 #[derive(Default)]
@@ -49,8 +51,8 @@ pub struct Traffic {
     tournament_matches: BTreeSet<MatchId>,
     pub blocks: Blocks,
     pub faults: Faults,
-    /// A replay does not say that its result is unsaved, as an `end` does.
-    pub replayed_in_outage: BTreeSet<MatchId>,
+    /// The matches whose results were told while the database lacked them, by an `end` or by a replay.
+    pub told_unsaved: BTreeSet<MatchId>,
 }
 
 impl Traffic {
@@ -68,6 +70,11 @@ impl Traffic {
 
     pub fn link(&self, link: usize) -> Option<&LinkRecord> {
         self.links.get(&link)
+    }
+
+    /// A match that another server has taken over may lack moves, while its players' links last.
+    pub fn may_resync(&self, link: usize) -> bool {
+        self.faults.is_cluster && !self.faults.kills.is_empty() && self.link(link).is_some_and(|record| record.had_gap)
     }
 
     pub fn tally(&self) -> Tally {
@@ -107,7 +114,7 @@ impl Traffic {
             {
                 return Err("a refusal of a party's code");
             }
-            ServerMessage::Error { .. } => {}
+            ServerMessage::Error { code, .. } => record.had_gap |= *code == ErrorCode::SeqGap,
             ServerMessage::Welcome(welcome) if welcome.protocol != record.version => return Err("another version"),
             ServerMessage::Welcome(welcome) => record.name = Some(welcome.name.clone()),
             _ if record.name.is_none() => return Err("this before its welcome"),
@@ -153,11 +160,11 @@ impl Traffic {
             }
             ServerMessage::Update(update) => return self.check_time(link, update.at, now),
             ServerMessage::RoyaleUpdate(update) => return self.check_time(link, update.at, now),
-            ServerMessage::End(end) => return self.check_end(link, end.id),
-            ServerMessage::RoyaleEnd(end) => return self.check_end(link, end.id),
+            ServerMessage::End(end) => return self.check_end(link, end.id, end.unsaved),
+            ServerMessage::RoyaleEnd(end) => return self.check_end(link, end.id, end.unsaved),
             ServerMessage::Left { .. } | ServerMessage::RoyaleLeft => record.playing = false,
             ServerMessage::Replay { id, .. } if self.faults.outages.iter().any(|outage| outage.contains(&now)) => {
-                self.replayed_in_outage.insert(*id);
+                self.told_unsaved.insert(*id);
             }
             _ => {}
         }
@@ -203,7 +210,8 @@ impl Traffic {
         Ok(())
     }
 
-    fn check_end(&mut self, link: usize, id: MatchId) -> Result<(), &'static str> {
+    fn check_end(&mut self, link: usize, id: MatchId, is_unsaved: bool) -> Result<(), &'static str> {
+        self.told_unsaved.extend(is_unsaved.then_some(id));
         let record = self.links.entry(link).or_default();
         match record.in_view {
             None => self.tally.note(Count::LateEnds, true),

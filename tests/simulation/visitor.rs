@@ -47,7 +47,6 @@ pub enum Mood {
 pub struct Told {
     pub id: MatchId,
     pub ending: Ending,
-    pub unsaved: bool,
 }
 
 pub struct Visitor {
@@ -158,8 +157,8 @@ impl Visitor {
         let Some(view) = self.session.view() else { return };
         self.tally.note(Count::Corrections, view.timeline().corrections);
         self.tally.note(Count::RoyalesEndedUnseen, view.royale().is_some_and(|royale| royale.replay.is_some()));
-        if let Some((ending, state)) = Ending::of_view(view).zip(view.ending()) {
-            self.told.push(Told { id: view.id(), ending, unsaved: state.unsaved });
+        if let Some(ending) = Ending::of_view(view) {
+            self.told.push(Told { id: view.id(), ending });
         }
     }
 

@@ -178,7 +178,9 @@ impl World {
             self.trace(&step);
         }
         match step {
-            Step::ToServer { event: SocketEvent::Message(ClientMessage::Resync), .. } => {
+            Step::ToServer { link, event: SocketEvent::Message(ClientMessage::Resync), .. }
+                if !self.servers.traffic.may_resync(link) =>
+            {
                 return Err("a client's copy of its side came apart".into());
             }
             Step::ToServer { link, event, .. } => {

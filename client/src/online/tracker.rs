@@ -101,8 +101,11 @@ impl ActivityTracker {
 
     /// Says whether it counts.
     pub fn on_following(&mut self, name: Name) -> bool {
+        // An earlier request to watch gets no answer if its room was out of reach until this one.
+        let is_for_them = |request: &Request| matches!(request, Request::Follow { name: asked } if *asked == name);
+        let granted = self.take_granted(is_for_them).or_else(|| self.take_granted(Request::is_to_watch));
         // A `start` of the last match to watch may have crossed the request, and been taken for its answer.
-        let is_granted = self.take_granted(Request::is_to_watch).is_some() || self.activity.followed() == Some(&name);
+        let is_granted = granted.is_some() || self.activity.followed() == Some(&name);
         if is_granted {
             self.activity = Activity::Following(name);
         }
