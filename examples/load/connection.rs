@@ -36,12 +36,13 @@ pub fn unless_refused(message: ServerMessage) -> Result<ServerMessage> {
 
 /// Tells an answer from what comes unasked, such as chat and the lobby's changes.
 fn is_answer(request: &ClientMessage, message: &ServerMessage) -> bool {
-    use ClientMessage::{Challenge, Follow, Hello, Leaderboard, List, OpenParty, Ping, Profile, Tv, Watch};
+    use ClientMessage::{Challenge, Follow, Hello, Invite, Leaderboard, List, OpenParty, Ping, Profile, Tv, Watch};
     match message {
         ServerMessage::Error { .. } => true,
         ServerMessage::Welcome(_) => matches!(request, Hello(_)),
         ServerMessage::Start(_) => matches!(request, Watch { .. } | Follow { .. } | Tv { .. } | Challenge { .. }),
         ServerMessage::Party(_) => matches!(request, OpenParty { .. }),
+        ServerMessage::Invited { .. } => matches!(request, Invite { .. }),
         ServerMessage::Matches(_) => matches!(request, List),
         ServerMessage::Pong { .. } => matches!(request, Ping { .. }),
         ServerMessage::Leaderboard(_) => matches!(request, Leaderboard { .. }),

@@ -23,6 +23,7 @@ mod schedule;
 mod script;
 mod seat;
 mod server;
+mod services;
 mod ssh_guest;
 mod timestamped;
 mod workloads;

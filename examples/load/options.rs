@@ -42,6 +42,16 @@ pub struct Options {
     #[arg(long, value_name = "PATH", default_value = "node")]
     #[serde(skip)]
     pub node: PathBuf,
+    /// A PostgreSQL on this machine, on which the database tileduel_load is dropped and made anew
+    #[arg(long, value_name = "URL")]
+    #[serde(skip)]
+    pub database: Option<String>,
+    #[arg(long, value_name = "PATH", default_value = "nats-server")]
+    #[serde(skip)]
+    pub nats_server: PathBuf,
+    /// Picks the faults and their servers
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
     /// The length of each of the three rounds; those of `crowd` are three times as long, and those of `burst` are fixed
     #[arg(long, default_value_t = 5, value_parser = up_to::<u64>(600))]
     pub seconds: u64,
@@ -51,7 +61,7 @@ pub struct Options {
     /// Run with this share of each workload's clients. The targets are for 100
     #[arg(long, default_value_t = 100, value_parser = up_to::<usize>(150))]
     pub percent: usize,
-    /// The length of `soak`
+    /// The length of `soak` and of `faults`
     #[arg(long, default_value_t = 20, value_parser = up_to::<u64>(1440))]
     pub minutes: u64,
     /// The core that each server is pinned to

@@ -33,6 +33,10 @@ pub struct Player {
 }
 
 impl Player {
+    pub fn new(again: ClientMessage) -> Player {
+        Player { again, seat: None, is_gathering: false, is_host: false }
+    }
+
     /// Logs in, and asks for a match with `first` unless the player is in one.
     pub async fn join(
         endpoint: Endpoint,
@@ -44,7 +48,7 @@ impl Player {
         if !in_match {
             connection.send(encode(&first)).await?;
         }
-        Ok(Client::acting(connection, Player { again, seat: None, is_gathering: false, is_host: false }, schedule))
+        Ok(Client::acting(connection, Player::new(again), schedule))
     }
 
     /// Logs in, and joins the party of this code. The first to come opens it.

@@ -77,6 +77,15 @@ impl Server {
         Server::settle(kind, Child::start(kind.command(options, data)?).await?).await
     }
 
+    /// A tileduel with more flags.
+    pub async fn start_with(flags: &[&str], options: &Options) -> Result<Server> {
+        let data = tempfile::tempdir()?;
+        let mut command = Kind::Tileduel.command(options, data.path())?;
+        command.args(flags);
+        let server = Server::settle(Kind::Tileduel, Child::start(command).await?).await?;
+        Ok(Server { _data: Some(data), ..server })
+    }
+
     /// A tileduel that serves SSH too, and the address for that.
     pub async fn start_with_ssh(kind: Kind, options: &Options) -> Result<(Server, SocketAddr)> {
         let data = tempfile::tempdir()?;

@@ -58,10 +58,11 @@ pub use settings::Settings;
 #[doc(hidden)]
 pub mod internals {
     pub use crate::events::{
-        Answer, BotJob, Effect, EntrantRecord, Envelope, History, Job, Journal, Keep, LEASE_MS, Lease, LeaseAnswer,
-        LeaseJob, Login, MatchResult, NameStanding, Order, PartyRecord, PeerId, Penalty, Query, QueryOutcome, Recall,
-        Recipients, Remembered, RoomId, Roster, Saved, ServerId, SocketEvent, StorageHealth, StoredTournament, Target,
-        TournamentRecord, TournamentResult, Vocabulary, WayIn,
+        Answer, Arrival, BotJob, Claim, Effect, EntrantRecord, Envelope, GatewayToLobby, History, Job, Journal, Keep,
+        LEASE_MS, Lease, LeaseAnswer, LeaseJob, LobbyToRoom, Login, MatchEnd, MatchResult, NameStanding, Opening,
+        Order, PartyRecord, PeerId, Penalty, Query, QueryOutcome, Recall, Recipients, Remembered, RoomId, RoomToLobby,
+        Roster, Saved, ServerId, SocketEvent, Standing, StorageHealth, StoredTournament, Target, TournamentRecord,
+        TournamentResult, Vocabulary, WayIn,
     };
     pub use crate::gateway::step_down;
     pub use crate::identity::{Account, Identity, TokenHash};

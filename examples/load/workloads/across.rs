@@ -1,0 +1,116 @@
+//! What a match costs whose players are on two servers, against one on a server that is alone.
+//!
+//! Both servers and NATS share one core, so the delay includes their waiting for each other. PostgreSQL is not counted,
+//! while the lone server's SQLite is.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use tileduel_shared::protocol::{ClientMessage, ServerMessage};
+use tileduel_shared::{Game, InviteCode, Mode};
+use tokio::runtime::Handle;
+use tokio::sync::SetOnce;
+
+use super::FIVE_A_SECOND;
+use super::comparison::Comparison;
+use crate::connection::encode;
+use crate::cpu_time::CpuTime;
+use crate::endpoint::Endpoint;
+use crate::figure::Figure;
+use crate::group::Group;
+use crate::harness::{Harness, ROUNDS};
+use crate::options::Options;
+use crate::player::{self, Player};
+use crate::rounds::{Round, Rounds};
+use crate::schedule::Schedule;
+use crate::script::Client;
+use crate::server::{Kind, Server};
+use crate::{Result, services};
+
+const MATCHES: usize = 500;
+const TURNS: u64 = 3;
+
+pub fn seconds(options: &Options) -> u64 {
+    2 * TURNS * options.seconds_a_server(options.seconds)
+}
+
+pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
+    let (mut ours, mut theirs) = (Rounds(Vec::new()), Rounds(Vec::new()));
+    for _ in 0..TURNS {
+        let alone = harness.start(Kind::Tileduel, "one server").await?;
+        theirs.0.extend(play(harness, [alone.endpoint()?; 2], &[alone.pid()]).await?);
+        drop(alone);
+        ours.0.extend(play_across(harness).await?);
+    }
+    let both = Comparison { ours: &ours, name: "one server", theirs: &theirs };
+    let mut figures = vec![
+        both.cpu_a_move().target(3.0, 2.0),
+        Figure::new("Median delay added", ours.latency_ms(50) - theirs.latency_ms(50), "ms").target(1.0, 0.3),
+        Figure::new("The same for the player who waits longer", ours.latency_ms(75) - theirs.latency_ms(75), "ms"),
+        both.median_latency(),
+        both.p99_latency(),
+    ];
+    figures.extend(both.moves());
+    figures.extend(both.cores());
+    Ok(figures)
+}
+
+async fn play_across(harness: &Harness) -> Result<Vec<Round>> {
+    harness.bar.set_prefix("two servers");
+    let options = &harness.options;
+    let (database, address) = (services::empty_database(options).await?, services::free_address()?);
+    let nats = services::start_nats(address, options).await?;
+    let flags = ["--database", &database, "--nats", &address.to_string()];
+    let first = Server::start_with(&flags, options).await?;
+    let second = Server::start_with(&flags, options).await?;
+    play(harness, [first.endpoint()?, second.endpoint()?], &[first.pid(), second.pid(), nats.0.id()]).await
+}
+
+/// Each match has one player at each endpoint. The CPU of all these processes counts.
+async fn play(harness: &Harness, endpoints: [Endpoint; 2], pids: &[u32]) -> Result<Vec<Round>> {
+    let matches = harness.options.scaled(MATCHES);
+    let codes = Vec::from_iter((0..matches).map(|_| Arc::new(SetOnce::new())));
+    let moves = Schedule::every(FIVE_A_SECOND);
+    let join = |number: usize| {
+        let (room, side) = (number / 2, number % 2);
+        take_seat(endpoints[side], number, codes[room].clone(), moves.staggered(room + side * matches, 2 * matches))
+    };
+    let mut players = Group::connect(&Handle::current(), 2 * matches, &harness.bar, join).await?;
+    harness.warm_up().await;
+    let mut rounds = Vec::new();
+    for number in 1..=ROUNDS {
+        let read = || pids.iter().map(|&pid| CpuTime::of(pid)).collect::<std::io::Result<Vec<_>>>();
+        let (before, generator_before, began) = (read()?, CpuTime::of(std::process::id())?, Instant::now());
+        players.counters.reset();
+        harness.wait(harness.options.seconds, &format!("round {number} of {ROUNDS}")).await;
+        players.check()?;
+        rounds.push(Round {
+            seconds: began.elapsed().as_secs_f64(),
+            server_micros: read()?.iter().zip(&before).map(|(now, before)| now.micros_since(before)).sum(),
+            generator_micros: CpuTime::of(std::process::id())?.micros_since(&generator_before),
+            grown_kib: f64::NAN,
+            timed: players.counters.take(),
+            others: Default::default(),
+        });
+    }
+    Ok(rounds)
+}
+
+/// A player with an even number invites the next.
+async fn take_seat(
+    endpoint: Endpoint,
+    number: usize,
+    code: Arc<SetOnce<InviteCode>>,
+    schedule: Schedule,
+) -> Result<Client> {
+    let (mut connection, _) = endpoint.log_in(player::hello("player", number)).await?;
+    if number.is_multiple_of(2) {
+        match connection.ask(&ClientMessage::Invite { game: Game::Classic, mode: Mode::Battle }).await? {
+            ServerMessage::Invited { code: given, .. } => code.set(given).map_err(|_| "a room has two codes")?,
+            other => return Err(format!("{other:?} is no invite").into()),
+        }
+    } else {
+        connection.send(encode(&ClientMessage::Join { code: code.wait().await.clone() })).await?;
+    }
+    Ok(Client::acting(connection, Player::new(ClientMessage::Rematch), schedule))
+}

@@ -1,0 +1,101 @@
+//! One of the real client's sessions, which plays one match after another and tells the witness what it sees.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tileduel_client::internals::{Credentials, LinkCommand, Links, Request, Session, SessionEvent, Target};
+use tileduel_client::{Error, Network};
+use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Name, Rng, Secret};
+use tokio::time::{sleep, timeout_at};
+
+use super::witness::Witness;
+use crate::Result;
+
+const MOVE_EVERY_MS: u64 = 500;
+const SEEK: Request = Request::Seek { game: Game::Classic, mode: Mode::Race };
+
+/// The server's latest word on the player's own side of a match.
+#[derive(Clone, Copy)]
+struct Confirmed {
+    id: MatchId,
+    seq: u32,
+    at: u32,
+}
+
+pub async fn play(number: usize, servers: Vec<SocketAddr>, witness: Arc<Witness>) -> Result {
+    let mut rng = Rng::new(number as u64);
+    sleep(Duration::from_millis(rng.below(20_000).into())).await;
+    let targets =
+        servers.iter().map(|address| Ok(Target::Remote(address.to_string().parse()?))).collect::<Result<Vec<_>>>()?;
+    let name = Name::fitting(&format!("player-{number}"));
+    let credentials = Credentials { token: Some(Secret::new(format!("{number:032}"))), ..Credentials::new(name) };
+    let mut session = Session::new(targets[0].clone(), credentials);
+    let mut links = Links::new(Network::new(|| async { Err(Error::new("there is no server in this process")) }));
+    session.set_lobby_in_view(false);
+    session.request(SEEK);
+    let (started, mut act_at, mut confirmed) = (Instant::now(), 0, None);
+    loop {
+        for command in session.take_commands() {
+            links.run(match command {
+                LinkCommand::Connect(_) => {
+                    LinkCommand::Connect(targets[rng.below(targets.len() as u32) as usize].clone())
+                }
+                command => command,
+            });
+        }
+        let wake_at = session.wake_at(started.elapsed().as_millis() as u64).map_or(act_at, |at| at.min(act_at));
+        let event = timeout_at((started + Duration::from_millis(wake_at + 1)).into(), links.next()).await;
+        let now = started.elapsed().as_millis() as u64;
+        match event {
+            Ok(event) => session.on_link(event, now),
+            Err(_) => session.tick(now),
+        }
+        observe(&mut session, &mut confirmed, &witness)?;
+        if now >= act_at {
+            act_at = now + MOVE_EVERY_MS;
+            act(&mut session, witness.lock().is_closing, &mut rng, now);
+        }
+    }
+}
+
+fn observe(session: &mut Session, confirmed: &mut Option<Confirmed>, witness: &Witness) -> Result {
+    let own = session.duel().and_then(|duel| {
+        let view = &duel.confirmed[duel.start.you?];
+        Some(Confirmed { id: duel.start.id, seq: view.seq, at: view.at })
+    });
+    while let Some(event) = session.next_event() {
+        match (event, session.duel(), own) {
+            (SessionEvent::Failed(cause), ..) => return Err(format!("a player was put out: {cause}").into()),
+            (SessionEvent::Started { is_new }, Some(duel), Some(own)) => {
+                let mut seen = witness.lock();
+                seen.begun.insert(own.id);
+                if let Some(before) = confirmed.filter(|before| before.id == own.id && before.seq > own.seq) {
+                    seen.note_loss(before.seq - own.seq, before.at.saturating_sub(own.at));
+                }
+                if !is_new && duel.start.starts_in_ms > 0 && duel.start.clock_ms > 0 {
+                    seen.note_resumption();
+                }
+            }
+            (SessionEvent::Ended, Some(duel), _) => witness.lock().told.extend(duel.end.clone()),
+            _ => {}
+        }
+    }
+    *confirmed = own;
+    Ok(())
+}
+
+fn act(session: &mut Session, is_closing: bool, rng: &mut Rng, now: u64) {
+    match session.duel() {
+        Some(duel) if duel.is_over() => session.leave(),
+        Some(duel) if is_closing && duel.is_at_stake() && duel.timeline.has_moved() => {
+            session.resign();
+        }
+        Some(_) => {
+            let first = rng.below(4) as usize;
+            let _ = (0..4).any(|turn| session.play(Move::Slide(Direction::ALL[(first + turn) % 4]), now));
+        }
+        None if is_closing || session.awaits_answer() || session.activity().waiting().is_some() => {}
+        None => session.request(SEEK),
+    }
+}
