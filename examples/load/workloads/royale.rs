@@ -1,4 +1,6 @@
 //! Royales of 16 against duels, with as many players of the same game at the same pace.
+//!
+//! Traffic is a mean, in binary and with framing. In a game of gems a player moves only while the board is unlocked.
 
 use std::sync::Arc;
 use std::time::Duration;

@@ -1,4 +1,6 @@
 //! Whether requests for pages and the API slow the matches on the same core.
+//!
+//! Ten routes are asked in equal shares, over 20,000 stored matches. One request in ten plays a match through.
 
 use std::net::SocketAddr;
 use std::path::Path;

@@ -1,4 +1,6 @@
 //! Whether the server gives back what its visitors took, after a long stretch of coming and going.
+//!
+//! Memory need not return to that of a fresh server: the allocator keeps some, and tables are made at their first use.
 
 mod resources;
 mod visitors;
