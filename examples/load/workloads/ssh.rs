@@ -1,4 +1,7 @@
 //! Guests who play each other over SSH, so that the server also runs each one's client and draws each one's screen.
+//!
+//! A build that fills its core drops frames, and so seems cheaper than it is. Its packets a second show that, and
+//! a small `--percent` compares the two with room to spare.
 
 use std::time::{Duration, Instant};
 
