@@ -79,7 +79,9 @@ impl BoardView {
                 (Event::WrongSwap, Some(Move::Swap(a, b))) => vec![a, b],
                 _ => Vec::new(),
             });
-            self.flash = Flash { cells: cells.collect(), until: if animate { now + FLASH_MS } else { 0 } };
+            let cells = Vec::from_iter(cells);
+            let until = if animate && !cells.is_empty() { now + FLASH_MS } else { 0 };
+            self.flash = Flash { cells, until };
         }
         self.view = update.clone();
         if let Some(stones) = stones {
@@ -172,5 +174,24 @@ impl BoardView {
         if now < self.callout.until {
             self.callout.draw(canvas, area, opponent);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tileduel_shared::versus::{Input, Match, Setup};
+    use tileduel_shared::{Direction, Mode, Side};
+
+    use super::*;
+
+    #[test]
+    fn a_plain_slide_asks_for_no_frame_once_it_has_ended() {
+        let mut game = Match::new(Setup { game: Game::Classic, mode: Mode::Race, seed: 5 });
+        let mut board = BoardView::new(Game::Classic, game.lanes()[Side::First].view());
+        let mut updates = Vec::new();
+        game.apply(Side::First, 0, Input::Move(Move::Slide(Direction::Up)), &mut updates);
+        board.show(&updates[0], None, 0, true);
+        assert_eq!(board.wake_at(0), Some(FRAME_MS));
+        assert_eq!(board.wake_at(Slide::MS), None);
     }
 }
