@@ -137,7 +137,8 @@ fn draw_hints(hints: &[(Action, &str)], context: &Context, canvas: &mut Canvas, 
                 canvas.hotspot(Rect { width, ..rest }, action);
             }
             rest = canvas.text(rest, &key, theme.text.bold());
-            rest = canvas.text(rest, &format!(" {meaning}"), theme.dim);
+            rest = canvas.text(rest, " ", theme.dim);
+            rest = canvas.text(rest, meaning, theme.dim);
             rest.x += 2;
             rest.width = rest.width.saturating_sub(2);
         }

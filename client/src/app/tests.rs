@@ -193,7 +193,7 @@ fn mono_has_no_colour_and_ascii_has_nothing_else() {
         rig.app.context.set_theme(ThemeName::Mono);
         rig.app.context.ascii = true;
         let is_plain = |cell: &crate::framebuffer::Cell| {
-            let colours = [cell.attributes.fg, cell.attributes.bg].map(Color::from);
+            let colours = [cell.attributes.fg(), cell.attributes.bg()].map(Color::from);
             colours == [Color::Reset; 2] && cell.character().is_some_and(|c| c.is_ascii())
         };
         assert!(rig.app.draw().cells.iter().all(is_plain), "{name}");

@@ -5,16 +5,17 @@ use unicode_width::UnicodeWidthStr;
 
 /// Whether a character is one column wide, and never joins another of its kind. All of our own are.
 pub(crate) fn is_simple(c: char) -> bool {
-    matches!(c, ' '..='~' | '®'..='ɏ' | '…' | '←'..='↓' | '─'..='◗' | '★' | '♥' | '✚')
+    matches!(c, ' '..='~') || matches!(c, '®'..='ɏ' | '…' | '←'..='↓' | '─'..='◗' | '★' | '♥' | '✚')
+}
+
+/// `None` unless every character is simple.
+pub(crate) fn simple_columns(text: &str) -> Option<u16> {
+    text.chars().try_fold(0u16, |columns, c| is_simple(c).then_some(columns.saturating_add(1)))
 }
 
 pub(crate) fn columns(text: &str) -> u16 {
-    let columns = if text.chars().all(is_simple) {
-        text.chars().count()
-    } else {
-        text.graphemes(true).map(UnicodeWidthStr::width).sum()
-    };
-    columns.min(u16::MAX.into()) as u16
+    let by_unicode = || text.graphemes(true).map(UnicodeWidthStr::width).sum::<usize>().min(u16::MAX.into()) as u16;
+    simple_columns(text).unwrap_or_else(by_unicode)
 }
 
 /// The graphemes that can be shown.

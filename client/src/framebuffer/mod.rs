@@ -11,28 +11,47 @@ pub(crate) use attributes::{Attributes, PackedColour};
 /// Glyphs from this number on are places in a frame's list of clusters. Those below it are characters.
 const FIRST_CLUSTER: u32 = char::MAX as u32 + 1;
 
+/// Two numbers of one size, which the processor fills and compares several at a time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Cell {
-    glyph: u32,
-    /// In columns. A wide glyph covers the cells after it.
-    pub width: u16,
+    /// The glyph's number in the lower half, and its width in the upper.
+    glyph: u64,
     pub attributes: Attributes,
 }
 
 impl Cell {
+    fn new(number: u32, width: u16, attributes: Attributes) -> Cell {
+        Cell { glyph: u64::from(number) | u64::from(width) << 32, attributes }
+    }
+
     /// For a character that is one column wide.
     pub fn narrow(c: char, attributes: Attributes) -> Cell {
-        Cell { glyph: c.into(), width: 1, attributes }
+        Cell::new(c.into(), 1, attributes)
+    }
+
+    fn number(self) -> u32 {
+        self.glyph as u32
+    }
+
+    /// In columns. A wide glyph covers the cells after it.
+    pub fn width(self) -> u16 {
+        (self.glyph >> 32) as u16
     }
 
     /// `None` for a cluster of several.
     pub fn character(self) -> Option<char> {
-        char::from_u32(self.glyph)
+        char::from_u32(self.number())
     }
 
     pub fn shows(self, c: char) -> bool {
-        self.glyph == u32::from(c)
+        self.number() == u32::from(c)
     }
+}
+
+/// Unlike `==` it has no branch for each cell, and so is several times as fast.
+pub(crate) fn are_equal(cells: &[Cell], others: &[Cell]) -> bool {
+    let differing_bits = |(a, b): (&Cell, &Cell)| (a.glyph ^ b.glyph) | a.attributes.differing_bits(b.attributes);
+    cells.iter().zip(others).map(differing_bits).fold(0, |all, bits| all | bits) == 0
 }
 
 pub(crate) struct FrameBuffer {
@@ -45,7 +64,7 @@ pub(crate) struct FrameBuffer {
 
 impl FrameBuffer {
     pub fn blank(size: Size, attributes: Attributes) -> FrameBuffer {
-        let cells = vec![Cell::narrow(' ', attributes); usize::from(size.width) * usize::from(size.height)];
+        let cells = [Cell::narrow(' ', attributes)].repeat(usize::from(size.width) * usize::from(size.height));
         FrameBuffer { size, cells, clusters: Vec::new() }
     }
 
@@ -78,14 +97,14 @@ impl FrameBuffer {
                 FIRST_CLUSTER + self.clusters.len() as u32 - 1
             }
         };
-        Cell { glyph: number, width: glyph.width().max(1) as u16, attributes }
+        Cell::new(number, glyph.width().max(1) as u16, attributes)
     }
 
     /// Appends the glyph of one of this frame's cells.
     pub fn write_glyph(&self, cell: Cell, text: &mut String) {
         match cell.character() {
             Some(c) => text.push(c),
-            None => text.push_str(&self.clusters[(cell.glyph - FIRST_CLUSTER) as usize]),
+            None => text.push_str(&self.clusters[(cell.number() - FIRST_CLUSTER) as usize]),
         }
     }
 

@@ -1,7 +1,7 @@
 //! Turning a frame into the fewest escape codes that bring a terminal from the last frame to it.
 
 use super::pen::Pen;
-use crate::framebuffer::{Attributes, Cell, FrameBuffer};
+use crate::framebuffer::{Attributes, Cell, FrameBuffer, are_equal};
 
 /// The alternate screen, no cursor, no wrapping, and bracketed paste.
 pub(super) const ENTER: &str = "\x1b[?1049h\x1b[?25l\x1b[?7l\x1b[?2004h";
@@ -39,7 +39,7 @@ impl Painter {
         let mut pen = Pen::new(&mut codes);
         let same_clusters = frame.has_same_clusters(&shown);
         for y in 0..frame.size.height {
-            if !same_clusters || frame.row(y) != shown.row(y) {
+            if !same_clusters || !are_equal(frame.row(y), shown.row(y)) {
                 paint_row(&mut pen, &shown, &frame, y, same_clusters);
             }
         }
@@ -55,7 +55,7 @@ fn paint_row(pen: &mut Pen, shown: &FrameBuffer, frame: &FrameBuffer, y: u16, sa
     for (x, (&cell, &old)) in (0..).zip(frame.row(y).iter().zip(shown.row(y))) {
         let is_covered = x < covered_until;
         if !is_covered {
-            covered_until = x + cell.width;
+            covered_until = x + cell.width();
         }
         let is_unchanged = cell == old && (same_clusters || cell.character().is_some());
         if is_unchanged && !is_covered && x >= in_doubt_until {
@@ -65,14 +65,14 @@ fn paint_row(pen: &mut Pen, shown: &FrameBuffer, frame: &FrameBuffer, y: u16, sa
             clear_under_cluster(pen, frame, x, y, cell);
             pen.draw(frame, x, y, cell);
         }
-        in_doubt_until = in_doubt_until.max(x + old.width);
+        in_doubt_until = in_doubt_until.max(x + old.width());
     }
 }
 
 /// Some terminals take a wide emoji for a narrow one, and would leave what is in its other cells.
 fn clear_under_cluster(pen: &mut Pen, frame: &FrameBuffer, x: u16, y: u16, cell: Cell) {
     if cell.character().is_none() {
-        for covered in x + 1..frame.size.width.min(x + cell.width) {
+        for covered in x + 1..frame.size.width.min(x + cell.width()) {
             pen.draw(frame, covered, y, Cell::narrow(' ', cell.attributes));
         }
     }

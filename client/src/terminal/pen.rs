@@ -41,31 +41,30 @@ impl Pen<'_> {
         // A space shows only its paper.
         if let Some(current) = self.attributes
             && cell.shows(' ')
-            && !(current.modifier | wanted.modifier).contains(Modifier::REVERSED)
+            && !(current.modifier() | wanted.modifier()).contains(Modifier::REVERSED)
         {
-            wanted = Attributes { bg: wanted.bg, ..current };
+            wanted = current.with_bg(wanted.bg());
         }
-        wanted.modifier &= Modifier::BOLD | Modifier::DIM | Modifier::REVERSED;
         if self.attributes == Some(wanted) {
             return;
         }
         self.codes.push_str("\x1b[");
         // Only a reset takes a modifier off on every terminal.
-        let kept = self.attributes.replace(wanted).filter(|current| wanted.modifier.contains(current.modifier));
+        let kept = self.attributes.replace(wanted).filter(|current| wanted.modifier().contains(current.modifier()));
         if kept.is_none() {
             self.codes.push_str("0;");
         }
         let current = kept.unwrap_or_default();
         for (modifier, code) in MODIFIERS {
-            if (wanted.modifier - current.modifier).contains(modifier) {
+            if (wanted.modifier() - current.modifier()).contains(modifier) {
                 self.codes.push_str(code);
             }
         }
-        if wanted.fg != current.fg {
-            self.push_colour(wanted.fg, FOREGROUND);
+        if wanted.fg() != current.fg() {
+            self.push_colour(wanted.fg(), FOREGROUND);
         }
-        if wanted.bg != current.bg {
-            self.push_colour(wanted.bg, BACKGROUND);
+        if wanted.bg() != current.bg() {
+            self.push_colour(wanted.bg(), BACKGROUND);
         }
         self.end_code('m');
     }

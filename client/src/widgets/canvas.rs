@@ -39,7 +39,7 @@ pub(crate) struct Canvas<'a> {
 
 /// One row of an area, counted from its top.
 pub(crate) fn row(area: Rect, offset: u16) -> Rect {
-    Rect { y: area.y.saturating_add(offset), height: 1, ..area }.intersection(area)
+    Rect { y: area.y.saturating_add(offset), height: (offset < area.height).into(), ..area }
 }
 
 /// What is left of an area under its first rows.
@@ -103,7 +103,7 @@ impl<'a> Canvas<'a> {
         }
         let (before, cells) = self.buffer.row_mut(y).split_at_mut(x.into());
         // Half of a wide glyph cannot stay behind.
-        if let Some(last) = before.last_mut().filter(|last| last.width > 1) {
+        if let Some(last) = before.last_mut().filter(|last| last.width() > 1) {
             *last = Cell::narrow(' ', last.attributes);
         }
         &mut cells[..width.min(size.width - x).into()]
@@ -113,7 +113,7 @@ impl<'a> Canvas<'a> {
     pub fn underline(&mut self, area: Rect, ink: Color) {
         for at in area.intersection(self.buffer.area()).positions() {
             let cell = self.buffer.cell(at.x, at.y);
-            let upper = if cell.shows('▀') { cell.attributes.fg } else { cell.attributes.bg };
+            let upper = if cell.shows('▀') { cell.attributes.fg() } else { cell.attributes.bg() };
             self.put(at.x, at.y, "▀", Style::new().fg(upper.into()).bg(ink));
         }
     }
@@ -122,9 +122,9 @@ impl<'a> Canvas<'a> {
     pub fn shade(&mut self, area: Rect) {
         let Some((page, shade)) = self.theme.text.bg.zip(self.theme.band) else { return };
         for at in area.intersection(self.buffer.area()).positions() {
-            let paper = &mut self.buffer.row_mut(at.y)[usize::from(at.x)].attributes.bg;
-            if *paper == PackedColour::from(page) {
-                *paper = shade.into();
+            let attributes = &mut self.buffer.row_mut(at.y)[usize::from(at.x)].attributes;
+            if attributes.bg() == PackedColour::from(page) {
+                *attributes = attributes.with_bg(shade.into());
             }
         }
     }
@@ -157,24 +157,23 @@ impl<'a> Canvas<'a> {
     pub fn text(&mut self, area: Rect, text: &str, style: Style) -> Rect {
         let mut rest = row(area, 0);
         let attributes = Attributes::from(style);
-        let width = columns(text);
-        let cut = width > rest.width;
-        if !cut && !rest.is_empty() && text.chars().all(glyphs::is_simple) {
+        if let Some(width) = glyphs::simple_columns(text).filter(|&width| width <= rest.width && !rest.is_empty()) {
             for (cell, c) in self.cells_to_draw_on(rest.x, rest.y, width).iter_mut().zip(text.chars()) {
                 *cell = Cell::narrow(c, attributes);
             }
             return Rect { x: rest.x + width, width: rest.width - width, ..rest };
         }
+        let cut = columns(text) > rest.width;
         for glyph in glyphs::visible(text) {
             let cell = self.buffer.make_cell(glyph, attributes);
-            if rest.is_empty() || cell.width + u16::from(cut) > rest.width {
+            if rest.is_empty() || cell.width() + u16::from(cut) > rest.width {
                 self.fill(Rect { width: rest.width.min(1), ..rest }, "…", style);
                 return Rect { width: 0, ..rest };
             }
-            self.fill_with(Rect { width: cell.width, ..rest }, Cell::narrow(' ', attributes));
+            self.fill_with(Rect { width: cell.width(), ..rest }, Cell::narrow(' ', attributes));
             self.fill_with(Rect { width: 1, ..rest }, cell);
-            rest.x += cell.width;
-            rest.width -= cell.width;
+            rest.x += cell.width();
+            rest.width -= cell.width();
         }
         rest
     }

@@ -64,20 +64,36 @@ pub(super) fn is_squeezed(board: Rect) -> bool {
     board.height <= SQUEEZED_HEIGHT
 }
 
-/// Where a tile is when it has come `part` of the way from one cell to another.
-fn place(board: Rect, from: Cell, to: Cell, part: f32) -> Rect {
-    let gap = u16::from(!is_squeezed(board));
-    let width = board.width.saturating_sub(5) / 4;
-    let height = board.height.saturating_sub(5 * gap) / 4;
-    let along = |from: u8, to: u8, pitch: u16| {
-        ((f32::from(from) * (1.0 - part) + f32::from(to) * part) * f32::from(pitch)).round() as u16
-    };
-    Rect::new(
-        board.x + 1 + along(from.1, to.1, width + 1),
-        board.y + gap + along(from.0, to.0, height + gap),
-        width,
-        height,
-    )
+/// Where a board's tiles go.
+struct Spots {
+    first: Rect,
+    /// From one tile to the next.
+    pitch: Size,
+}
+
+impl Spots {
+    fn on(board: Rect) -> Spots {
+        let gap = u16::from(!is_squeezed(board));
+        let width = board.width.saturating_sub(5) / 4;
+        let height = board.height.saturating_sub(5 * gap) / 4;
+        Spots { first: Rect::new(board.x + 1, board.y + gap, width, height), pitch: Size::new(width + 1, height + gap) }
+    }
+
+    fn at(&self, cell: Cell) -> Rect {
+        self.shifted(u16::from(cell.1) * self.pitch.width, u16::from(cell.0) * self.pitch.height)
+    }
+
+    /// Where a tile is when it has come `part` of the way from one cell to another.
+    fn between(&self, from: Cell, to: Cell, part: f32) -> Rect {
+        let along = |from: u8, to: u8, pitch: u16| {
+            ((f32::from(from) * (1.0 - part) + f32::from(to) * part) * f32::from(pitch)).round() as u16
+        };
+        self.shifted(along(from.1, to.1, self.pitch.width), along(from.0, to.0, self.pitch.height))
+    }
+
+    fn shifted(&self, columns: u16, rows: u16) -> Rect {
+        Rect { x: self.first.x + columns, y: self.first.y + rows, ..self.first }
+    }
 }
 
 /// `stones` are in reading order. `slide` comes with the time since it began.
@@ -91,7 +107,8 @@ pub(super) fn draw(
     opponent: Option<&Person>,
 ) {
     let theme = canvas.theme;
-    let at = |cell: Cell| place(area, cell, cell, 0.0);
+    let spots = Spots::on(area);
+    let at = |cell: Cell| spots.at(cell);
     let is_squeezed = is_squeezed(area);
     let draw_piece = |canvas: &mut Canvas, spot: Rect, piece: Piece, flash: Option<Style>| match piece {
         Piece::Tile(value) => draw_tile(canvas, spot, value, is_squeezed),
@@ -103,7 +120,9 @@ pub(super) fn draw(
     }
     for cell in (0..SIZE * SIZE).map(|index| at(Cell::at(index, SIZE))) {
         fill_cell(canvas, cell, theme.empty, is_squeezed);
-        canvas.centre(row(cell, cell.height / 2), if theme.shaded { "" } else { "·" }, theme.empty);
+        if !theme.shaded {
+            canvas.centre(row(cell, cell.height / 2), "·", theme.empty);
+        }
     }
     if let Some((slide, elapsed)) = slide.filter(|&(_, elapsed)| elapsed < SLIDE_MS) {
         let part = (elapsed + HEAD_START_MS) as f32 / (SLIDE_MS + HEAD_START_MS) as f32;
@@ -111,7 +130,7 @@ pub(super) fn draw(
         for path in &slide.paths {
             let index = path.from.index(SIZE);
             let stone = slide.stones.get(values[..index].iter().filter(|&&value| value < 0).count());
-            let spot = place(area, path.from, path.to, part * (2.0 - part));
+            let spot = spots.between(path.from, path.to, part * (2.0 - part));
             draw_piece(canvas, spot, Piece::new(values[index], stone), None);
         }
         return;

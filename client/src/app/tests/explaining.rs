@@ -68,7 +68,7 @@ fn the_cursor_leaves_its_gem_as_it_is() {
             let cell = rig.place_of(Action::Press(Cell(3, 3)));
             let (x, y) = (cell.x + (cell.width - 1) / 2, cell.y + (cell.height - 1) / 2);
             let middle = frame.cell(x, y).attributes;
-            (frame.glyph(x, y), middle.fg, middle.bg)
+            (frame.glyph(x, y), middle.fg(), middle.bg())
         };
         let mut away = rig.keys("wwwwwwwaaaaaaa");
         let plain = gem_under(&mut away);

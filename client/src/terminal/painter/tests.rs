@@ -32,7 +32,7 @@ fn assert_shows(screen: &vt100::Screen, frame: &FrameBuffer) {
         let mut x = 0;
         while x < SIZE.width {
             let (cell, shown) = (frame.cell(x, y), screen.cell(y, x).unwrap());
-            let Attributes { fg, bg, modifier } = cell.attributes;
+            let (fg, bg, modifier) = (cell.attributes.fg(), cell.attributes.bg(), cell.attributes.modifier());
             assert_eq!(shown.contents().trim(), frame.glyph(x, y).trim(), "at {x}, {y}");
             assert_eq!(colour_of(shown.bgcolor()), bg.into(), "at {x}, {y}");
             assert_eq!(shown.inverse(), modifier.contains(Modifier::REVERSED), "at {x}, {y}");
@@ -40,7 +40,7 @@ fn assert_shows(screen: &vt100::Screen, frame: &FrameBuffer) {
                 assert_eq!(colour_of(shown.fgcolor()), fg.into(), "at {x}, {y}");
                 assert_eq!(shown.bold(), modifier.contains(Modifier::BOLD), "at {x}, {y}");
             }
-            x += cell.width;
+            x += cell.width();
         }
     }
 }
