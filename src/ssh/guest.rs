@@ -13,6 +13,7 @@ use tileduel_server::internals::{Limit, NameStanding, SideDoor};
 use tileduel_shared::{Name, Secret};
 use tokio::net::TcpStream;
 use tokio::sync::{mpsc, oneshot, watch};
+use tokio::task::JoinSet;
 
 use super::key_choice::{Fit, KeyChoice};
 use super::liveness::Liveness;
@@ -76,14 +77,24 @@ pub async fn serve(
         finished = login => finished?,
         _ = place => return None,
     };
+    let watching = liveness.clone();
+    let stopping = stop.clone();
+    let playing = async move { play(shell, context.memory.as_ref(), typed, pass, liveness, stopping).await };
     tokio::select! {
         _ = &mut session => {}
-        () = liveness.watch(handle) => {}
-        () = play(shell, context.memory.as_ref(), typed, pass, liveness.clone(), stop.clone()) => {
+        () = on_own_task(async move { watching.watch(handle).await }) => {}
+        () = on_own_task(playing) => {
             let _ = tokio::time::timeout(LINGER, session).await;
         }
     }
     Some(())
+}
+
+/// A frame or a packet then wakes only the part that it concerns. Dropping this ends the work.
+async fn on_own_task(work: impl Future<Output = ()> + Send + 'static) {
+    let mut task = JoinSet::new();
+    task.spawn(work);
+    task.join_next().await;
 }
 
 impl Guest {
