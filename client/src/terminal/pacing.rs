@@ -2,11 +2,11 @@
 
 /// No frame for an input follows another sooner than this, however fast the keys come.
 const INPUT_FRAME_MS: u64 = 8;
-/// Any other change joins the next frame of a running animation, in place of getting one between two of them.
-const FRAME_MS: u64 = 16;
 
 /// Its times are the app's.
 pub(super) struct Pacing {
+    /// Any other change joins the next frame of a running animation, in place of getting one between two of them.
+    frame_ms: u64,
     due_at: Option<u64>,
     has_input: bool,
     next_frame: u64,
@@ -15,8 +15,8 @@ pub(super) struct Pacing {
 
 impl Pacing {
     /// The first frame is due at once.
-    pub fn new() -> Pacing {
-        Pacing { due_at: Some(0), has_input: false, next_frame: 0, next_input_frame: 0 }
+    pub fn new(frame_ms: u64) -> Pacing {
+        Pacing { frame_ms, due_at: Some(0), has_input: false, next_frame: 0, next_input_frame: 0 }
     }
 
     pub fn note_change(&mut self, is_input: bool) {
@@ -29,12 +29,17 @@ impl Pacing {
         self.due_at
     }
 
+    /// The earliest that a change which is no input is drawn.
+    pub fn next_frame(&self) -> u64 {
+        self.next_frame
+    }
+
     /// Says whether to draw a frame now.
     pub fn take_frame(&mut self, now: u64) -> bool {
         if self.due_at.take_if(|at| *at <= now).is_none() {
             return false;
         }
-        self.next_frame = now + FRAME_MS;
+        self.next_frame = now + self.frame_ms;
         if std::mem::take(&mut self.has_input) {
             self.next_input_frame = now + INPUT_FRAME_MS;
         }
@@ -46,8 +51,10 @@ impl Pacing {
 mod tests {
     use super::*;
 
+    const FRAME_MS: u64 = 16;
+
     fn drawn_at(now: u64) -> Pacing {
-        let mut pacing = Pacing::new();
+        let mut pacing = Pacing::new(FRAME_MS);
         assert!(pacing.take_frame(now));
         pacing
     }

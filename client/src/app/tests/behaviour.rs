@@ -130,7 +130,7 @@ fn only_a_game_without_undo_or_help_sets_a_record() {
 #[test]
 fn an_idle_screen_asks_for_no_wake_up() {
     for rig in [Rig::new(Launch::Home), Rig::solo(Game::Classic).keys("as").wait(2_000)] {
-        assert_eq!(rig.app.wake_at(), None);
+        assert_eq!(rig.app.wake_at(0), None);
     }
 }
 
