@@ -2,7 +2,8 @@
 //!
 //! Of each hundred, 80 play, 5 watch TV and 15 sit in the lobby. A match takes 60 to 240 s, and each player says one line
 //! in it. Then they ask for the lists and seek again, or one in twelve makes way for a newcomer. Time is simulated.
-//! What counts is the lobby's own work, with decoding all that it gets and encoding all that it sends.
+//! What counts is the lobby's own work, with decoding all that it gets and encoding all that it sends. What goes to
+//! every server is encoded once.
 
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
@@ -27,9 +28,9 @@ use crate::{Result, kernel};
 const PLAYERS: usize = 1_000_000;
 const SERVER: ServerId = ServerId(1);
 const STEP_MS: u64 = 10;
-/// Each room's standing comes twice a second, in a list with those of its server's other rooms.
-const STEPS_A_REPORT: usize = 50;
-const ROOMS_A_SERVER: usize = 4_000;
+/// A server with 4,000 rooms sends the standings of 1,000 of them twice a second.
+const STEPS_A_REPORT: usize = 200;
+const ROOMS_A_REPORT: usize = 1_000;
 
 pub fn seconds(options: &Options) -> u64 {
     options.seconds_a_server(options.seconds)
@@ -213,7 +214,7 @@ impl World {
             clock_ms,
             is_paused: false,
         }));
-        for of_one_server in standings.chunks(ROOMS_A_SERVER) {
+        for of_one_server in standings.chunks(ROOMS_A_REPORT) {
             self.send(Envelope::Standings(of_one_server.into()));
         }
     }

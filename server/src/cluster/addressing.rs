@@ -44,6 +44,7 @@ fn peers_of(command: &LobbyToGateway) -> Option<&[PeerId]> {
         | Unknown(peer)
         | NameTaken(peer)
         | Route(peer, _)
+        | ShowLists(peer, _)
         | ConfirmResult(peer)
         | Dismiss(peer, _)
         | Send(Addressees::One(peer), _) => Some(std::slice::from_ref(peer)),

@@ -112,6 +112,8 @@ pub enum LobbyToGateway {
     /// The peer has moved. A room is named only once it has opened.
     Route(PeerId, Route),
     Send(Addressees, ServerMessage),
+    /// Send this peer the lobby's lists. They come along only if they are newer than those that this gateway has.
+    ShowLists(PeerId, Option<Vec<ServerMessage>>),
     /// Answer with `SawResult` once the result that was just sent has reached this peer.
     ConfirmResult(PeerId),
     /// Close the connection with this last word.

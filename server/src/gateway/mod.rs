@@ -20,8 +20,8 @@ use tileduel_shared::protocol::{self, ClientMessage, ErrorCode, ServerMessage};
 pub use versions::step_down;
 
 use crate::events::{
-    CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Members, Outbox, PeerId,
-    Recipients, Refusal, RoomId, RoomToGateway, Route, Seat, SeatState, SocketEvent, Stop,
+    Addressees, CloseCode, Counted, Effect, GatewayToLobby, GatewayToRoom, LobbyToGateway, Login, Members, Outbox,
+    PeerId, Recipients, Refusal, RoomId, RoomToGateway, Route, Seat, SeatState, SocketEvent, Stop,
 };
 
 use crate::limits::{EARLY_MESSAGES, Limit};
@@ -36,6 +36,8 @@ pub(crate) struct Gateway {
     peers: Peers,
     spectators: Spectators,
     reception: Reception,
+    /// The answer to `list`, which is too large for the lobby to copy for each who asks.
+    lists: Vec<ServerMessage>,
 }
 
 impl Gateway {
@@ -45,6 +47,7 @@ impl Gateway {
             peers: Peers::new(handshake_ms),
             spectators: Spectators::default(),
             reception: Reception::new(settings, has_storage, rng),
+            lists: Vec::new(),
         }
     }
 
@@ -234,6 +237,14 @@ impl Gateway {
             LobbyToGateway::Unknown(id) => self.reception.claim_name(id, &mut self.peers, out),
             LobbyToGateway::NameTaken(id) => self.on_login(id, Login::Taken, out),
             LobbyToGateway::Route(id, route) => self.reroute(id, route, out),
+            LobbyToGateway::ShowLists(id, newer) => {
+                if let Some(lists) = newer {
+                    self.lists = lists;
+                }
+                for message in &self.lists {
+                    self.peers.send_from_lobby(Addressees::One(id), message.clone(), out);
+                }
+            }
             LobbyToGateway::ConfirmResult(id) => self.peers.doubt_result(id, out),
             LobbyToGateway::Dismiss(id, last_word) => self.dismiss(id, last_word, out),
             LobbyToGateway::Keep { peer, memo, settled } => {

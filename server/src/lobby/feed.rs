@@ -1,5 +1,7 @@
 //! The lists that people in the lobby see, and sending them each change so that nobody has to ask.
 
+use std::collections::BTreeSet;
+
 use tileduel_shared::protocol::{
     ListedParty, ListedTournament, LiveRoyale, Lobby, LobbyChanges, OnlinePlayer, Seek, ServerMessage,
 };
@@ -9,7 +11,7 @@ use super::parties::Parties;
 use super::placement::Placement;
 use super::roster;
 use super::tournaments::Tournaments;
-use crate::events::{Addressees, LobbyToGateway, Outbox, PeerId};
+use crate::events::{Addressees, LobbyToGateway, Outbox, PeerId, ServerId};
 
 /// Each list is cut to this, so that its size does not grow with the people.
 const LISTED: usize = 50;
@@ -57,6 +59,8 @@ const EVERYTHING: Changed = Changed {
 pub(super) struct Feed {
     lists: Lists,
     made_at: u64,
+    /// The servers whose gateways have these lists.
+    known_to: BTreeSet<ServerId>,
     changed: Changed,
     send_at: u64,
 }
@@ -66,9 +70,12 @@ impl Feed {
         &self.lists.first
     }
 
-    /// The lists that `matches` has no place for.
-    pub fn newer_lists(&self) -> ServerMessage {
-        self.message(Changed { royales: true, parties: true, people: true, tournaments: true, ..Changed::default() })
+    /// Answers a `list`: with `matches`, and then the lists that it has no place for.
+    pub fn show(&mut self, peer: PeerId, out: &mut Outbox) {
+        let rest = Changed { royales: true, parties: true, people: true, tournaments: true, ..Changed::default() };
+        let is_news = self.known_to.insert(peer.server());
+        let lists = is_news.then(|| vec![ServerMessage::Matches(self.lists().clone()), self.message(rest)]);
+        out.lobby_to_gateway(LobbyToGateway::ShowLists(peer, lists));
     }
 
     pub fn refresh(&mut self, placement: &Placement, parties: &Parties, tournaments: &Tournaments, now: u64) {
@@ -89,6 +96,7 @@ impl Feed {
         self.changed.tournaments |= self.lists.tournaments != lists.tournaments;
         self.lists = lists;
         self.made_at = now;
+        self.known_to.clear();
     }
 
     /// Nobody's lists are known to be these.

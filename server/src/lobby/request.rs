@@ -165,13 +165,11 @@ impl Request<'_> {
     }
 
     fn list(&mut self) {
-        let Request { lobby, id, out, .. } = self;
-        let Some(peer) = lobby.placement.seating.people.peer(*id) else { return };
-        lobby.placement.newcomers.remove(&peer);
-        out.lobby_to_peer(peer, ServerMessage::Matches(lobby.lists(out.now)));
-        if !lobby.placement.has_first_version(*id) {
-            out.lobby_to_peer(peer, lobby.feed.newer_lists());
-        }
+        let Lobby { placement, parties, tournaments, feed, .. } = self.lobby;
+        let Some(peer) = placement.seating.people.peer(self.id) else { return };
+        placement.newcomers.remove(&peer);
+        feed.refresh(placement, parties, tournaments, self.out.now);
+        feed.show(peer, self.out);
     }
 
     fn ask_database(&mut self, query: Query) -> Result<(), Refusal> {

@@ -30,6 +30,8 @@ use royale::RoyaleRoom;
 
 /// How often the journal and the lobby hear how the live matches stand.
 const REPORT_EVERY_MS: u64 = 500;
+/// With more rooms than this they take turns to tell the lobby their scores, as it hears those of every server.
+const STANDINGS_AT_A_TIME: usize = 1_000;
 /// A match that an outage has held up for this long is called off a minute later, and counts for nobody.
 const LONGEST_HOLD_MS: u64 = 600_000;
 
@@ -46,6 +48,7 @@ pub(crate) struct Rooms {
     /// A timer is never removed. One that is not a room's `wake_at` is passed over.
     timers: BinaryHeap<Reverse<(u64, RoomId)>>,
     report_at: u64,
+    reports: u64,
     last_number: u64,
     journaling: Journaling,
     storage: StorageHealth,
@@ -60,6 +63,7 @@ impl Rooms {
             rooms: IdMap::default(),
             timers: BinaryHeap::new(),
             report_at: REPORT_EVERY_MS,
+            reports: 0,
             last_number: 0,
             journaling: Journaling::new(),
             storage,
@@ -254,7 +258,10 @@ impl Rooms {
             if !out.members.unreachable.is_empty() {
                 self.on_members(out);
             }
-            let standings: Vec<_> = self.rooms.values().filter_map(|slot| slot.room.standing(out.now)).collect();
+            let turns = self.rooms.len().div_ceil(STANDINGS_AT_A_TIME) as u64;
+            self.reports += 1;
+            let due = self.rooms.iter().filter(|(id, _)| id.number() % turns == self.reports % turns);
+            let standings: Vec<_> = due.filter_map(|(_, slot)| slot.room.standing(out.now)).collect();
             if !standings.is_empty() {
                 out.envelopes.push_back(Envelope::Standings(standings));
             }
