@@ -14,7 +14,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 use super::NewSocket;
 use super::connection::Connection;
 use super::waker::ReadyList;
-use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, SocketEvent};
+use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, ServerId, SocketEvent};
 use crate::limits::{Limit, Limits};
 use crate::metrics::Metrics;
 
@@ -76,7 +76,7 @@ impl Connections {
     }
 
     /// Peers have this server's id in theirs from here on.
-    pub fn number_for(&mut self, server: crate::events::ServerId) {
+    pub fn number_for(&mut self, server: ServerId) {
         self.last_id = server.id(0);
     }
 
