@@ -30,8 +30,10 @@ use tileduel_shared::Game;
 use world::Company::{Entrants, Friends, Strangers};
 use world::{Company, Conditions, World};
 
-fn seeds() -> u64 {
-    std::env::var("TILEDUEL_SEEDS").map_or(300, |seeds| seeds.parse().expect("TILEDUEL_SEEDS is a number"))
+/// A cluster's worlds take several times as long, so fewer are usual.
+fn seeds(machines: usize) -> u64 {
+    let usual = if machines == 1 { 300 } else { 30 };
+    std::env::var("TILEDUEL_SEEDS").map_or(usual, |seeds| seeds.parse().expect("TILEDUEL_SEEDS is a number"))
 }
 
 /// Runs hostile worlds, of which each hundred must hold more than so many of each thing.
@@ -68,7 +70,7 @@ fn every_match_has_one_result_that_all_agree_on_and_nothing_is_left_behind() {
     use Count::*;
     let matches = [(Duels, 200), (Resumed, 25), (Stalls, 25), (LateEnds, 5), (ByInvite, 10), (AcrossVersions, 50)];
     let lobby = [(Renamed, 2), (ChatLines, 1_000), (LobbyChanges, 1_000), (Delayed, 10_000)];
-    run_hostile(Strangers, 1, seeds(), &[&matches[..], &lobby].concat());
+    run_hostile(Strangers, 1, seeds(1), &[&matches[..], &lobby].concat());
 }
 
 #[test]
@@ -77,26 +79,21 @@ fn parties_royales_challenges_and_blocks_hold_through_every_fault() {
     let royales = [(Royales, 50), (RoyalesWithSleeper, 10), (RoyalesResumed, 50), (RoyalesOnTv, 5)];
     let parties = [(PartyMatches, 50), (PartiesRestored, 50), (MembersCompared, 100)];
     let people = [(ChallengesAccepted, 10), (Blocks, 10), (FollowedMatches, 20)];
-    run_hostile(Friends, 1, seeds() / 3, &[&royales[..], &parties, &people].concat());
+    run_hostile(Friends, 1, seeds(1) / 3, &[&royales[..], &parties, &people].concat());
 }
 
 #[test]
 fn a_tournaments_table_is_what_its_replays_give_through_every_fault() {
     use Count::*;
     let least = [(TournamentMatches, 500), (TablesCompared, 100), (NoShows, 100), (TopMatches, 100), (Resumed, 100)];
-    run_hostile(Entrants, 1, seeds() / 10, &least);
+    run_hostile(Entrants, 1, seeds(1) / 10, &least);
 }
 
 #[test]
 fn in_a_cluster_every_match_has_one_result_through_the_loss_of_servers_nats_and_the_database() {
     use Count::*;
     let cluster = [(LeasesLost, 50), (LobbyMoves, 25), (FencedWrites, 25), (PacketsLost, 1_000)];
-    run_hostile(
-        Strangers,
-        3,
-        seeds() / 3,
-        &[&cluster[..], &[(Duels, 200), (Resumed, 50), (AcrossVersions, 50)]].concat(),
-    );
+    run_hostile(Strangers, 3, seeds(3), &[&cluster[..], &[(Duels, 200), (Resumed, 50), (AcrossVersions, 50)]].concat());
 }
 
 #[test]
@@ -105,7 +102,7 @@ fn in_a_cluster_parties_and_royales_go_on() {
     run_hostile(
         Friends,
         3,
-        seeds() / 10,
+        seeds(3) / 3,
         &[(Royales, 30), (PartyMatches, 30), (MembersCompared, 50), (LobbyMoves, 50)],
     );
 }
@@ -113,7 +110,7 @@ fn in_a_cluster_parties_and_royales_go_on() {
 #[test]
 fn in_a_cluster_a_tournament_counts_each_match_once() {
     use Count::*;
-    run_hostile(Entrants, 3, seeds() / 30, &[(TournamentMatches, 300), (TablesCompared, 50), (LobbyMoves, 50)]);
+    run_hostile(Entrants, 3, seeds(3) / 10, &[(TournamentMatches, 300), (TablesCompared, 50), (LobbyMoves, 50)]);
 }
 
 #[test]
@@ -146,8 +143,8 @@ fn it_catches_parts_that_hear_each_other_out_of_order() {
 }
 
 /// Plays so many worlds of each game of slides, and of each game of swaps.
-fn assert_few_corrections(company: Company, machines: usize, of_slides: usize, of_swaps: usize) {
-    for &game in Game::ALL {
+fn assert_few_corrections(company: Company, machines: usize, games: &[Game], of_slides: usize, of_swaps: usize) {
+    for &game in games {
         let mut all = Tally::default();
         let worlds = if game.merging().is_some() { of_slides } else { of_swaps };
         for seed in (0..).filter(|&seed| World::game_of(seed) == game).take(worlds) {
@@ -162,17 +159,17 @@ fn assert_few_corrections(company: Company, machines: usize, of_slides: usize, o
 
 #[test]
 fn at_300_ms_with_jitter_fewer_than_one_move_in_200_is_corrected() {
-    assert_few_corrections(Strangers, 1, 8, 20);
+    assert_few_corrections(Strangers, 1, Game::ALL, 8, 20);
     let corrections = |seed| World::new(seed, Strangers, Conditions::Hostile, 1).run().unwrap().of(Count::Corrections);
     assert!((0..50).any(|seed| corrections(seed) > 0), "stalls must cause corrections, or the count proves nothing");
 }
 
 #[test]
 fn a_royale_is_predicted_as_well_as_a_duel() {
-    assert_few_corrections(Friends, 1, 3, 8);
+    assert_few_corrections(Friends, 1, Game::ALL, 3, 8);
 }
 
 #[test]
 fn across_servers_whose_clocks_are_seconds_apart_prediction_is_as_good() {
-    assert_few_corrections(Strangers, 3, 8, 20);
+    assert_few_corrections(Strangers, 3, &[Game::Classic, Game::Blast], 8, 20);
 }

@@ -3,6 +3,9 @@
 use crate::agenda::{Agenda, Step};
 use crate::network::Network;
 use crate::server::Servers;
+use crate::world::Conditions;
+
+const CUT_FROM_DATABASE: u32 = 3;
 
 /// Causes one, unless it picks a server that is down or frozen already. Gives the time by which it is over.
 pub fn cause(servers: &mut Servers, network: &mut Network, agenda: &mut Agenda) -> Result<u64, String> {
@@ -15,7 +18,9 @@ pub fn cause(servers: &mut Servers, network: &mut Network, agenda: &mut Agenda) 
     let longest = [3_000, 12_000, 50_000][agenda.rng.below(3) as usize];
     let until = agenda.within(longest) + 1_500;
     let cut_off = if agenda.rng.chance(50) { machine..machine + 1 } else { 0..servers.count() };
-    match agenda.rng.below(if is_cluster { 5 } else { 4 }) {
+    let kind = agenda.rng.below(if is_cluster { 5 } else { 4 });
+    // That bug shows when a server's writes are held up past its lease.
+    match if servers.conditions == Conditions::UncheckedLease { CUT_FROM_DATABASE } else { kind } {
         ending @ (0 | 1) => {
             if ending == 0 {
                 servers.stop(machine, network, agenda)?;
@@ -36,7 +41,7 @@ pub fn cause(servers: &mut Servers, network: &mut Network, agenda: &mut Agenda) 
             agenda.stall_server(machine, until);
             Ok(until)
         }
-        3 => {
+        CUT_FROM_DATABASE => {
             let until = if is_cluster { until } else { agenda.within(9_000) };
             for machine in cut_off {
                 servers.cut_from_database(machine, until);

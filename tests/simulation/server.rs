@@ -43,7 +43,7 @@ struct Machine {
 }
 
 pub struct Servers {
-    conditions: Conditions,
+    pub conditions: Conditions,
     machines: Vec<Machine>,
     /// `None` with one machine, which is in no cluster.
     pub bus: Option<Bus>,
