@@ -74,7 +74,9 @@ impl FromStr for Address {
         let wrong = |cause: &str| {
             Error::new(format!("\"{typed}\" is no server address: {cause}; write host, host:port or wss://host/path"))
         };
-        let (scheme, rest) = typed.trim().split_once("://").unwrap_or(("", typed.trim()));
+        // A path may have "://" in it too.
+        let with_scheme = typed.trim().split_once("://").filter(|(scheme, _)| !scheme.contains('/'));
+        let (scheme, rest) = with_scheme.unwrap_or(("", typed.trim()));
         let secure = match scheme.to_lowercase().as_str() {
             "" | "ws" | "http" => false,
             "wss" | "https" => true,
@@ -152,6 +154,7 @@ mod tests {
             ("HTTP://example.org:80/", "ws://example.org:80/"),
             ("https://example.org:8443/Game/", "wss://example.org:8443/Game/"),
             ("wss://example.org/game", "wss://example.org:2048/game"),
+            ("ws://example.org:99/to/ws://example.net", "ws://example.org:99/to/ws://example.net"),
         ] {
             let address: Address = typed.parse().unwrap();
             assert_eq!(address.url(), url);
