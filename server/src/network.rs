@@ -18,7 +18,7 @@ impl Network {
     }
 
     fn around(network: IpNet) -> Network {
-        let is_too_narrow = network.prefix_len() > 64 && !network.addr().is_loopback();
+        let is_too_narrow = network.prefix_len() > 64 && !network.network().is_loopback();
         Network(if is_too_narrow { IpNet::new_assert(network.addr(), 64) } else { network }.trunc())
     }
 

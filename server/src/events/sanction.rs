@@ -111,6 +111,7 @@ mod tests {
             ("[2001:DB8:1:2::7]", "2001:db8:1:2::/64"),
             ("2001:db8:1:2::7/128", "2001:db8:1:2::/64"),
             ("2001:db8::/32", "2001:db8::/32"),
+            ("::1/127", "::/64"),
         ] {
             assert!(matches!(typed.parse(), Ok(Target::Network(read)) if read.to_string() == network), "{typed}");
         }
