@@ -1,6 +1,7 @@
 // The ways into a match from a browser, and what it does on a bad day.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { arrive, assertAccessible, press, untilCountdownIsOver } from "./acts.js";
@@ -103,6 +104,19 @@ test("a name goes from a browser to a terminal and on to another browser, and is
   await second.getByRole("heading", { name: "Hello, Bo Li" }).waitFor();
   await second.reload();
   await second.getByRole("heading", { name: "Hello, Bo Li" }).waitFor();
+});
+
+test("a name that the second release has left in a browser is still its own", async (context) => {
+  const rig = new Rig(context);
+  await rig.serve();
+  const stored = JSON.parse(readFileSync(new URL("../fixtures/v2/browser-storage.json", import.meta.url), "utf8"));
+  const localStorage = Object.entries(stored).map(([name, value]) => ({ name, value }));
+  const origins = [{ origin: new URL(rig.site).origin, localStorage }];
+  const page = await rig.visitor({ ...DESKTOP, storageState: { cookies: [], origins } });
+  await page.goto(`${rig.site}play/here`);
+  await page.getByRole("heading", { name: "Hello, Bo Li" }).waitFor();
+  await page.getByText("Change or move your name").click();
+  assert.match(await page.getByLabel("Your identity").inputValue(), /^5fbd693a\w{48}58fabe25 Bo Li$/);
 });
 
 test("a password is asked for once, and then the link leads on", async (context) => {

@@ -13,6 +13,7 @@ mod crashes;
 mod daily;
 mod evening;
 mod first_release;
+mod fixtures;
 mod hosting;
 mod http;
 mod limits;

@@ -6,7 +6,7 @@ use rustix::process::Signal;
 use serde_json::json;
 
 use crate::playing::play_up_to;
-use crate::rig::{Host, Tty, databases, eventually};
+use crate::rig::{Home, Host, Tty, databases, eventually};
 
 pub struct SshHost {
     pub host: Host,
@@ -20,12 +20,16 @@ impl SshHost {
     }
 
     pub fn with(flags: &[&str]) -> Option<SshHost> {
+        SshHost::in_home(Home::new(), flags)
+    }
+
+    pub fn in_home(home: Home, flags: &[&str]) -> Option<SshHost> {
         if Command::new("ssh").arg("-V").output().is_err() && std::env::var_os("CI").is_none() {
             eprintln!("skipped: there is no ssh here");
             return None;
         }
         let port = Host::port().to_string();
-        Some(SshHost { host: Host::new(&[&["--ssh", &format!("127.0.0.1:{port}")], flags].concat()), port })
+        Some(SshHost { host: Host::in_home(home, &[&["--ssh", &format!("127.0.0.1:{port}")], flags].concat()), port })
     }
 
     /// The file has the name given, whose first word is the kind of key.
