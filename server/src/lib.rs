@@ -54,24 +54,29 @@ pub use schedule::Repeating;
 pub use server::Server;
 pub use settings::Settings;
 
-/// For this project's SSH server, simulation and benchmarks. It is not promised, and changes in any release.
+/// For this project's SSH server, simulation, benchmarks and fuzzing. It is not promised, and changes in any release.
 #[doc(hidden)]
 pub mod internals {
+    pub use crate::cluster::Cluster;
     pub use crate::events::{
         Answer, Arrival, BotJob, Claim, Effect, EntrantRecord, Envelope, GatewayToLobby, History, Job, Journal, Keep,
         LEASE_MS, Lease, LeaseAnswer, LeaseJob, LobbyToRoom, Login, MatchEnd, MatchResult, NameStanding, Opening,
-        Order, PartyRecord, PeerId, Penalty, Query, QueryOutcome, Recall, Recipients, Remembered, RoomId, RoomToLobby,
-        Roster, Saved, ServerId, SocketEvent, Standing, StorageHealth, StoredTournament, Target, TournamentRecord,
-        TournamentResult, Vocabulary, WayIn,
+        Order, Outbox, PartyRecord, PeerId, Penalty, Query, QueryOutcome, Recall, Recipients, Remembered, RoomId,
+        RoomToLobby, Roster, Saved, ServerId, SocketEvent, Standing, StorageHealth, StoredTournament, Target,
+        TournamentRecord, TournamentResult, Vocabulary, WayIn,
     };
     pub use crate::gateway::step_down;
     pub use crate::identity::{Account, Identity, TokenHash};
     pub use crate::limits::{Bucket, Limit, Rate};
     pub use crate::lobby::TournamentTrial;
-    pub use crate::net::SideDoor;
+    pub use crate::net::{FrameCounter, SideDoor};
     pub use crate::reloader::{ReloadRequest, Reloader};
     pub use crate::router::Router;
-    pub use crate::storage::{GuestFiles, HOST_KEY_FILE, Moved, Progress, Restored, migrate, restore};
+    pub use crate::site::Site;
+    pub use crate::storage::{
+        GuestFiles, HOST_KEY_FILE, Moved, Progress, Restored, decode_journal_row, decode_party_row, migrate, restore,
+    };
+    pub use crate::web::{Visit, given_password};
 }
 
 /// Why the server cannot start or do what it was asked, in one line that says what to do.

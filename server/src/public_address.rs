@@ -7,7 +7,7 @@ use tileduel_shared::protocol::DEFAULT_PORT;
 
 use crate::Settings;
 
-pub(crate) struct PublicAddress {
+pub struct PublicAddress {
     /// From `public_url`.
     pub told: Option<String>,
     /// Where it listens, and the site there.

@@ -55,7 +55,7 @@ impl Router {
     /// A server that is to join a cluster, at time 0. It takes no socket before [`Effect::Joined`].
     pub fn for_cluster(settings: &Settings, key: [u8; 32]) -> Router {
         let mut router = Router::without_lobby(settings, key, true);
-        router.cluster = Some(Cluster::new());
+        router.cluster = Some(Cluster::default());
         router.out.members = Members::without_lease();
         router
     }

@@ -24,7 +24,7 @@ const BACKLOG_BYTES: usize = 64 << 20;
 /// After a stall this long the lease may have lapsed, so it is given up before anything is said under it.
 const LONGEST_STALL_MS: u64 = LEASE_MS - 2 * RENEW_EVERY_MS;
 
-pub(crate) struct Cluster {
+pub struct Cluster {
     own: Option<ServerId>,
     /// The lease that was given up, and that the database may still have.
     former: Option<ServerId>,
@@ -38,8 +38,8 @@ pub(crate) struct Cluster {
     pub is_connected_to_nats: bool,
 }
 
-impl Cluster {
-    pub fn new() -> Cluster {
+impl Default for Cluster {
+    fn default() -> Cluster {
         Cluster {
             own: None,
             former: None,
@@ -50,13 +50,15 @@ impl Cluster {
             is_connected_to_nats: true,
         }
     }
+}
 
+impl Cluster {
     fn has_database(&self, now: u64) -> bool {
         now < self.renewed_at + BREAK_MS
     }
 
     /// How things stand, unless that is as `known`.
-    pub fn news(&self, known: &Members, now: u64) -> Option<Members> {
+    pub(crate) fn news(&self, known: &Members, now: u64) -> Option<Members> {
         let Some(own) = self.own else { return (!known.all.is_empty()).then(Members::without_lease) };
         let others = || self.links.iter().filter(|&(&server, _)| server != own);
         let unreachable = Vec::from_iter(others().filter(|(_, link)| !link.is_reachable(now)).map(|(&id, _)| id));

@@ -32,7 +32,7 @@ pub(crate) use lease::{BREAK_MS, Contact, Members, RENEW_EVERY_MS};
 pub use lease::{LEASE_MS, Lease, LeaseAnswer, LeaseJob, Roster};
 pub use matches::{Contestant, MatchInfo, Occupant, Opening, Policy, Seat};
 pub use name_change::NameChange;
-pub(crate) use outbox::Outbox;
+pub use outbox::Outbox;
 pub use party::PartyRecord;
 pub(crate) use party::{Entrant, PartyMember, Score};
 pub use question::{Errand, Question, Reply, Ticket};

@@ -11,10 +11,10 @@ use super::{
 use crate::limits::Limit;
 
 #[derive(Default)]
-pub(crate) struct Outbox {
+pub struct Outbox {
     /// Milliseconds since the server started.
     pub now: u64,
-    pub members: Members,
+    pub(crate) members: Members,
     pub envelopes: VecDeque<Envelope>,
     pub effects: Vec<Effect>,
 }

@@ -15,7 +15,7 @@ enum Next {
 }
 
 #[derive(Default)]
-pub(super) struct FrameCounter {
+pub struct FrameCounter {
     next: Next,
     /// The length so far, and then how much of the body is still to come.
     length: u64,

@@ -30,7 +30,7 @@ pub(crate) struct Caller {
     pub address: IpAddr,
 }
 
-pub(crate) struct Site {
+pub struct Site {
     pub tls: Option<TlsAcceptor>,
     proxies: Vec<IpNet>,
     untrusted_proxies: Mutex<HashSet<IpAddr>>,

@@ -94,7 +94,7 @@ pub(super) fn encode_rows(entries: &[JournalEntry]) -> Vec<Vec<u8>> {
 }
 
 /// A row's inputs mean something only under the rules that they were played by.
-pub(super) fn decode_row(format: i64, rules: i64, body: &[u8]) -> Result<Vec<JournalEntry>, String> {
+pub fn decode_row(format: i64, rules: i64, body: &[u8]) -> Result<Vec<JournalEntry>, String> {
     let entries = match (format, rules) {
         (1, 1) => decode::<Vec<FirstEntry>>(body, Encoding::Binary).map(|row| row.into_iter().map(restore).collect()),
         (2, 1) => decode::<Vec<SecondEntry>>(body, Encoding::Binary).map(|row| row.into_iter().map(restore).collect()),

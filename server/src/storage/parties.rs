@@ -92,7 +92,7 @@ fn encode(party: PartyRecord) -> String {
     serde_json::to_string(&stored).expect("it has only string keys")
 }
 
-fn decode(code: InviteCode, body: &str) -> serde_json::Result<PartyRecord> {
+pub fn decode(code: InviteCode, body: &str) -> serde_json::Result<PartyRecord> {
     let stored: StoredParty = serde_json::from_str(body)?;
     let StoredParty { game, mode, wins, bots, level, public, .. } = stored;
     let entrant = |(token, name): StoredEntrant| Entrant { token: token.map(TokenHash::from_array), name };

@@ -10,7 +10,7 @@ use tileduel_shared::{Invalid, Text};
 use crate::storage::Unreachable;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub(super) struct Failure {
+pub struct Failure {
     pub code: ErrorCode,
     /// The cause, in words.
     pub message: Text,

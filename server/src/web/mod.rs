@@ -28,6 +28,8 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tower_http::compression::{CompressionLayer, CompressionLevel};
 
 pub(crate) use assets::is_asset;
+pub use password::given as given_password;
+pub use visit::Visit;
 
 use crate::Error;
 use crate::limits::Limit;

@@ -6,7 +6,7 @@ use base64::engine::general_purpose::STANDARD;
 use percent_encoding::percent_decode;
 use tileduel_shared::Secret;
 
-pub(super) fn given(headers: &HeaderMap, cookie_name: &str) -> Option<Secret> {
+pub fn given(headers: &HeaderMap, cookie_name: &str) -> Option<Secret> {
     let bytes = from_authorization(headers).or_else(|| from_cookie(headers, cookie_name))?;
     Some(Secret::new(String::from_utf8_lossy(&bytes)))
 }

@@ -17,7 +17,7 @@ use crate::public_address::PublicAddress;
 use crate::site::first_value;
 
 #[derive(Clone)]
-pub(super) struct Visit {
+pub struct Visit {
     /// Leads from this page to the site's root, under whatever path a proxy has put that.
     root: String,
     pub is_at_front: bool,
