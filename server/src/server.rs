@@ -19,7 +19,7 @@ use crate::net::{Connections, accept_forever, descriptors};
 use crate::readiness::Readiness;
 use crate::reloader::{ReloadRequest, Reloader};
 use crate::router::Router;
-use crate::site::{CurrentSite, Site};
+use crate::site::{CurrentSite, Site, tls};
 use crate::storage::{GuestFiles, OpenDatabase};
 use crate::web::Web;
 use crate::workers::Workers;
@@ -191,6 +191,9 @@ fn check_cluster(settings: &Settings) -> Result<(), Error> {
     let Some(urls) = &settings.nats else { return Ok(()) };
     if settings.database.is_none() || settings.data.is_none() {
         return Err(Error("servers that are one need PostgreSQL; give --database too, or leave --nats out".into()));
+    }
+    if let Some(ca) = &settings.nats_ca {
+        tls::read_certificates(ca)?;
     }
     nats::addresses(urls).map(drop)
 }

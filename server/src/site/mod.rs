@@ -1,7 +1,7 @@
 //! How the game's port treats a request: whom it is from, and whether its origin may connect.
 
 mod forwarded;
-mod tls;
+pub(crate) mod tls;
 
 use std::collections::HashSet;
 use std::net::IpAddr;

@@ -21,6 +21,9 @@ fn nats_needs_postgresql_and_a_url() {
     for url in ["http://u:s3cret@localhost", "nats://", "localhost,", "nats://u:s3cret@localhost:x"] {
         assert_refused(&home, &["--nats", url, "--database", "postgres://localhost/x"], "the NATS URL is malformed");
     }
+    let without_its_ca =
+        ["--check", "--nats", "localhost", "--nats-ca", "gone.pem", "--database", "postgres://localhost/x"];
+    assert_refused(&home, &without_its_ca, "cannot read a PEM certificate from gone.pem");
 }
 
 #[tokio::test]

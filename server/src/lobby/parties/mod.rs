@@ -443,7 +443,8 @@ impl Parties {
             self.remove_member(token, None, placement, out);
         }
         let now = placement.seating.dealer.unix_time(out.now);
-        let has_ended = |party: &Party| party.0.empty_since.is_some_and(|since| now >= since + EMPTY_FOR_SECONDS);
+        let has_ended =
+            |party: &Party| party.0.empty_since.is_some_and(|since| now.saturating_sub(since) >= EMPTY_FOR_SECONDS);
         self.unsaved.extend(self.by_code.extract_if(.., |_, party| has_ended(party)).map(|(code, _)| code));
     }
 
