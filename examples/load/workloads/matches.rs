@@ -84,12 +84,12 @@ async fn against_node(harness: &Harness, matches: usize) -> Result<Vec<Figure>> 
         colyseus.cpu_a_move().target(0.45, 0.33),
         relay.p99_latency().target(1.0, 0.3),
         Figure::new("Memory a player", kib_a_player(ours, matches), "KiB").target(6.0, 3.0),
-        relay.cpu_a_move(),
-        relay.median_latency(),
-        relay.arrival(50),
+        relay.cpu_a_move().target(0.70, 0.50),
+        relay.median_latency().target(0.5, 0.2),
+        relay.arrival(50).target(0.5, 0.2),
         colyseus.median_latency(),
         colyseus.p99_latency(),
-        Figure::new("Bytes of an update, mean", ours.mean_update_bytes(), "B"),
+        Figure::new("Bytes of an update, mean", ours.mean_update_bytes(), "B").target(40.0, 24.0),
         Figure::new("Bytes of an update, largest", largest_update as f64, "B"),
     ];
     for both in [relay, colyseus] {
