@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::pin::{Pin, pin};
-
 use std::task::{Context, Poll};
 use std::time::Instant;
 

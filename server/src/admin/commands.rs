@@ -16,7 +16,6 @@ use crate::identity::erased_name;
 use crate::mail::Mail;
 use crate::name_rules::NameRules;
 use crate::network::Network;
-
 use crate::site::CurrentSite;
 use crate::storage::{AdminDatabase, Voided, Whois};
 use crate::words::moment;
@@ -34,7 +33,6 @@ pub(crate) struct Context {
     pub database: AdminDatabase,
     pub mail: mpsc::Sender<Mail>,
     pub site: CurrentSite,
-
     /// The long jobs run one at a time.
     pub long_job: Mutex<()>,
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use tileduel_shared::protocol::Contacts;
 use tileduel_shared::{Game, InviteCode, MatchId, Mode, TournamentId};
 
-use super::{MatchEnd, Opening, PeerId, RoomId, Route, Vocabulary, WayIn};
+use super::{MatchEnd, Members, Opening, PeerId, RoomId, Route, Vocabulary, WayIn};
 use crate::identity::{Identity, NameKey, TokenHash};
 
 /// A server sends a new lobby one of these for each peer and each room, before anything else.
@@ -51,6 +51,16 @@ pub struct Memo {
     pub(crate) tournament: Option<TournamentId>,
     /// A guest's, which the database does not have.
     pub(crate) contacts: Option<Box<Contacts>>,
+}
+
+impl Memo {
+    /// The match that they are in, if its room's server has gone.
+    pub(crate) fn lost_match(&self, members: &Members) -> Option<&Opening> {
+        match &self.doing {
+            Doing::InRoom { room, opening, .. } if !members.has(room.server()) => Some(opening),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -9,7 +9,6 @@ use super::login::{Logins, PendingLogin};
 use super::peers::{Peer, Peers, Stage};
 use super::unnamed::Unnamed;
 use crate::events::{Claim, Counted, GatewayToLobby, Login, Outbox, PeerId, Refusal};
-
 use crate::network::network_of;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;

@@ -9,8 +9,7 @@ use tileduel_shared::{InviteCode, Name, Text};
 use crate::events::{Arrival, IdMap, Outbox, PeerId, RoomId, Seat, Vocabulary, WayIn};
 use crate::identity::{Account, Identity, NameKey, NameSkeleton, TokenHash};
 use crate::limits::Bucket;
-use crate::network::Network;
-use crate::network::network_of;
+use crate::network::{Network, network_of};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct PersonId(pub u64);

@@ -93,13 +93,7 @@ fn add_lost_rooms(
     out: &Outbox,
 ) {
     let mut lost = Vec::from_iter(remembered.journal.matches().into_iter().map(|(opening, _)| opening));
-    for (memo, _) in people.values() {
-        if let Doing::InRoom { room, opening, .. } = &memo.doing
-            && !out.members.has(room.server())
-        {
-            lost.push(*opening.clone());
-        }
-    }
+    lost.extend(people.values().filter_map(|(memo, _)| memo.lost_match(&out.members).cloned()));
     let mut known = BTreeSet::from_iter(rooms.iter().map(|report| report.opening.info.id));
     for opening in lost.into_iter().filter(|opening| known.insert(opening.info.id)) {
         let left = remembered.history_of(&opening).progress.left;

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::events::{Doing, Envelope, Job, Outbox, PeerReport, Recall, Remembered, Report, RoomReport, ServerId};
+use crate::events::{Envelope, Job, Outbox, PeerReport, Recall, Remembered, Report, RoomReport, ServerId};
 
 /// Beyond this the server gives up its lease, so that another can try.
 const MOST_WAITING: usize = 1_000_000;
@@ -57,14 +57,8 @@ impl Succession {
         }
         self.reports.peers.retain(|report| members.has(report.peer.server()));
         self.reports.rooms.retain(|report| members.has(report.room.server()));
-        let mut matches = Vec::new();
-        for report in &self.reports.peers {
-            if let Doing::InRoom { room, opening, .. } = &report.memo.doing
-                && !members.has(room.server())
-            {
-                matches.push(opening.info.id);
-            }
-        }
+        let lost = self.reports.peers.iter().filter_map(|report| report.memo.lost_match(members));
+        let mut matches = Vec::from_iter(lost.map(|opening| opening.info.id));
         matches.sort();
         matches.dedup();
         self.asked_with = Some(members.all.clone());
@@ -86,8 +80,10 @@ impl Succession {
             self.advance(out);
             return None;
         }
-        let is_stale = |envelope: &Envelope| matches!(envelope, Envelope::GatewayToLobby(peer, _) if !out.members.has(peer.server()));
-        self.waiting.retain(|envelope| !is_stale(envelope));
+        self.waiting.retain(|envelope| match envelope {
+            Envelope::GatewayToLobby(peer, _) => out.members.has(peer.server()),
+            _ => true,
+        });
         Some((remembered, std::mem::take(&mut self.reports), std::mem::take(&mut self.waiting)))
     }
 }

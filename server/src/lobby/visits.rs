@@ -33,7 +33,6 @@ impl Visits {
     pub fn on_arrival(&mut self, person: &Person, out: &mut Outbox) {
         let Some(link) = &person.link else { return };
         tracing::info!(name = &*person.identity.name, address = %link.address, way = link.way.label(), "arrived");
-
         self.note(person, out.now);
     }
 
@@ -41,7 +40,6 @@ impl Visits {
         let Some(link) = &person.link else { return };
         let (name, seconds) = (&*person.identity.name, (out.now as i64 - link.connected_at).max(0) / 1000);
         tracing::info!(name, address = %link.address, way = link.way.label(), seconds, "left");
-
         self.note(person, out.now);
     }
 

@@ -21,7 +21,7 @@ pub(super) enum Cell<'a> {
 pub(super) async fn list(sqlite: &mut AnyConnection) -> sqlx::Result<Vec<Table>> {
     let names = sqlx::query_scalar(
         "SELECT name FROM sqlite_master
-         WHERE type = 'table' AND name NOT LIKE 'sqlite%' 
+         WHERE type = 'table' AND name NOT LIKE 'sqlite%'
            AND name NOT IN ('schema_version', 'backup_files', 'cluster', 'servers') ORDER BY name",
     );
     let names: Vec<String> = names.fetch_all(&mut *sqlite).await?;
