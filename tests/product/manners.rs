@@ -145,8 +145,8 @@ fn solo_plays_with_a_warning_when_the_home_directory_cannot_be_entered() {
     let as_root = ["setpriv", "--bounding-set=-dac_override,-dac_read_search", BINARY, "solo"];
     let command = if rustix::process::geteuid().is_root() { &as_root[..] } else { &as_root[2..] };
     let mut tty = Tty::start(command[0], &command[1..], home.path(), &[("HOME", shut.to_str().unwrap())]);
-    // One word, as the length of the path decides where the line breaks.
-    tty.see("Score").see("denied");
+    // Word by word, as the length of the path decides where the line breaks.
+    tty.see("Score").see("Permission").see("denied");
     assert_eq!(tty.press("q").finish(), 0);
     std::fs::remove_dir(shut).unwrap();
 }
