@@ -223,6 +223,7 @@ fn a_clients_config_file_takes_effect() {
 async fn a_servers_config_file_takes_effect() {
     let home = Home::new();
     copy(&fixture("server.toml"), &home, "server.toml");
+    copy(&fixture("nats-ca.pem"), &home, "nats-ca.pem");
     let (status, output) = home.run(&["serve", "--config", "server.toml", "--check"], "");
     assert_eq!(status, 0, "{output}");
 
