@@ -62,6 +62,14 @@ fn the_list_is_searched_on_the_server_and_says_who_may_challenge() {
 }
 
 #[test]
+fn a_search_that_is_entered_before_its_answer_selects_the_first_name_unless_the_player_has_moved_on() {
+    let found = json!({"people": {"search": "B", "found": [online("bo", "watching")], "count": 1}});
+    let searching = || in_lobby().keys("e/B\n").wait(700);
+    searching().receive(found.clone()).see("▸ bo");
+    searching().keys("s").receive(found).see("▸ Ratings in");
+}
+
+#[test]
 fn someone_who_is_blocked_and_away_can_be_unblocked() {
     let contacts = json!({"contacts": {"starred": [], "blocked": ["cy"], "offers_from": "everyone"}});
     let mut rig = in_lobby().receive(contacts).keys("ew\n").see_no("Challenge").afresh().keys("w\n");

@@ -32,11 +32,14 @@ pub(super) struct PeopleList {
     asked: Option<(Text, u64)>,
     people: Option<People>,
     menu: LiveMenu<Entry>,
+    /// A search has been entered, and the selection goes to its first name once there is one.
+    awaits_first: bool,
 }
 
 impl PeopleList {
     pub fn new(first: Vec<Name>) -> PeopleList {
-        PeopleList { first, search: Text::default(), asked: None, people: None, menu: LiveMenu::default() }
+        let menu = LiveMenu::default();
+        PeopleList { first, search: Text::default(), asked: None, people: None, menu, awaits_first: false }
     }
 
     /// The list narrows as a search is typed.
@@ -125,6 +128,7 @@ impl Screen for PeopleList {
     }
 
     fn act(&mut self, action: Action, context: &mut Context) -> Next {
+        self.awaits_first = false;
         match (action, self.menu.act(action, &self.items(context))) {
             (Action::Slash, _) | (_, Some(Outcome::Chosen(Entry::Search))) => {
                 self.search = Text::default();
@@ -142,9 +146,9 @@ impl Screen for PeopleList {
         Next::Stay
     }
 
-    fn typed(&mut self, line: &str, context: &mut Context) -> Next {
+    fn typed(&mut self, line: &str, _: &mut Context) -> Next {
         self.search = Text::new(line.trim());
-        self.menu.select(OWN_ITEMS, &self.items(context));
+        self.awaits_first = true;
         Next::Stay
     }
 
@@ -162,7 +166,12 @@ impl Screen for PeopleList {
             self.asked = Some((search.clone(), context.now));
             context.query(Query::People { search });
         }
-        self.menu.follow(&self.items(context));
+        let items = self.items(context);
+        if self.awaits_first && items.len() > OWN_ITEMS {
+            self.awaits_first = false;
+            self.menu.select(OWN_ITEMS, &items);
+        }
+        self.menu.follow(&items);
         Next::Stay
     }
 
