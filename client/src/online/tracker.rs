@@ -187,6 +187,15 @@ impl ActivityTracker {
         }
     }
 
+    /// A seat outlasts its party: the server would otherwise have said that there is none.
+    pub fn on_rejoin_refused(&mut self) {
+        if self.activity.view().is_some_and(MatchView::is_at_stake) {
+            self.party = None;
+        } else {
+            self.on_party_left();
+        }
+    }
+
     /// What gets the player back into their party on a new link, in case the server has not kept their place.
     pub fn request_to_rejoin(&self) -> Option<Request> {
         Some(Request::Join { code: self.party.as_ref()?.code.clone() })

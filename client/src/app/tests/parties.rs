@@ -99,6 +99,17 @@ fn a_party_that_is_heard_of_after_its_match_lies_under_it() {
 }
 
 #[test]
+fn a_player_whose_party_was_lost_plays_its_match_on() {
+    let mut live = party(2, "bo");
+    live["live"] = json!("k3x9q2");
+    let welcome = json!({"welcome": {"protocol": 2, "name": "ana", "token": "t", "in_match": true}});
+    let rig = in_party(&live).receive(duel_start(Some(Side::First))).receive(welcome);
+    let refusal = json!({"error": {"code": "not_found", "message": "no such party", "about": "join"}});
+    let mut rig = rig.receive(duel_start(Some(Side::First))).receive(refusal).see("score").afresh().keys("wasd");
+    assert!(rig.sent().iter().any(|message| matches!(message, ClientMessage::Play { .. })));
+}
+
+#[test]
 fn someone_who_is_removed_is_told_and_is_back_in_the_lobby() {
     let mut rig = in_party(&party(3, "ana")).keys("\ts\n").afresh().keys("w").see("Remove from the party").keys("\n");
     assert_eq!(rig.sent(), [ClientMessage::RemoveMember { name: name(1) }]);

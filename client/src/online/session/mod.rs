@@ -593,7 +593,7 @@ impl Session {
     fn on_refusal(&mut self, request: &Request, cause: Error) {
         let is_rejoining = self.tracker.request_to_rejoin().as_ref() == Some(request);
         if is_rejoining {
-            self.change_activity(ActivityTracker::on_party_left);
+            self.change_activity(ActivityTracker::on_rejoin_refused);
         }
         let has_moved_on = is_rejoining && self.is_at_stake();
         if !has_moved_on && !matches!(request, Request::TopMatch { .. }) && !self.tracker.is_resumed_watch(request) {
