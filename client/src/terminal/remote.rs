@@ -77,7 +77,7 @@ pub async fn run_remote(
 
 impl<W: AsyncWrite + Unpin> Terminal for Remote<W> {
     /// The server draws every frame of every guest, and frames are most of what a guest costs.
-    const FRAME_MS: u64 = 33;
+    const FRAME_MS: u64 = 40;
 
     async fn next(&mut self) -> Result<TerminalEvent, Error> {
         while self.keyboard.inputs.is_empty() {

@@ -40,6 +40,8 @@ pub(crate) struct BoardView {
     stones: Vec<Stone>,
     /// With the time at which it began.
     motion: Option<(Motion, u64)>,
+    /// How much of a slide's animation is played.
+    pub(super) slide_ms: u64,
     flash: Flash,
     callout: Callout,
     /// The board's edge takes the colour of loud news, until this time.
@@ -53,6 +55,7 @@ impl BoardView {
             view,
             stones: Vec::new(),
             motion: None,
+            slide_ms: Slide::MS,
             flash: Flash::default(),
             callout: Callout::default(),
             glow: Default::default(),
@@ -118,7 +121,7 @@ impl BoardView {
     pub fn still_at(&self) -> u64 {
         match &self.motion {
             Some((Motion::Cascade(cascade), began)) => began + cascade.ms(),
-            Some((Motion::Slide(_), began)) => began + Slide::MS,
+            Some((Motion::Slide(_), began)) => began + self.slide_ms,
             None => 0,
         }
     }

@@ -7,6 +7,7 @@ use tileduel_shared::{Event, Side, Sides, Update};
 use super::mini_board::{self, MiniBoard};
 use super::pair_layout::{PairLayout, SideLayout};
 use super::side::{self, FullSide};
+use super::tiles::SLIDE_MS;
 use super::{BoardView, Canvas, Goal, SideInfo, centred, draw_big};
 use crate::calendar::clock;
 use crate::story::{Story, weight};
@@ -45,6 +46,13 @@ impl BoardPair {
             board
         });
         BoardPair { goal, story, boards, flights: Vec::new() }
+    }
+
+    /// Tiles do not swell after a slide, and those of the player's opponent do not slide. That saves a third of the frames.
+    pub fn spare_frames(&mut self, you: Option<Side>) {
+        for side in Side::BOTH {
+            self.boards[side].slide_ms = if you == Some(side.other()) { 0 } else { SLIDE_MS };
+        }
     }
 
     /// Nothing lands once the match is over, so no countdown stays on screen.
@@ -139,4 +147,29 @@ fn draw_flight(canvas: &mut Canvas, flight: &Flight, from: &SideLayout, to: &Sid
     let [start, end] = [from.board, to.queue].map(|area| i64::from(area.x + area.width / 2) - i64::from(width / 2));
     let x = (start + (end - start) * flown as i64 / i64::from(FLIGHT)).max(0) as u16;
     canvas.text(Rect::new(x, from.board.bottom() - 1, width, 1), &label, canvas.theme.bad.reversed());
+}
+
+#[cfg(test)]
+mod tests {
+    use tileduel_shared::versus::{Input, Match, Setup};
+    use tileduel_shared::{Direction, Game, Mode, Move};
+
+    use super::*;
+
+    #[test]
+    fn with_frames_to_spare_only_the_players_own_tiles_slide() {
+        let mut game = Match::new(Setup { game: Game::Classic, mode: Mode::Race, seed: 5 });
+        let story = Story::new(Game::Classic, Sides::from_fn(|side| game.lanes()[side].view()));
+        let mut pair = BoardPair::new(story, Goal::of(Game::Classic, Mode::Race));
+        pair.spare_frames(Some(Side::Second));
+        let mut updates = Vec::new();
+        for side in Side::BOTH {
+            game.apply(side, 0, Input::Move(Move::Slide(Direction::Up)), &mut updates);
+        }
+        pair.show(&updates[0], 0, true);
+        assert_eq!(pair.wake_at(0), None);
+        pair.show(&updates[1], 0, true);
+        assert!(pair.wake_at(0).is_some());
+        assert_eq!(pair.wake_at(SLIDE_MS), None);
+    }
 }

@@ -10,7 +10,7 @@ use super::{Canvas, below, draw_big, row};
 use crate::story::Origin;
 use crate::words::Person;
 
-const SLIDE_MS: u64 = 80;
+pub(super) const SLIDE_MS: u64 = 80;
 const POP_MS: u64 = 80;
 /// The first frame already shows this much of a slide, so that a key is seen at once.
 const HEAD_START_MS: u64 = 20;
