@@ -9,7 +9,7 @@ use tileduel_shared::protocol::{ClientMessage, End, RoyaleEnd, ServerMessage};
 use tileduel_shared::{MatchId, Move, Name, Side, Sides, Text};
 
 use super::{
-    Arrival, Errand, History, Memo, NameChange, Opening, PeerId, Question, Reply, Report, RoomId, Saved, Seat,
+    Arrival, Errand, History, Memo, NameChange, Opening, PeerId, Policy, Question, Reply, Report, RoomId, Saved, Seat,
     ServerId, Ticket,
 };
 use crate::identity::{Identity, TokenHash};
@@ -288,6 +288,10 @@ impl MatchEnd {
             }
             MatchEnd::Royale(end) => (!end.reason.is_abort()).then(|| end.places.clone()),
         }
+    }
+
+    pub(crate) fn is_stored_under(&self, policy: Policy) -> bool {
+        policy.journaled && !self.is_unsaved()
     }
 
     pub(crate) fn is_unsaved(&self) -> bool {

@@ -123,7 +123,7 @@ fn add_room(report: &RoomReport, is_over: bool, people: &People, seating: &mut S
     }
     if let Some(entry) = seating.rooms.get_mut(*room) {
         entry.seats = seats;
-        entry.is_stored = opening.policy.journaled && end.as_ref().is_some_and(|end| !end.is_unsaved());
+        entry.is_stored = end.as_ref().is_some_and(|end| end.is_stored_under(opening.policy));
         entry.is_open = out.members.has(room.server());
     }
 }

@@ -223,7 +223,7 @@ impl Seating {
         self.rooms.set_state(room, MatchState::Ended { at: out.now });
         if let Some(entry) = self.rooms.get_mut(room) {
             entry.replay_askers = Vec::new();
-            entry.is_stored = entry.opening().policy.journaled && !end.is_unsaved();
+            entry.is_stored = end.is_stored_under(entry.opening().policy);
         }
         let seats = self.rooms.get(room).map(|entry| entry.seats.clone()).unwrap_or_default();
         for &id in seats.iter().flatten() {

@@ -99,25 +99,25 @@ async fn renew(db: &mut AnyConnection, server: ServerId, has_nats: bool) -> sqlx
     let Some(lapsed) = found.leases.iter().find(|other| other.server != server && own.may_end(other)) else {
         return Ok(found.roster());
     };
-    // Only if it has not been renewed meanwhile.
-    let ended = sqlx::query(
-        "WITH gone AS (DELETE FROM servers WHERE id = $1 AND database_at = $2 RETURNING id)
-         UPDATE cluster SET version = version + 1 FROM gone",
-    );
-    let ended = ended.bind(i64::from(lapsed.server.0)).bind(lapsed.database.last_at as i64).execute(&mut *db).await?;
-    if ended.rows_affected() > 0 {
+    if end(db, lapsed.server, lapsed.database.last_at as i64).await? {
         tracing::warn!(server = lapsed.server.0, "a server's lease has lapsed; the others take its matches");
     }
     Ok(read(db).await?.roster())
 }
 
+/// Ends a lease, unless it has been renewed after that time. Says whether it did.
+async fn end(db: &mut AnyConnection, server: ServerId, renewed_at: i64) -> sqlx::Result<bool> {
+    let delete = sqlx::query(
+        "WITH gone AS (DELETE FROM servers WHERE id = $1 AND database_at <= $2 RETURNING id)
+         UPDATE cluster SET version = version + 1 FROM gone",
+    );
+    Ok(delete.bind(i64::from(server.0)).bind(renewed_at).execute(db).await?.rows_affected() > 0)
+}
+
 /// Gives the roster without this server.
 pub(super) async fn leave(database: &mut Database, server: ServerId) -> Option<Roster> {
     let left = database.run_within(PATIENCE / 2, async |db| {
-        let delete = sqlx::query(
-            "WITH gone AS (DELETE FROM servers WHERE id = $1 RETURNING id) UPDATE cluster SET version = version + 1 FROM gone",
-        );
-        delete.bind(i64::from(server.0)).execute(&mut *db).await?;
+        end(db, server, i64::MAX).await?;
         Ok(read(db).await?.roster())
     });
     left.await.ok()
