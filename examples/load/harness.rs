@@ -82,16 +82,24 @@ impl Harness {
     }
 
     /// The clients leave after the last round.
-    pub async fn measure_rounds(
+    pub async fn measure_rounds(&self, server: &Server, seconds: u64, timed: Group, others: Group) -> Result<Rounds> {
+        self.measure_with_helpers(server, &[], seconds, timed, others).await
+    }
+
+    /// The CPU of the `helpers`' processes counts as the server's.
+    pub async fn measure_with_helpers(
         &self,
         server: &Server,
+        helpers: &[u32],
         seconds: u64,
         mut timed: Group,
         mut others: Group,
     ) -> Result<Rounds> {
+        let pids = [&[server.pid()], helpers].concat();
+        let cpu_times = || pids.iter().map(|&pid| CpuTime::of(pid)).collect::<std::io::Result<Vec<_>>>();
         let mut rounds = Vec::new();
         for number in 1..=ROUNDS {
-            let server_before = CpuTime::of(server.pid())?;
+            let before = cpu_times()?;
             let generator_before = CpuTime::of(std::process::id())?;
             timed.counters.reset();
             others.counters.reset();
@@ -101,7 +109,7 @@ impl Harness {
             others.check()?;
             rounds.push(Round {
                 seconds: began.elapsed().as_secs_f64(),
-                server_micros: CpuTime::of(server.pid())?.micros_since(&server_before),
+                server_micros: cpu_times()?.iter().zip(&before).map(|(now, before)| now.micros_since(before)).sum(),
                 generator_micros: CpuTime::of(std::process::id())?.micros_since(&generator_before),
                 grown_kib: server.grown_kib()?,
                 timed: timed.counters.take(),

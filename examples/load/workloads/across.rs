@@ -4,7 +4,6 @@
 //! while the lone server's SQLite is.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 use tileduel_shared::{Game, InviteCode, Mode};
@@ -14,14 +13,13 @@ use tokio::sync::SetOnce;
 use super::FIVE_A_SECOND;
 use super::comparison::Comparison;
 use crate::connection::encode;
-use crate::cpu_time::CpuTime;
 use crate::endpoint::Endpoint;
 use crate::figure::Figure;
 use crate::group::Group;
-use crate::harness::{Harness, ROUNDS};
+use crate::harness::Harness;
 use crate::options::Options;
 use crate::player::{self, Player};
-use crate::rounds::{Round, Rounds};
+use crate::rounds::Rounds;
 use crate::schedule::Schedule;
 use crate::script::Client;
 use crate::server::{Kind, Server};
@@ -38,9 +36,9 @@ pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
     let (mut ours, mut theirs) = (Rounds(Vec::new()), Rounds(Vec::new()));
     for _ in 0..TURNS {
         let alone = harness.start(Kind::Tileduel, "one server").await?;
-        theirs.0.extend(play(harness, [alone.endpoint()?; 2], &[alone.pid()]).await?);
+        theirs.0.extend(play(harness, [&alone; 2], &[]).await?.0);
         drop(alone);
-        ours.0.extend(play_across(harness).await?);
+        ours.0.extend(play_across(harness).await?.0);
     }
     let both = Comparison { ours: &ours, name: "one server", theirs: &theirs };
     let mut figures = vec![
@@ -55,7 +53,7 @@ pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
     Ok(figures)
 }
 
-async fn play_across(harness: &Harness) -> Result<Vec<Round>> {
+async fn play_across(harness: &Harness) -> Result<Rounds> {
     harness.bar.set_prefix("two servers");
     let options = &harness.options;
     let (database, address) = (services::empty_database(options).await?, services::free_address()?);
@@ -63,11 +61,12 @@ async fn play_across(harness: &Harness) -> Result<Vec<Round>> {
     let flags = ["--database", &database, "--nats", &address.to_string()];
     let first = Server::start_with(&flags, options).await?;
     let second = Server::start_with(&flags, options).await?;
-    play(harness, [first.endpoint()?, second.endpoint()?], &[first.pid(), second.pid(), nats.0.id()]).await
+    play(harness, [&first, &second], &[second.pid(), nats.0.id()]).await
 }
 
-/// Each match has one player at each endpoint. The CPU of all these processes counts.
-async fn play(harness: &Harness, endpoints: [Endpoint; 2], pids: &[u32]) -> Result<Vec<Round>> {
+/// Each match has one player on each server. The CPU of the first server and of the `helpers` counts.
+async fn play(harness: &Harness, servers: [&Server; 2], helpers: &[u32]) -> Result<Rounds> {
+    let endpoints = [servers[0].endpoint()?, servers[1].endpoint()?];
     let matches = harness.options.scaled(MATCHES);
     let codes = Vec::from_iter((0..matches).map(|_| Arc::new(SetOnce::new())));
     let moves = Schedule::every(FIVE_A_SECOND);
@@ -75,25 +74,9 @@ async fn play(harness: &Harness, endpoints: [Endpoint; 2], pids: &[u32]) -> Resu
         let (room, side) = (number / 2, number % 2);
         take_seat(endpoints[side], number, codes[room].clone(), moves.staggered(room + side * matches, 2 * matches))
     };
-    let mut players = Group::connect(&Handle::current(), 2 * matches, &harness.bar, join).await?;
+    let players = Group::connect(&Handle::current(), 2 * matches, &harness.bar, join).await?;
     harness.warm_up().await;
-    let mut rounds = Vec::new();
-    for number in 1..=ROUNDS {
-        let read = || pids.iter().map(|&pid| CpuTime::of(pid)).collect::<std::io::Result<Vec<_>>>();
-        let (before, generator_before, began) = (read()?, CpuTime::of(std::process::id())?, Instant::now());
-        players.counters.reset();
-        harness.wait(harness.options.seconds, &format!("round {number} of {ROUNDS}")).await;
-        players.check()?;
-        rounds.push(Round {
-            seconds: began.elapsed().as_secs_f64(),
-            server_micros: read()?.iter().zip(&before).map(|(now, before)| now.micros_since(before)).sum(),
-            generator_micros: CpuTime::of(std::process::id())?.micros_since(&generator_before),
-            grown_kib: f64::NAN,
-            timed: players.counters.take(),
-            others: Default::default(),
-        });
-    }
-    Ok(rounds)
+    harness.measure_with_helpers(servers[0], helpers, harness.options.seconds, players, Group::default()).await
 }
 
 /// A player with an even number invites the next.
