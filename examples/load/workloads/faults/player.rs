@@ -1,10 +1,11 @@
-//! One of the real client's sessions, which plays one match after another and tells the witness what it sees.
+//! One player, on the real client's sessions, who plays one match after another and tells the witness what they see.
 
 use std::net::SocketAddr;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tileduel_client::internals::{Credentials, LinkCommand, Links, Request, Session, SessionEvent, Target};
+use tileduel_client::internals::{Credentials, Duel, LinkCommand, Links, Request, Session, SessionEvent, Target};
 use tileduel_client::{Error, Network};
 use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Name, Rng, Secret};
 use tokio::time::{sleep, timeout_at};
@@ -13,6 +14,8 @@ use super::witness::Witness;
 use crate::Result;
 
 const MOVE_EVERY_MS: u64 = 500;
+/// A player resigns at a random time of the match in this range, so that every fault meets results.
+const RESIGN_MS: Range<u32> = 20_000..100_000;
 const SEEK: Request = Request::Seek { game: Game::Classic, mode: Mode::Race };
 
 /// The server's latest word on the player's own side of a match.
@@ -30,6 +33,15 @@ pub async fn play(number: usize, servers: Vec<SocketAddr>, witness: Arc<Witness>
         servers.iter().map(|address| Ok(Target::Remote(address.to_string().parse()?))).collect::<Result<Vec<_>>>()?;
     let name = Name::fitting(&format!("player-{number}"));
     let credentials = Credentials { token: Some(Secret::new(format!("{number:032}"))), ..Credentials::new(name) };
+    // A new link for each match, so that a server which has returned fills up again.
+    while !witness.lock().is_closing {
+        play_once(&targets, credentials.clone(), &mut rng, &witness).await?;
+    }
+    Ok(())
+}
+
+async fn play_once(targets: &[Target], credentials: Credentials, rng: &mut Rng, witness: &Witness) -> Result {
+    let resign_at = RESIGN_MS.start + rng.below(RESIGN_MS.len() as u32);
     let mut session = Session::new(targets[0].clone(), credentials);
     let mut links = Links::new(Network::new(|| async { Err(Error::new("there is no server in this process")) }));
     session.set_lobby_in_view(false);
@@ -51,10 +63,14 @@ pub async fn play(number: usize, servers: Vec<SocketAddr>, witness: Arc<Witness>
             Ok(event) => session.on_link(event, now),
             Err(_) => session.tick(now),
         }
-        observe(&mut session, &mut confirmed, &witness)?;
+        observe(&mut session, &mut confirmed, witness)?;
+        if session.duel().is_some_and(Duel::is_over) {
+            links.finish().await;
+            return Ok(());
+        }
         if now >= act_at {
             act_at = now + MOVE_EVERY_MS;
-            act(&mut session, witness.lock().is_closing, &mut rng, now);
+            act(&mut session, witness.lock().is_closing, resign_at, rng, now);
         }
     }
 }
@@ -85,10 +101,9 @@ fn observe(session: &mut Session, confirmed: &mut Option<Confirmed>, witness: &W
     Ok(())
 }
 
-fn act(session: &mut Session, is_closing: bool, rng: &mut Rng, now: u64) {
+fn act(session: &mut Session, is_closing: bool, resign_at: u32, rng: &mut Rng, now: u64) {
     match session.duel() {
-        Some(duel) if duel.is_over() => session.leave(),
-        Some(duel) if is_closing && duel.is_at_stake() && duel.timeline.has_moved() => {
+        Some(duel) if (is_closing || duel.timeline.time() > resign_at) && duel.timeline.has_moved() => {
             session.resign();
         }
         Some(_) => {

@@ -87,13 +87,21 @@ impl Seen {
         }
         for (fault, cost) in &self.costs {
             let wait = |percent| percentile(cost.waits.iter().copied(), percent);
+            let mut lost_moves = Figure::new("answered moves lost", cost.moves.into(), "");
+            let mut lost_play = Figure::new("most play lost", f64::from(cost.most_ms) / 1e3, "s");
+            let mut longest_wait = Figure::new("to their countdown, longest", wait(100), "s");
+            match fault {
+                Fault::Kill => (lost_play, longest_wait) = (lost_play.at_most(2.0), longest_wait.at_most(10.0)),
+                Fault::Stop => (lost_moves, longest_wait) = (lost_moves.at_most(0.0), longest_wait.at_most(2.0)),
+                _ => {}
+            }
             let own = [
                 Figure::new("times", cost.times.into(), ""),
-                Figure::new("answered moves lost", cost.moves.into(), ""),
-                Figure::new("most play lost", f64::from(cost.most_ms) / 1e3, "s"),
+                lost_moves,
+                lost_play,
                 Figure::new("players resumed", cost.waits.len() as f64, ""),
                 Figure::new("to their countdown, median", wait(50), "s"),
-                Figure::new("to their countdown, longest", wait(100), "s"),
+                longest_wait,
             ];
             figures.extend(own.map(|figure| figure.of(fault.name())));
         }
