@@ -107,7 +107,7 @@ impl EventLoop {
                     break;
                 }
                 let (address, way) = (socket.address(), socket.way);
-                let peer = self.workers.connections.add(socket).await;
+                let peer = self.workers.connections.add(socket);
                 self.router.on_socket(peer, SocketEvent::Opened(address, way));
                 self.serve(peer);
             }

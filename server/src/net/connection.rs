@@ -3,19 +3,16 @@
 //! tungstenite reads it, answers pings and closes it. Our own frames go straight to the stream, which spares each update
 //! two allocations and a queue.
 
-use std::pin::Pin;
+use std::io::ErrorKind;
 use std::sync::Arc;
-use std::task::{Context, Poll, Waker};
+use std::task::{Poll, Waker};
 
-use futures::{SinkExt, StreamExt};
 use tileduel_shared::protocol::Encoding;
 use tileduel_shared::{Side, Sides, Text};
-use tokio::io::{AsyncWrite, AsyncWriteExt};
-use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
-use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_tungstenite::tungstenite::{Error, Message, WebSocket};
 
 use super::meter::Meter;
 use super::stream::{BufferedStream, Intake, LINGER, linger};
@@ -32,9 +29,8 @@ const PONG_BYTES: usize = 4096;
 const REASON_BYTES: usize = 123;
 
 pub(super) struct Connection {
-    socket: WebSocketStream<BufferedStream>,
+    socket: WebSocket<BufferedStream>,
     pub peer_waker: Arc<PeerWaker>,
-    waker: Waker,
     /// Picked by the first frame.
     pub encoding: Option<Encoding>,
     pub meter: Meter,
@@ -54,7 +50,7 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub async fn new(socket: NewSocket, limits: Limits, peer_waker: Arc<PeerWaker>) -> Connection {
+    pub fn new(socket: NewSocket, limits: Limits, peer_waker: Arc<PeerWaker>) -> Connection {
         let NewSocket { transport, already_read, pass, .. } = socket;
         let largest = Some(limits.message_bytes.get() as usize);
         let config = WebSocketConfig::default()
@@ -63,11 +59,10 @@ impl Connection {
             .max_write_buffer_size(PONG_BYTES)
             .max_message_size(largest)
             .max_frame_size(largest);
-        let mut stream = BufferedStream::new(transport);
+        let mut stream = BufferedStream::new(transport, Waker::from(peer_waker.clone()));
         stream.note_read(&already_read);
         Connection {
-            socket: WebSocketStream::from_partially_read(stream, already_read, Role::Server, Some(config)).await,
-            waker: Waker::from(peer_waker.clone()),
+            socket: WebSocket::from_partially_read(stream, already_read, Role::Server, Some(config)),
             peer_waker,
             encoding: None,
             meter: Meter::default(),
@@ -81,8 +76,11 @@ impl Connection {
         }
     }
 
-    pub fn read(&mut self) -> Poll<Option<Result<Message, Error>>> {
-        self.socket.poll_next_unpin(&mut Context::from_waker(&self.waker))
+    pub fn read(&mut self) -> Poll<Result<Message, Error>> {
+        match self.socket.read() {
+            Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Poll::Pending,
+            read => Poll::Ready(read),
+        }
     }
 
     /// What has been read since the last call. Reading stops if this is not called.
@@ -90,11 +88,11 @@ impl Connection {
         std::mem::take(&mut self.socket.get_mut().uncounted)
     }
 
-    /// The bytes that wait to be sent.
     pub fn address(&self) -> std::net::IpAddr {
         self.pass.address()
     }
 
+    /// The bytes that wait to be sent.
     pub fn backlog(&self) -> usize {
         self.socket.get_ref().unsent.len()
     }
@@ -138,8 +136,7 @@ impl Connection {
     /// Writes as much as the socket takes. The peer is listed as ready when it can take more.
     pub fn flush(&mut self) -> std::io::Result<()> {
         while self.blocked || self.backlog() > 0 {
-            let flushed = Pin::new(self.socket.get_mut()).poll_flush(&mut Context::from_waker(&self.waker))?;
-            self.blocked = flushed.is_pending();
+            self.blocked = self.socket.get_mut().poll_flush()?.is_pending();
             if self.blocked {
                 break;
             }
@@ -151,14 +148,15 @@ impl Connection {
     /// Sends what is queued and a close frame, as far as the peer takes them in time. Without a cause, the peer began it.
     pub async fn close(mut self, cause: Option<(CloseCode, Text)>) {
         self.release_newest();
+        let frame = cause.map(|(code, reason)| CloseFrame {
+            code: (code as u16).into(),
+            reason: reason[..reason.floor_char_boundary(REASON_BYTES)].into(),
+        });
         let closing = async {
-            if let Some((code, reason)) = cause {
-                let reason = &reason[..reason.floor_char_boundary(REASON_BYTES)];
-                self.socket.close(Some(CloseFrame { code: (code as u16).into(), reason: reason.into() })).await?;
-            }
-            // Unlike the stream's own `close`, the sink's also answers a close that the peer began.
-            SinkExt::close(&mut self.socket).await?;
-            self.socket.get_mut().flush().await.map_err(Error::Io)
+            self.socket.get_mut().send_all().await?;
+            // It queues the frame, or the answer to the peer's, even where it fails to send that at once.
+            let _ = self.socket.close(frame);
+            self.socket.get_mut().send_all().await
         };
         let _ = tokio::time::timeout(LINGER, closing).await;
         linger(&mut self.socket.get_mut().transport).await;
@@ -167,9 +165,10 @@ impl Connection {
 
 #[cfg(test)]
 mod tests {
-    use futures::FutureExt;
+    use futures::{FutureExt, SinkExt, StreamExt};
     use tokio::io::DuplexStream;
     use tokio::sync::mpsc;
+    use tokio_tungstenite::WebSocketStream;
 
     use super::*;
     use crate::events::PeerId;
@@ -189,7 +188,7 @@ mod tests {
             way: crate::events::WayIn::InProcess,
         };
         let waker = Arc::new(ReadyList::default()).waker(PeerId(1));
-        let connection = Connection::new(socket, Limits::default(), waker).await;
+        let connection = Connection::new(socket, Limits::default(), waker);
         (connection, WebSocketStream::from_raw_socket(far, Role::Client, None).await)
     }
 
@@ -228,10 +227,20 @@ mod tests {
     }
 
     #[tokio::test]
+    async fn a_close_follows_all_that_is_queued_however_slowly_that_is_read() {
+        let ((mut connection, mut far), long) = (narrow().await, "x".repeat(300));
+        connection.push(long.as_bytes());
+        tokio::spawn(connection.close(Some((CloseCode::TooLarge, Text::new(&long)))));
+        assert_eq!(far.next().await.unwrap().unwrap(), Message::text(&long));
+        let frame = CloseFrame { code: 1009.into(), reason: long[..REASON_BYTES].into() };
+        assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(Some(frame)));
+    }
+
+    #[tokio::test]
     async fn a_close_is_answered() {
         let (mut connection, mut far) = narrow().await;
         far.close(None).await.unwrap();
-        assert!(matches!(connection.read(), Poll::Ready(Some(Ok(Message::Close(_))))));
+        assert!(matches!(connection.read(), Poll::Ready(Ok(Message::Close(_)))));
         tokio::spawn(connection.close(None));
         assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(None));
     }

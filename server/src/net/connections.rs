@@ -80,10 +80,10 @@ impl Connections {
         self.last_id = server.id(0);
     }
 
-    pub async fn add(&mut self, socket: NewSocket) -> PeerId {
+    pub fn add(&mut self, socket: NewSocket) -> PeerId {
         self.last_id += 1;
         let peer = PeerId(self.last_id);
-        let connection = Connection::new(socket, self.limits, self.ready.waker(peer)).await;
+        let connection = Connection::new(socket, self.limits, self.ready.waker(peer));
         self.open.insert(peer, Box::new(connection));
         peer
     }
@@ -166,9 +166,9 @@ impl Connections {
         }
         let event = match connection.read() {
             Poll::Pending => None,
-            Poll::Ready(Some(Ok(Message::Text(text)))) => Some(decode(text.as_bytes(), Encoding::Json, connection)),
-            Poll::Ready(Some(Ok(Message::Binary(bytes)))) => Some(decode(&bytes, Encoding::Binary, connection)),
-            Poll::Ready(Some(Ok(frame))) if !frame.is_close() => Some(SocketEvent::Alive),
+            Poll::Ready(Ok(Message::Text(text))) => Some(decode(text.as_bytes(), Encoding::Json, connection)),
+            Poll::Ready(Ok(Message::Binary(bytes))) => Some(decode(&bytes, Encoding::Binary, connection)),
+            Poll::Ready(Ok(frame)) if !frame.is_close() => Some(SocketEvent::Alive),
             Poll::Ready(ending) => return Some(Read { event: self.end(peer, ending), warning: None }),
         };
         let mut intake = connection.take_intake();
@@ -224,20 +224,20 @@ impl Connections {
         self.drop_connection(peer);
     }
 
-    fn end(&mut self, peer: PeerId, ending: Option<Result<Message, Error>>) -> SocketEvent {
+    fn end(&mut self, peer: PeerId, ending: Result<Message, Error>) -> SocketEvent {
         let malformed =
             |error: Error, code| SocketEvent::Broken(Refusal::new(ErrorCode::Malformed, error.to_string()), code);
         let event = match ending {
-            Some(Err(Error::Capacity(_))) => {
+            Err(Error::Capacity(_)) => {
                 self.metrics.count(Counted::Refusal(Limit::MessageBytes));
                 let cause = format!("that message is too large: the limit is {} bytes", self.limits.message_bytes);
                 return SocketEvent::Broken(Refusal::new(ErrorCode::TooLarge, cause), CloseCode::TooLarge);
             }
-            Some(Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake))) => SocketEvent::Closed,
-            Some(Err(error @ Error::Protocol(_))) => return malformed(error, CloseCode::ProtocolError),
-            Some(Err(error @ Error::Utf8(_))) => return malformed(error, CloseCode::NotUtf8),
-            Some(Ok(_)) => SocketEvent::SaidGoodbye,
-            Some(Err(_)) | None => SocketEvent::Closed,
+            Err(Error::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => SocketEvent::Closed,
+            Err(error @ Error::Protocol(_)) => return malformed(error, CloseCode::ProtocolError),
+            Err(error @ Error::Utf8(_)) => return malformed(error, CloseCode::NotUtf8),
+            Ok(_) => SocketEvent::SaidGoodbye,
+            Err(_) => SocketEvent::Closed,
         };
         self.close(peer, None);
         event

@@ -1,8 +1,8 @@
 //! The bytes of a connection, under its WebSocket. Whole frames go in, so several writers can share it.
 
-use std::io::{ErrorKind, Result};
+use std::io::{ErrorKind, Read, Result, Write};
 use std::pin::Pin;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
@@ -30,16 +30,19 @@ pub(crate) trait Transport: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
 
 impl<T: AsyncRead + AsyncWrite + Unpin + Send + Sync> Transport for T {}
 
+/// It never waits. Where it would have to, it fails with `WouldBlock`, and wakes `waker` when it can go on.
 pub(super) struct BufferedStream {
     pub transport: Box<dyn Transport>,
     pub unsent: Vec<u8>,
     pub uncounted: Intake,
+    pub waker: Waker,
     frames: FrameCounter,
 }
 
 impl BufferedStream {
-    pub fn new(transport: Box<dyn Transport>) -> BufferedStream {
-        BufferedStream { transport, unsent: Vec::new(), uncounted: Intake::default(), frames: FrameCounter::default() }
+    pub fn new(transport: Box<dyn Transport>, waker: Waker) -> BufferedStream {
+        let (unsent, uncounted, frames) = Default::default();
+        BufferedStream { transport, unsent, uncounted, waker, frames }
     }
 
     pub fn note_read(&mut self, bytes: &[u8]) {
@@ -47,7 +50,17 @@ impl BufferedStream {
         self.uncounted.bytes += bytes.len() as u32;
     }
 
-    fn poll_drain(&mut self, context: &mut Context) -> Poll<Result<()>> {
+    /// A flush for a task to wait for. That task is the one to be woken from here on.
+    pub async fn send_all(&mut self) -> Result<()> {
+        std::future::poll_fn(|context| {
+            self.waker.clone_from(context.waker());
+            self.poll_flush()
+        })
+        .await
+    }
+
+    pub fn poll_flush(&mut self) -> Poll<Result<()>> {
+        let context = &mut Context::from_waker(&self.waker);
         while !self.unsent.is_empty() {
             match ready!(Pin::new(&mut self.transport).poll_write(context, &self.unsent))? {
                 0 => return Poll::Ready(Err(ErrorKind::WriteZero.into())),
@@ -57,39 +70,40 @@ impl BufferedStream {
             }
         }
         self.unsent.shrink_to(KEPT_BYTES);
-        Poll::Ready(Ok(()))
-    }
-}
-
-impl AsyncRead for BufferedStream {
-    fn poll_read(mut self: Pin<&mut Self>, context: &mut Context, buffer: &mut ReadBuf) -> Poll<Result<()>> {
-        if self.uncounted.frames >= MOST_UNCOUNTED.frames || self.uncounted.bytes >= MOST_UNCOUNTED.bytes {
-            context.waker().wake_by_ref();
-            return Poll::Pending;
-        }
-        let before = buffer.filled().len();
-        ready!(Pin::new(&mut self.transport).poll_read(context, buffer))?;
-        self.note_read(&buffer.filled()[before..]);
-        Poll::Ready(Ok(()))
-    }
-}
-
-impl AsyncWrite for BufferedStream {
-    /// Takes all of `frames` or, while earlier ones wait, nothing.
-    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context, frames: &[u8]) -> Poll<Result<usize>> {
-        ready!(self.poll_drain(context))?;
-        self.unsent.extend_from_slice(frames);
-        Poll::Ready(Ok(frames.len()))
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Result<()>> {
-        ready!(self.poll_drain(context))?;
         Pin::new(&mut self.transport).poll_flush(context)
     }
+}
 
-    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context) -> Poll<Result<()>> {
-        ready!(self.poll_drain(context))?;
-        Pin::new(&mut self.transport).poll_shutdown(context)
+fn or_would_block(poll: Poll<Result<()>>) -> Result<()> {
+    match poll {
+        Poll::Ready(result) => result,
+        Poll::Pending => Err(ErrorKind::WouldBlock.into()),
+    }
+}
+
+impl Read for BufferedStream {
+    fn read(&mut self, bytes: &mut [u8]) -> Result<usize> {
+        if self.uncounted.frames >= MOST_UNCOUNTED.frames || self.uncounted.bytes >= MOST_UNCOUNTED.bytes {
+            self.waker.wake_by_ref();
+            return Err(ErrorKind::WouldBlock.into());
+        }
+        let mut buffer = ReadBuf::new(bytes);
+        or_would_block(Pin::new(&mut self.transport).poll_read(&mut Context::from_waker(&self.waker), &mut buffer))?;
+        self.note_read(buffer.filled());
+        Ok(buffer.filled().len())
+    }
+}
+
+impl Write for BufferedStream {
+    /// Takes all of `frames` or, while earlier ones wait, nothing.
+    fn write(&mut self, frames: &[u8]) -> Result<usize> {
+        self.flush()?;
+        self.unsent.extend_from_slice(frames);
+        Ok(frames.len())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        or_would_block(self.poll_flush())
     }
 }
 
