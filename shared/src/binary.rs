@@ -12,13 +12,13 @@ fn config() -> impl Config {
     bincode::config::standard().with_limit::<{ 4 << 20 }>()
 }
 
-pub(crate) fn pack(value: &impl Serialize) -> Vec<u8> {
+pub fn pack(value: &impl Serialize) -> Vec<u8> {
     let mut bytes = Vec::with_capacity(64);
     bincode::serde::encode_into_std_write(value, &mut bytes, config()).expect("our types have known lengths");
     bytes
 }
 
-pub(crate) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Invalid> {
+pub fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, Invalid> {
     match bincode::serde::decode_from_slice(bytes, config()) {
         Ok((value, used)) if used == bytes.len() => Ok(value),
         Ok(_) => Err(Invalid::new("bytes follow its end")),

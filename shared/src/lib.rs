@@ -25,6 +25,8 @@ pub mod tiles;
 mod update;
 pub mod versus;
 
+#[doc(hidden)]
+pub use binary::{pack, unpack};
 pub use board::Board;
 #[doc(hidden)]
 pub use game::Family;

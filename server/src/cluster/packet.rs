@@ -4,8 +4,7 @@
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tileduel_shared::Invalid;
-use tileduel_shared::protocol::{Encoding, decode, encode};
+use tileduel_shared::{Invalid, pack, unpack};
 
 use crate::events::{Roster, ServerId};
 
@@ -30,7 +29,7 @@ pub(super) struct Header {
 }
 
 pub(super) fn push_frame(value: &impl Serialize, bytes: &mut Vec<u8>) {
-    let body = encode(value, Encoding::Binary);
+    let body = pack(value);
     bytes.extend((body.len() as u32).to_le_bytes());
     bytes.extend(body);
 }
@@ -40,5 +39,5 @@ pub(super) fn take_frame<T: DeserializeOwned>(bytes: &mut &[u8]) -> Option<Resul
     let (length, rest) = bytes.split_first_chunk()?;
     let (body, rest) = rest.split_at_checked(u32::from_le_bytes(*length) as usize)?;
     *bytes = rest;
-    Some(decode(body, Encoding::Binary))
+    Some(unpack(body))
 }

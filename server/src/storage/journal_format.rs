@@ -4,9 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 use tileduel_shared::bots::Level;
-use tileduel_shared::protocol::{Encoding, decode, encode};
 use tileduel_shared::versus::Setup;
-use tileduel_shared::{Game, MatchId, Mode, Name, Sides, TournamentId};
+use tileduel_shared::{Game, MatchId, Mode, Name, Sides, TournamentId, pack, unpack};
 
 use crate::events::{Contestant, JournalEntry, MatchInfo, Occupant, Opening, Policy, Progress};
 use crate::identity::{Account, Identity, TokenHash};
@@ -90,14 +89,14 @@ pub(super) fn encode_rows(entries: &[JournalEntry]) -> Vec<Vec<u8>> {
             row.push(store(entry));
         }
     }
-    rows.iter().map(|row| encode(row, Encoding::Binary)).collect()
+    rows.iter().map(pack).collect()
 }
 
 /// A row's inputs mean something only under the rules that they were played by.
 pub fn decode_row(format: i64, rules: i64, body: &[u8]) -> Result<Vec<JournalEntry>, String> {
     let entries = match (format, rules) {
-        (1, 1) => decode::<Vec<FirstEntry>>(body, Encoding::Binary).map(|row| row.into_iter().map(restore).collect()),
-        (2, 1) => decode::<Vec<SecondEntry>>(body, Encoding::Binary).map(|row| row.into_iter().map(restore).collect()),
+        (1, 1) => unpack::<Vec<FirstEntry>>(body).map(|row| row.into_iter().map(restore).collect()),
+        (2, 1) => unpack::<Vec<SecondEntry>>(body).map(|row| row.into_iter().map(restore).collect()),
         _ => return Err(format!("no tileduel writes format {format} with rules {rules}")),
     };
     entries.map_err(|cause| cause.to_string())
