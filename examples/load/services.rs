@@ -8,9 +8,26 @@ use sqlx::{AnyConnection, Connection};
 
 use crate::child::Process;
 use crate::options::Options;
+use crate::server::Server;
 use crate::{Result, kernel};
 
 const DATABASE: &str = "tileduel_load";
+
+/// A cluster on an empty database.
+pub struct TwoServers {
+    pub servers: [Server; 2],
+    pub nats: Process,
+}
+
+impl TwoServers {
+    pub async fn start(options: &Options) -> Result<TwoServers> {
+        let (database, address) = (empty_database(options).await?, free_address()?);
+        let nats = start_nats(address, options).await?;
+        let flags = ["--database", &database, "--nats", &address.to_string()];
+        let servers = [Server::start_with(&flags, options).await?, Server::start_with(&flags, options).await?];
+        Ok(TwoServers { servers, nats })
+    }
+}
 
 pub fn free_address() -> Result<SocketAddr> {
     Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?)

@@ -12,6 +12,7 @@ use tokio::sync::SetOnce;
 
 use super::FIVE_A_SECOND;
 use super::comparison::Comparison;
+use crate::Result;
 use crate::connection::encode;
 use crate::endpoint::Endpoint;
 use crate::figure::Figure;
@@ -23,7 +24,7 @@ use crate::rounds::Rounds;
 use crate::schedule::Schedule;
 use crate::script::Client;
 use crate::server::{Kind, Server};
-use crate::{Result, services};
+use crate::services::TwoServers;
 
 const MATCHES: usize = 500;
 const TURNS: u64 = 3;
@@ -55,12 +56,7 @@ pub async fn run(harness: &Harness) -> Result<Vec<Figure>> {
 
 async fn play_across(harness: &Harness) -> Result<Rounds> {
     harness.bar.set_prefix("two servers");
-    let options = &harness.options;
-    let (database, address) = (services::empty_database(options).await?, services::free_address()?);
-    let nats = services::start_nats(address, options).await?;
-    let flags = ["--database", &database, "--nats", &address.to_string()];
-    let first = Server::start_with(&flags, options).await?;
-    let second = Server::start_with(&flags, options).await?;
+    let TwoServers { servers: [first, second], nats } = TwoServers::start(&harness.options).await?;
     play(harness, [&first, &second], &[second.pid(), nats.0.id()]).await
 }
 
