@@ -1,6 +1,6 @@
 //! 1,000 matches on three servers, with a random fault every 30 s. It reports what each kind cost, and what was lost.
 //!
-//! The players are the real client's sessions, and connect to any server as a load balancer would have them do. Each
+//! The players are the real client's sessions, and connect to any server whose `/healthz` is well. Each
 //! makes two random moves a second in rated Races, and connects anew for each. A freeze or an outage lasts 15 s.
 
 mod cluster;

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 
 use tileduel_client::internals::{Credentials, Duel, LinkCommand, Links, Request, Session, SessionEvent, Target};
 use tileduel_client::{Error, Network};
-use tileduel_shared::{Direction, Game, MatchId, Mode, Move, Name, Rng, Secret};
-use tokio::time::{sleep, timeout_at};
+use tileduel_shared::{Board, Direction, Game, MatchId, Mode, Move, Name, Rng, Secret};
+use tokio::time::{sleep, timeout, timeout_at};
 
 use super::witness::Witness;
-use crate::Result;
+use crate::{Result, http};
 
 const MOVE_EVERY_MS: u64 = 500;
+const HEALTH_WITHIN: Duration = Duration::from_secs(1);
 /// A player resigns at a random time of the match in this range, so that every fault meets results.
 const RESIGN_MS: Range<u32> = 20_000..100_000;
 const SEEK: Request = Request::Seek { game: Game::Classic, mode: Mode::Race };
@@ -24,25 +25,26 @@ struct Confirmed {
     id: MatchId,
     seq: u32,
     at: u32,
+    board: Board,
 }
 
 pub async fn play(number: usize, servers: Vec<SocketAddr>, witness: Arc<Witness>) -> Result {
     let mut rng = Rng::new(number as u64);
     sleep(Duration::from_millis(rng.below(20_000).into())).await;
-    let targets =
-        servers.iter().map(|address| Ok(Target::Remote(address.to_string().parse()?))).collect::<Result<Vec<_>>>()?;
     let name = Name::fitting(&format!("player-{number}"));
     let credentials = Credentials { token: Some(Secret::new(format!("{number:032}"))), ..Credentials::new(name) };
     // A new link for each match, so that a server which has returned fills up again.
     while !witness.lock().is_closing {
-        play_once(&targets, credentials.clone(), &mut rng, &witness).await?;
+        play_once(&servers, credentials.clone(), &mut rng, &witness).await?;
+        sleep(Duration::from_millis(MOVE_EVERY_MS)).await;
     }
     Ok(())
 }
 
-async fn play_once(targets: &[Target], credentials: Credentials, rng: &mut Rng, witness: &Witness) -> Result {
+/// Ends early if the first server that it tries is down.
+async fn play_once(servers: &[SocketAddr], credentials: Credentials, rng: &mut Rng, witness: &Witness) -> Result {
     let resign_at = RESIGN_MS.start + rng.below(RESIGN_MS.len() as u32);
-    let mut session = Session::new(targets[0].clone(), credentials);
+    let mut session = Session::new(target(servers[0])?, credentials);
     let mut links = Links::new(Network::new(|| async { Err(Error::new("there is no server in this process")) }));
     session.set_lobby_in_view(false);
     session.request(SEEK);
@@ -50,9 +52,7 @@ async fn play_once(targets: &[Target], credentials: Credentials, rng: &mut Rng, 
     loop {
         for command in session.take_commands() {
             links.run(match command {
-                LinkCommand::Connect(_) => {
-                    LinkCommand::Connect(targets[rng.below(targets.len() as u32) as usize].clone())
-                }
+                LinkCommand::Connect(_) => LinkCommand::Connect(target(balance(servers, rng).await)?),
                 command => command,
             });
         }
@@ -62,6 +62,13 @@ async fn play_once(targets: &[Target], credentials: Credentials, rng: &mut Rng, 
         match event {
             Ok(event) => session.on_link(event, now),
             Err(_) => session.tick(now),
+        }
+        if session.name().is_none() {
+            if std::iter::from_fn(|| session.next_event()).any(|event| matches!(event, SessionEvent::Failed(_))) {
+                return Ok(());
+            }
+            act_at = now + MOVE_EVERY_MS;
+            continue;
         }
         observe(&mut session, &mut confirmed, witness)?;
         if session.duel().is_some_and(Duel::is_over) {
@@ -75,10 +82,25 @@ async fn play_once(targets: &[Target], credentials: Credentials, rng: &mut Rng, 
     }
 }
 
+fn target(server: SocketAddr) -> Result<Target> {
+    Ok(Target::Remote(server.to_string().parse()?))
+}
+
+/// As a load balancer would, it picks any server that says it is healthy.
+async fn balance(servers: &[SocketAddr], rng: &mut Rng) -> SocketAddr {
+    let first = rng.below(servers.len() as u32) as usize;
+    for &server in servers[first..].iter().chain(&servers[..first]) {
+        if let Ok(Ok(_)) = timeout(HEALTH_WITHIN, http::request(server, "GET /healthz", "")).await {
+            return server;
+        }
+    }
+    servers[first]
+}
+
 fn observe(session: &mut Session, confirmed: &mut Option<Confirmed>, witness: &Witness) -> Result {
     let own = session.duel().and_then(|duel| {
         let view = &duel.confirmed[duel.start.you?];
-        Some(Confirmed { id: duel.start.id, seq: view.seq, at: view.at })
+        Some(Confirmed { id: duel.start.id, seq: view.seq, at: view.at, board: view.board })
     });
     while let Some(event) = session.next_event() {
         match (event, session.duel(), own) {
@@ -86,7 +108,9 @@ fn observe(session: &mut Session, confirmed: &mut Option<Confirmed>, witness: &W
             (SessionEvent::Started { is_new }, Some(duel), Some(own)) => {
                 let mut seen = witness.lock();
                 seen.begun.insert(own.id);
-                if let Some(before) = confirmed.filter(|before| before.id == own.id && before.seq > own.seq) {
+                // A move that was ignored, as in a countdown, uses up a number and is in no journal.
+                let has_lost = |before: &Confirmed| before.seq > own.seq && before.board != own.board;
+                if let Some(before) = confirmed.filter(|before| before.id == own.id).filter(has_lost) {
                     seen.note_loss(before.seq - own.seq, before.at.saturating_sub(own.at));
                 }
                 if !is_new && duel.start.starts_in_ms > 0 && duel.start.clock_ms > 0 {
@@ -110,7 +134,8 @@ fn act(session: &mut Session, is_closing: bool, resign_at: u32, rng: &mut Rng, n
             let first = rng.below(4) as usize;
             let _ = (0..4).any(|turn| session.play(Move::Slide(Direction::ALL[(first + turn) % 4]), now));
         }
-        None if is_closing || session.awaits_answer() || session.activity().waiting().is_some() => {}
+        None if is_closing => session.leave(),
+        None if session.awaits_answer() || session.activity().waiting().is_some() => {}
         None => session.request(SEEK),
     }
 }
