@@ -57,7 +57,7 @@ async fn describe(address: Option<Text>, metrics: Arc<Metrics>) -> Result<String
     sleep(Duration::from_secs(1)).await;
     let (players, rooms, moves) = (metrics.players.get(), metrics.rooms.get(), metrics.moves.get() - before);
     let address = address.as_deref().unwrap_or("no address");
-    Ok(format!("{address}\t{players} connected\t{rooms} rooms\t{moves} moves a second\t{}", metrics.health().line))
+    Ok(format!("{address}\tplayers {players}, rooms {rooms}, moves/s {moves}\t{}", metrics.health().line))
 }
 
 /// Those who wait for a reply, by the number of their question.

@@ -70,8 +70,9 @@ impl Nats {
         if let Some(ca) = ca {
             options = options.add_root_certificates(ca.into()).require_tls(true);
         }
+        let first = format!("{}:{}", addresses[0].host(), addresses[0].port());
         let connected = options.connect(addresses).await;
-        let client = connected.map_err(|cause| Error(format!("cannot use NATS ({cause}); check --nats")))?;
+        let client = connected.map_err(|cause| Error(format!("cannot use NATS at {first} ({cause}); check --nats")))?;
         Ok(Nats { client, cluster, subjects: HashMap::new(), mail, listening: JoinSet::new() })
     }
 

@@ -23,6 +23,8 @@ export class LiveMatch {
     this.outcome = null;
     /** The match time at which the clock stands while the link is down, and at the end. */
     this.lastTime = 0;
+    /** It stands still until the servers of a cluster reach each other again. */
+    this.isHeld = false;
     /** Says whether a match is to be shown. @type {(start: Start) => boolean} */
     this.accepts = () => true;
     /** @type {(start: Start) => void} */
@@ -45,6 +47,7 @@ export class LiveMatch {
     });
     link.on("royale_end", ({ id, places, reason }) => this.finish(id, { places, reason }));
     link.on("saved", ({ id, ratings }) => this.outcome && this.finish(id, { ...this.outcome, ratings }));
+    link.on("held", ({ is_held }) => (this.isHeld = is_held));
     link.on("spectators", ({ count }) => {
       if (!this.start) return;
       this.start.spectators = count;
@@ -58,8 +61,12 @@ export class LiveMatch {
     return this.heardAt - this.link.latency + (this.start?.starts_in_ms ?? 0) - performance.now();
   }
 
+  get isPaused() {
+    return this.isHeld || this.start?.paused_ms !== null;
+  }
+
   get isRunning() {
-    return this.start?.paused_ms === null && this.link.isUp && !this.outcome && this.startsIn <= 0;
+    return !this.isPaused && this.link.isUp && !this.outcome && this.startsIn <= 0;
   }
 
   /** Match time, as the server has it now. */
@@ -75,6 +82,7 @@ export class LiveMatch {
     this.start = start;
     this.heardAt = performance.now();
     this.lastTime = start.clock_ms;
+    this.isHeld = false;
     this.outcome = null;
     this.stage.begin(start);
     if (featured !== null) this.stage.feature(featured);
@@ -136,6 +144,6 @@ export class LiveMatch {
   tick() {
     if (!this.start) return;
     const seconds = this.startsIn > 0 ? String(Math.ceil(this.startsIn / 1000)) : "";
-    this.stage.tick(this.time, this.outcome ? "" : this.start.paused_ms === null ? seconds : "Paused");
+    this.stage.tick(this.time, this.outcome ? "" : this.isPaused ? "Paused" : seconds);
   }
 }

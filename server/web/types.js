@@ -98,6 +98,7 @@
  * @property {{game: Game, mode: Mode}} seeking
  * @property {Start} start
  * @property {Start} royale
+ * @property {{is_held: boolean}} held
  * @property {Update} update
  * @property {Update} royale_update
  * @property {{from: number, to: number, amount: number}} royale_attack

@@ -39,6 +39,9 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, visitors: &[Visitor]) -> 
     {
         return Err(format!("waits for {id} to go on"));
     }
+    if session.view().is_some_and(|view| view.timeline().is_held && !view.is_over()) {
+        return Err(format!("still takes {in_view:?} to be held"));
+    }
     if let Some(name) = session.activity().followed()
         && let Some(theirs) = session_of(name).filter(|other| other.is_at_stake()).and_then(|other| other.view())
         && servers.traffic.listed.contains(&theirs.id())

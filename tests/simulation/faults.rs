@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tileduel_server::internals::LEASE_MS;
+
 /// A kill may take what happened in this much time before it, not counting stalls and outages.
 const UNSAVED_MS: u64 = 2_000;
 
@@ -30,13 +32,20 @@ impl Faults {
         overlap(&self.stalls, &time)
     }
 
+    /// For how long a `start` that a client was sent at this time may have been kept from its gateway.
+    pub fn hindered_ms(&self, before: u64) -> u64 {
+        overlap(&self.hindrances, &(0..before))
+    }
+
     /// For how long something may have been held up on its way through the servers.
     fn held_up_ms(&self, time: Range<u64>) -> u64 {
         overlap(&self.stalls, &time) + overlap(&self.hindrances, &time)
     }
 
     pub fn may_be_on_its_way(&self, since: u64, now: u64) -> bool {
-        now <= since + ON_ITS_WAY_MS + self.held_up_ms(since..now)
+        // A room on a dead server is taken over only a lease after the database is back.
+        let takeover_ms = if self.is_cluster { LEASE_MS + overlap(&self.outages, &(since..now)) } else { 0 };
+        now <= since + ON_ITS_WAY_MS + self.held_up_ms(since..now) + takeover_ms
     }
 
     pub fn down_ms(&self, time: Range<u64>) -> u64 {

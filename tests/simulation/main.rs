@@ -45,15 +45,18 @@ fn run_hostile(company: Company, machines: usize, seeds: u64, least_in_100: &[(C
     let first =
         std::env::var("TILEDUEL_FIRST_SEED").map_or(0, |seed| seed.parse().expect("TILEDUEL_FIRST_SEED is a seed"));
     let mut all = Tally::default();
-    let mut faults = Vec::new();
+    let mut faulty = Vec::new();
     for seed in first..first + seeds {
         match World::new(seed, company, Conditions::Hostile, machines).run() {
             Ok(tally) => all.add(&tally),
-            Err(fault) => faults.push(format!("seed {seed}: {fault}")),
+            Err(fault) => {
+                println!("seed {seed}: {fault}");
+                faulty.push(seed);
+            }
         }
     }
     println!("{seeds} seeds: {all:#?}");
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    assert!(faulty.is_empty(), "these seeds fail: {faulty:?}");
     for &(count, least) in least_in_100 {
         assert!(all.of(count) * 100 > least * seeds, "too few {count:?}");
     }

@@ -203,7 +203,8 @@ impl Traffic {
     fn check_time(&self, link: usize, at: u32, now: u64) -> Result<(), &'static str> {
         let id = self.links[&link].in_view.ok_or("an update before any start")?;
         let begun = self.begun[&id];
-        let run_ms = u64::from(self.age_when_begun[&id]) + now - begun - self.faults.stalled_ms(begun..now);
+        let age = u64::from(self.age_when_begun[&id]) + self.faults.hindered_ms(begun);
+        let run_ms = age + now - begun - self.faults.stalled_ms(begun..now);
         if u64::from(at) > run_ms {
             return Err("a match time that ran on while the server stood still");
         }

@@ -27,7 +27,7 @@ pub struct Timeline {
     pub(super) is_over: bool,
     prediction: Option<Prediction>,
     /// A swap that waits for the lock to end.
-    held: Option<Move>,
+    held_swap: Option<Move>,
     /// What to show next, in order.
     pub(super) changes: Vec<Update>,
     /// How often the player's own board has changed on screen through what the server said.
@@ -35,6 +35,8 @@ pub struct Timeline {
     /// `pause` or `resume` has been sent, and the `start` that answers it has not come yet.
     asked_about_pause: bool,
     pub(super) is_pause_refused: bool,
+    /// It stands still until the servers of a cluster reach each other again.
+    pub is_held: bool,
 }
 
 impl Timeline {
@@ -46,11 +48,12 @@ impl Timeline {
             time: timing.clock_ms,
             is_over: false,
             prediction: own.map(Prediction::new),
-            held: None,
+            held_swap: None,
             changes: Vec::new(),
             corrections: 0,
             asked_about_pause: false,
             is_pause_refused: false,
+            is_held: false,
         }
     }
 
@@ -60,7 +63,7 @@ impl Timeline {
             return None;
         }
         self.asked_about_pause = true;
-        self.held = None;
+        self.held_swap = None;
         Some(if is_wanted { ClientMessage::Pause } else { ClientMessage::Resume })
     }
 
@@ -80,7 +83,7 @@ impl Timeline {
     }
 
     pub fn is_running(&self, now: u64) -> bool {
-        !self.is_over && !self.is_paused() && self.countdown(now) == 0
+        !self.is_over && !self.is_paused() && !self.is_held && self.countdown(now) == 0
     }
 
     pub fn time(&self) -> u32 {
@@ -117,7 +120,7 @@ impl Timeline {
     }
 
     pub fn held_swap(&self) -> Option<Move> {
-        self.held
+        self.held_swap
     }
 
     pub(super) fn has_unanswered_moves(&self) -> bool {
@@ -127,21 +130,21 @@ impl Timeline {
     /// Lets time pass. Gives the message for the held swap, once that is played.
     pub(super) fn tick(&mut self, now: u64, may_move: bool) -> Option<ClientMessage> {
         self.advance(now);
-        let swap = self.held?;
+        let swap = self.held_swap?;
         if self.locked_ms() > 0 {
             return None;
         }
-        self.held = None;
+        self.held_swap = None;
         if may_move { self.play(swap, now) } else { None }
     }
 
     /// When [`Timeline::tick`] next has work.
     pub(super) fn wake_at(&self, now: u64) -> Option<u64> {
-        if self.is_over || self.is_paused() {
+        if self.is_over || self.is_paused() || self.is_held {
             return None;
         }
         let mut wait = self.lane()?.next_timer()?.saturating_sub(self.time);
-        if self.held.is_some() {
+        if self.held_swap.is_some() {
             wait = wait.min(self.locked_ms());
         }
         Some(now + u64::from(wait.saturating_add(self.countdown(now)).max(1)))
@@ -169,10 +172,10 @@ impl Timeline {
     pub(super) fn play_or_hold(&mut self, played: Move, now: u64) -> Option<ClientMessage> {
         self.advance(now);
         if matches!(played, Move::Swap(..)) && self.locked_ms() > 0 {
-            self.held = Some(played);
+            self.held_swap = Some(played);
             return None;
         }
-        self.held = None;
+        self.held_swap = None;
         self.play(played, now)
     }
 
@@ -214,7 +217,7 @@ impl Timeline {
 
     /// No move can be made from here until the next `start`. The board goes back to what the server has `confirmed`.
     pub(super) fn stop_predicting(&mut self, confirmed: &Update) {
-        self.held = None;
+        self.held_swap = None;
         if self.prediction.take().is_some() {
             self.changes.push(Update { played: None, events: Vec::new(), ..confirmed.clone() });
         }

@@ -46,7 +46,7 @@ impl Servers<'_> {
     pub async fn list(&self) -> Result<String, String> {
         let mut lines = Vec::new();
         for (server, report) in self.on_each(Errand::Describe).await? {
-            let role = if lines.is_empty() { "\thas the lobby" } else { "" };
+            let role = if lines.is_empty() { " (lobby)" } else { "" };
             lines.push(format!("server {}\t{}{role}", server.0, report.as_deref().unwrap_or("does not answer")));
         }
         Ok(lines.join("\n"))

@@ -1,18 +1,17 @@
 //! What the peers of one gateway need when another server falls silent, or takes the lobby over.
 
-use tileduel_shared::Text;
 use tileduel_shared::protocol::ServerMessage;
 
 use super::peers::{Peers, Stage};
-use crate::events::{Envelope, Members, Outbox, PeerId, PeerReport, Report};
+use crate::events::{Envelope, Members, Outbox, PeerId, PeerReport, Report, Route};
 
 pub(super) fn tell_of_silent_rooms(before: &Members, peers: &Peers, out: &mut Outbox) {
-    for (&id, peer) in peers.by_id.iter().filter(|(_, peer)| peer.is_playing()) {
-        let is_silent =
-            |members: &Members| peer.seated_in().is_some_and(|room| members.unreachable.contains(&room.server()));
-        if is_silent(&out.members) && !is_silent(before) {
-            let text = Text::new("The match is paused until its server answers. Nobody loses by that.");
-            peers.send_one(id, ServerMessage::Notice { text }, out);
+    for (&id, peer) in &peers.by_id {
+        let (Route::Seat(room, _) | Route::Spectator(room)) = peer.route else { continue };
+        let [was_held, is_held] = [before, &out.members].map(|members| members.unreachable.contains(&room.server()));
+        // A match whose server has gone stays held, until another sends its `start`.
+        if is_held != was_held && out.members.has(room.server()) {
+            peers.send_one(id, ServerMessage::Held { is_held }, out);
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use tileduel_shared::Text;
 use tileduel_shared::protocol::{Audience, Lobby, LobbyChanges, ServerMessage};
 use tileduel_shared::replay::Replay;
 
@@ -21,7 +22,7 @@ fn is_of_version_2(message: &ServerMessage) -> bool {
     matches!(message, LobbyChanged(_) | Renamed { .. } | Daily(_) | DailyReplay { .. } | Site { .. } | Role { .. })
         || matches!(message, Party(_) | PartyLeft { .. } | Chat { audience: Audience::Party, .. })
         || matches!(message, Royale(_) | RoyaleUpdate(_) | RoyaleAttack(_) | RoyaleExit { .. })
-        || matches!(message, RoyaleEnd(_) | RoyaleLeft)
+        || matches!(message, RoyaleEnd(_) | RoyaleLeft | Held { .. })
         || matches!(message, Offering(_) | Offered(_) | OfferEnded { .. } | Contacts(_) | People(_) | Following { .. })
         || matches!(
             message,
@@ -36,6 +37,9 @@ fn is_of_version_2(message: &ServerMessage) -> bool {
 pub fn step_down<'a>(message: &'a ServerMessage, known: &Vocabulary) -> Option<Cow<'a, ServerMessage>> {
     use ServerMessage::*;
     let stepped = match message {
+        Held { is_held: true } if known.is_first_version() => {
+            Notice { text: Text::new("The match is paused until a server answers. Nobody loses by that.") }
+        }
         _ if known.is_first_version() && is_of_version_2(message) => return None,
 
         LobbyChanged(changes) if !known.has_every_game() => LobbyChanged(known_changes(changes.clone(), known)),

@@ -153,6 +153,11 @@ pub enum ServerMessage {
     Role {
         moderator: bool,
     },
+    /// From version 2. The match stands still because servers of a cluster cannot reach each other, or no longer does.
+    /// A `start` ends that too.
+    Held {
+        is_held: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]

@@ -91,14 +91,14 @@ async fn a_name_is_online_once_and_the_host_acts_on_all_from_any_server() {
     ana.make_a_move().await;
 
     let listed = eventually("the load is known", async || {
-        Some(third.order(&["servers"])).filter(|listed| listed.contains("0 connected\t1 rooms"))
+        Some(third.order(&["servers"])).filter(|listed| listed.contains("players 0, rooms 1"))
     })
     .await;
     let lines = Vec::from_iter(listed.lines());
     for (line, host) in lines.iter().zip(&cluster.hosts) {
         assert!(line.contains(&host.address), "{listed}");
     }
-    assert_eq!(Vec::from_iter(lines.iter().map(|line| line.ends_with("has the lobby"))), [true, false, false]);
+    assert_eq!(Vec::from_iter(lines.iter().map(|line| line.ends_with("(lobby)"))), [true, false, false]);
     assert_eq!(second.order(&["players"]).lines().count(), 2);
     assert_eq!(second.order(&["reload"]).matches("no config file").count(), 3);
 

@@ -1,11 +1,11 @@
 //! What keys, clicks and the server's messages do.
 
 use serde_json::json;
-use tileduel_shared::protocol::ClientMessage;
+use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 use tileduel_shared::solo::Settings;
 use tileduel_shared::{Game, Mode, Move, Side, bots};
 
-use super::rig::{Rig, played, replay};
+use super::rig::{Rig, played, replay, start};
 use crate::app::Event;
 use crate::context::Command;
 use crate::input::Input;
@@ -183,5 +183,19 @@ fn the_lobby_and_the_leaderboards_offer_only_the_games_that_the_server_has() {
             let mut rig = Rig::online(None).receive(welcome.clone()).keys(keys);
             assert_eq!(rig.text().contains("Chain"), offers_chain, "version {protocol}, keys {keys:?}");
         }
+    }
+}
+
+#[test]
+fn a_match_that_is_held_stands_still_and_takes_no_move_until_it_goes_on() {
+    let game = played(Game::Classic, Mode::Race, 4);
+    let held = || Rig::in_match(&game, Some(Side::First), 0).receive(json!({"held": {"is_held": true}})).afresh();
+    let mut rig = held().see("paused until a server answers");
+    let before = rig.words();
+    let mut rig = rig.wait(2_000).keys("wasd");
+    assert_eq!((rig.sent(), rig.words()), (vec![], before));
+    let resumed = json!(ServerMessage::Start(Box::new(start(&game, Some(Side::First), 0))));
+    for message in [json!({"held": {"is_held": false}}), resumed] {
+        assert!(!held().receive(message).see_no("paused").keys("wasd").sent().is_empty());
     }
 }

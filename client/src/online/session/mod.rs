@@ -422,6 +422,11 @@ impl Session {
                 self.social.contacts = Contacts::default();
             }
             ServerMessage::Pong { sent, server_ms } => self.on_pong(sent, server_ms, now),
+            ServerMessage::Held { is_held } => {
+                if let Some(view) = self.tracker.view_mut() {
+                    view.timeline_mut().is_held = is_held;
+                }
+            }
             ServerMessage::Matches(lobby) => self.lobby.lobby = lobby,
             ServerMessage::LobbyChanged(changes) => self.lobby.apply(changes),
             ServerMessage::Seeking { game, mode } => self.on_waiting(Waiting { game, mode, invite: None, since: now }),
@@ -570,7 +575,7 @@ impl Session {
                 self.tournament.forget();
                 self.events.push_back(SessionEvent::Notice(message));
             }
-            _ => match about.and_then(|about| self.tracker.take_refused(about)) {
+            _ => match about.and_then(|about| self.change_activity(|tracker| tracker.take_refused(about))) {
                 Some(request) => self.on_refusal(&request, cause),
                 None => self.events.push_back(SessionEvent::Notice(message)),
             },

@@ -31,6 +31,7 @@ pub(in crate::screens) fn most_pressing(controls: &Controls, view: &MatchView, c
             "The server is restarting. Your match is saved; reconnecting…"
         }
         _ if !session.is_up() => "Connection lost; reconnecting…",
+        _ if timeline.is_held && !view.is_over() => "The match is paused until a server answers. Nobody loses by that.",
         _ if session.is_stalling(context.now) => "The link is stalling. You can move again once the server answers.",
         _ if view.is_missed() => "The match ended while you were away.",
         _ if view.ending().is_some_and(|ending| ending.unsaved) => {

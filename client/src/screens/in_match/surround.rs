@@ -121,6 +121,9 @@ pub(in crate::screens) fn mishap(
 
 /// When the clock or a warning next changes, or else the boards' `counters`, which are in match time from now.
 pub(in crate::screens) fn next_change(timeline: &Timeline, counters: Option<u32>, now: u64) -> Option<u64> {
+    if timeline.is_held {
+        return None;
+    }
     if !timeline.is_running(now) {
         return Some(now + u64::from(timeline.countdown(now).saturating_sub(1) % 1000 + 1));
     }

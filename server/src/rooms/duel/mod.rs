@@ -101,6 +101,7 @@ impl Room for DuelRoom {
         }
         if was_playing {
             self.introduce_to_all(context.out);
+            self.audience.tell_all(ServerMessage::Held { is_held: true }, context.out);
         }
     }
 

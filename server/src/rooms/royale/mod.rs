@@ -129,6 +129,7 @@ impl Room for RoyaleRoom {
         }
         if was_playing {
             self.introduce_to_all(context.out);
+            self.audience.tell_all(ServerMessage::Held { is_held: true }, Vec::new(), context.out);
         }
     }
 
