@@ -226,6 +226,7 @@ impl Router {
             lobby.see_everyone_off(&self.out);
         }
         self.save_all();
+        self.rooms.is_closed = true;
     }
 
     /// The second half, once it is known whether all was `saved`, and what `roster` this server's leaving has made.
@@ -288,6 +289,9 @@ impl Router {
             self.rooms.forget_all();
             self.lobby = LobbyPlace::Elsewhere;
             return;
+        }
+        for server in out.members.unreachable.iter().filter(|server| !before.unreachable.contains(server)) {
+            tracing::warn!(server = server.0, "a server does not answer over NATS; it is down, or has another --nats");
         }
         if out.members.lobby() != before.lobby() {
             self.lobby = LobbyPlace::after_change(&out.members);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use tileduel_shared::protocol::{ClientMessage, Hello, ServerMessage, Welcome};
+use tileduel_shared::protocol::{ClientMessage, ErrorCode, Hello, ServerMessage, Welcome};
 use tileduel_shared::{Name, Text};
 
 use super::login::{Logins, PendingLogin};
@@ -85,7 +85,10 @@ impl Reception {
         let Some(peer) = peers.by_id.get_mut(&id) else { return };
         let arrival = peer.arrival();
         let Stage::LoggingIn(login) = &mut peer.stage else { return };
-        match step {
+        // The others may have put this server out, and have the player's name and match.
+        let is_cut_off = !out.members.has_database && !out.members.unreachable.is_empty();
+        let cut_off = || Refusal::new(ErrorCode::Unavailable, "this server is cut off from its cluster; try again");
+        match if login.demoted && is_cut_off { Err(cut_off()) } else { step } {
             Ok(Some(claim)) => {
                 login.claimed = Some(claim.clone());
                 out.gateway_to_lobby(id, login.entry(claim, arrival));

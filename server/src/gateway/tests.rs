@@ -7,7 +7,7 @@ use tileduel_shared::protocol::{Hello, LobbyChanges};
 use tileduel_shared::{Game, Name, Side};
 
 use super::*;
-use crate::events::{Addressees, Vocabulary, WayIn};
+use crate::events::{Addressees, ServerId, Vocabulary, WayIn};
 
 const ROOM: RoomId = RoomId(1);
 
@@ -142,4 +142,21 @@ fn a_spectator_hears_a_room_only_from_its_introduction_until_they_leave() {
     assert_eq!([&show, &introduction, &show].map(|event| front.room(ROOM, event.clone()).len()), [0, 1, 1]);
     front.lobby(LobbyToGateway::Route(PeerId(2), Route::Lobby));
     assert_eq!([&introduction, &show].map(|event| front.room(ROOM, event.clone()).len()), [0, 0]);
+}
+
+#[test]
+fn a_server_with_neither_the_database_nor_the_other_servers_takes_nobody_for_a_guest() {
+    for (unreachable, is_refused) in [(vec![], false), (vec![ServerId(2)], true)] {
+        let gateway = Gateway::new(&Settings::default(), true, SecretRng::new([0; 32]));
+        let members = Members { unreachable, has_database: false, ..Members::default() };
+        let (mut front, peer) = (Front { gateway, out: Outbox { members, ..Outbox::default() } }, PeerId(1));
+        let hello = SocketEvent::Message(ClientMessage::Hello(Hello::new("ana")));
+        for event in [SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket), hello] {
+            front.gateway.on_socket(peer, event, &mut front.out);
+        }
+        front.lobby(LobbyToGateway::Unknown(peer));
+        front.gateway.on_login(peer, Login::Unavailable, &mut front.out);
+        let refusal = matches!(front.sent()[..], [(1, ServerMessage::Error { code: ErrorCode::Unavailable, .. })]);
+        assert_eq!(refusal, is_refused);
+    }
 }

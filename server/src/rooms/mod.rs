@@ -53,6 +53,8 @@ pub(crate) struct Rooms {
     journaling: Journaling,
     storage: StorageHealth,
     longest_pause_ms: u64,
+    /// The server is stopping, and has written its last journal. A match that began now would be lost.
+    pub is_closed: bool,
     /// Lent to each room in turn, so that a move allocates no list of updates.
     updates: Vec<Update>,
 }
@@ -68,6 +70,7 @@ impl Rooms {
             journaling: Journaling::new(),
             storage,
             longest_pause_ms: u64::from(limits.pause_seconds.get()) * 1000,
+            is_closed: false,
             updates: Vec::new(),
         }
     }
@@ -104,6 +107,7 @@ impl Rooms {
 
     pub fn on_lobby(&mut self, id: RoomId, command: LobbyToRoom, out: &mut Outbox) {
         match command {
+            LobbyToRoom::Open(..) if self.is_closed => {}
             LobbyToRoom::Open(opening, None) => {
                 self.open(id, new_room(id, *opening, None, out.now), |room, context| room.start(context), out)
             }

@@ -397,3 +397,11 @@ fn a_match_between_people_cannot_be_paused() {
     table.gateway(GatewayToRoom::Pause(ANA));
     assert!(is_refused(&table, ErrorCode::OutOfPlace) && table.sent_to(BO).is_empty());
 }
+
+#[test]
+fn no_match_begins_after_the_last_journal_of_a_stopping_server() {
+    let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Working), out: Outbox::default() };
+    table.rooms.is_closed = true;
+    table.lobby(LobbyToRoom::Open(Box::new(opening(1, Game::Classic, Policy::PAIRED)), None));
+    assert_eq!((table.rooms.count(), table.lobby_heard().len()), (0, 0));
+}

@@ -154,7 +154,10 @@ async fn without_nats_a_match_on_one_server_plays_on_and_one_across_two_waits() 
 
     cluster.nats.kill();
     assert!(across[0].peer.start().await.paused_ms.is_some());
-    assert!(across[1].peer.json("notice").await["text"].as_str().unwrap().contains("The match is paused"));
+    for player in &mut across {
+        assert_eq!(player.peer.json("held").await["is_held"], true);
+    }
+    cluster.hosts[0].until_logged(&["does not answer over NATS"]).await;
     cluster.hosts[1].until_healthy(false).await;
     cluster.hosts[0].until_healthy(true).await;
     sleep(BEYOND_A_LEASE).await;
