@@ -40,6 +40,9 @@ pub(super) struct ActivityTracker {
     party: Option<Party>,
     /// The player has left, and news of their party may still be on its way.
     has_left: bool,
+    /// The request by which the player last went from the lobby to watching. The `start` that was taken for its answer
+    /// may have been of a match that they had just left.
+    watch_from_lobby: Option<Request>,
 }
 
 impl ActivityTracker {
@@ -116,8 +119,9 @@ impl ActivityTracker {
     pub fn on_start(&mut self, view: MatchView, follows_players: bool) -> bool {
         if view.is_own() {
             // A party's match begins unasked.
-            if self.party.is_none() {
-                self.take_granted(|request| !request.is_to_watch());
+            if self.party.is_none() && self.take_granted(|request| !request.is_to_watch()).is_some() {
+                // If this crossed their leaving, the true answer may be a party, and is still to come.
+                self.has_left = false;
             }
             self.on_server = OnServer::Known;
             self.activity = Activity::Playing(view);
@@ -129,6 +133,9 @@ impl ActivityTracker {
         // Requests that have waited together may get only the last one's `start`.
         while !is_partys && let Some(request) = self.take_granted(Request::is_to_watch) {
             granted = Some(request);
+        }
+        if granted.is_some() {
+            self.watch_from_lobby = granted.clone().filter(|_| matches!(self.activity, Activity::Idle));
         }
         let channel = match (granted, &self.activity) {
             (Some(Request::Tv { .. }), _) => Channel::Tv,
@@ -203,8 +210,14 @@ impl ActivityTracker {
 
     /// Gives the request that an error is about, if it is about one.
     pub fn take_refused(&mut self, about: &str) -> Option<Request> {
-        let place = self.unanswered.iter().position(|request| request.message().name() == about)?;
-        self.unanswered.remove(place)
+        let is_meant = |request: &Request| request.message().name() == about;
+        if let Some(place) = self.unanswered.iter().position(is_meant) {
+            return self.unanswered.remove(place);
+        }
+        let is_watching = matches!(self.activity, Activity::Watching(..));
+        let request = self.watch_from_lobby.take_if(|request| is_watching && is_meant(request))?;
+        self.activity = Activity::Idle;
+        Some(request)
     }
 
     /// Whether this only asked to go on watching, so that its refusal means no more than that the match is over.

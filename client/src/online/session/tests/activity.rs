@@ -178,3 +178,28 @@ fn any_message_can_be_a_request() {
     rig.refuse("not_found", "profile");
     assert_eq!(rig.events(), [SessionEvent::Welcomed, refused()]);
 }
+
+#[test]
+fn a_start_that_crosses_the_players_leaving_does_not_hide_the_refusal_of_their_next_request() {
+    let mut rig = Rig::watching(watch());
+    rig.session.leave();
+    rig.session.request(Request::Follow { name: Name::fitting("bo") });
+    rig.start(match_id(), &new_match(Game::Chain), None);
+    rig.clear();
+    rig.refuse("not_found", "follow");
+    assert_eq!(rig.events(), [SessionEvent::Left, refused()]);
+    assert!(is_idle(&rig));
+}
+
+#[test]
+fn nor_does_it_hide_the_party_that_they_have_joined_since() {
+    let mut rig = Rig::playing(&new_match(Game::Chain));
+    rig.session.leave();
+    rig.session.request(Request::Join { code: "river-queen-35".to_string().into() });
+    rig.start(match_id(), &new_match(Game::Chain), Some(Side::First));
+    rig.receive(json!({"left": {"side": 0}}));
+    let settings = json!({"game": "2048", "mode": "race", "wins": 1, "bots": 0, "level": 1, "public": false});
+    let party = json!({"code": "river-queen-35", "host": "bo", "settings": settings, "members": [], "table": []});
+    rig.receive(json!({ "party": party }));
+    assert!(rig.session.party().is_some());
+}
