@@ -107,7 +107,7 @@ fn observe(session: &mut Session, confirmed: &mut Option<Confirmed>, witness: &W
             (SessionEvent::Failed(cause), ..) => return Err(format!("a player was put out: {cause}").into()),
             (SessionEvent::Started { is_new }, Some(duel), Some(own)) => {
                 let mut seen = witness.lock();
-                seen.begun.insert(own.id);
+
                 // A move that was ignored, as in a countdown, uses up a number and is in no journal.
                 let has_lost = |before: &Confirmed| before.seq > own.seq && before.board != own.board;
                 if let Some(before) = confirmed.filter(|before| before.id == own.id).filter(has_lost) {
@@ -120,6 +120,9 @@ fn observe(session: &mut Session, confirmed: &mut Option<Confirmed>, witness: &W
             (SessionEvent::Ended, Some(duel), _) => witness.lock().told.extend(duel.end.clone()),
             _ => {}
         }
+    }
+    if let Some(own) = own {
+        witness.lock().begun.insert(own.id, own.at);
     }
     *confirmed = own;
     Ok(())

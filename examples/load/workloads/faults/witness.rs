@@ -1,6 +1,6 @@
 //! What all players have seen, and how that compares with the database.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -36,7 +36,8 @@ struct Cost {
 #[derive(Default)]
 pub struct Seen {
     pub is_closing: bool,
-    pub begun: BTreeSet<MatchId>,
+    /// With the latest match time that a player has heard of.
+    pub begun: BTreeMap<MatchId, u32>,
     pub told: Vec<End>,
     /// Whatever happens is put down to the latest fault.
     latest: Option<(Fault, Instant)>,
@@ -67,7 +68,8 @@ impl Seen {
             sqlx::query_as("SELECT id, winner, reason FROM matches").fetch_all(&mut *db).await?;
         let stored = BTreeMap::from_iter(rows.iter().map(|(id, winner, _)| (id.clone(), *winner)));
         let is_wrong = |end: &&End| stored.get(&end.id.to_string()) != Some(&end.winner.map(|side| side as i64));
-        let unfinished = self.begun.iter().filter(|id| !stored.contains_key(&id.to_string())).count();
+        let unfinished = self.begun.iter().filter(|(id, _)| !stored.contains_key(&id.to_string()));
+        let unfinished = Vec::from_iter(unfinished.map(|(_, &at)| f64::from(at) / 1e3));
         let miscounted: i64 = sqlx::query_scalar(
             "SELECT COUNT(*) FROM ratings WHERE matches <> (SELECT COUNT(rating_after) FROM results
              WHERE results.player = ratings.player AND results.game = ratings.game)",
@@ -78,7 +80,8 @@ impl Seen {
             Figure::new("Results stored", stored.len() as f64, ""),
             Figure::new("Results told to a player", self.told.len() as f64, ""),
             Figure::new("Of those, not as stored", self.told.iter().filter(is_wrong).count() as f64, "").at_most(0.0),
-            Figure::new("Matches begun that have no result", unfinished as f64, ""),
+            Figure::new("Matches begun that have no result", unfinished.len() as f64, ""),
+            Figure::new("Of those, the most play in one", unfinished.into_iter().fold(0.0, f64::max), "s"),
             Figure::new("Ratings that count a match twice or never", miscounted as f64, "").at_most(0.0),
         ];
         for reason in ["interrupted", "disconnected", "forfeited", "aborted"] {
