@@ -11,6 +11,7 @@ import sys
 import time
 from itertools import pairwise
 
+from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
 Board = list[list[int]]
@@ -69,4 +70,7 @@ if __name__ == "__main__":
     parser.add_argument("url", nargs="?", default="ws://127.0.0.1:2048")
     parser.add_argument("--tournament", metavar="ID", help="enter this tournament, by its id or its code")
     arguments = parser.parse_args()
-    main(arguments.url, arguments.tournament)
+    try:
+        main(arguments.url, arguments.tournament)
+    except (ConnectionClosed, OSError) as cause:
+        sys.exit(f"no connection to the server: {cause}")
