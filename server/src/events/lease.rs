@@ -136,6 +136,11 @@ impl Members {
         self.has(server) && !self.unreachable.contains(&server)
     }
 
+    /// There are other servers, and it has neither any of them nor the database.
+    pub fn is_isolated(&self) -> bool {
+        !self.has_database && self.all.len() > 1 && self.unreachable.len() + 1 == self.all.len()
+    }
+
     pub fn can_reach_lobby(&self) -> bool {
         self.lobby().is_some_and(|lobby| self.can_reach(lobby))
     }

@@ -86,9 +86,8 @@ impl Reception {
         let arrival = peer.arrival();
         let Stage::LoggingIn(login) = &mut peer.stage else { return };
         // The others may have put this server out, and have the player's name and match.
-        let is_cut_off = !out.members.has_database && !out.members.unreachable.is_empty();
-        let cut_off = || Refusal::new(ErrorCode::Unavailable, "this server is cut off from its cluster; try again");
-        match if login.demoted && is_cut_off { Err(cut_off()) } else { step } {
+        let isolated = || Refusal::new(ErrorCode::Unavailable, "this server is cut off from its cluster; try again");
+        match if out.members.is_isolated() { Err(isolated()) } else { step } {
             Ok(Some(claim)) => {
                 login.claimed = Some(claim.clone());
                 out.gateway_to_lobby(id, login.entry(claim, arrival));

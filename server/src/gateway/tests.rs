@@ -145,10 +145,11 @@ fn a_spectator_hears_a_room_only_from_its_introduction_until_they_leave() {
 }
 
 #[test]
-fn a_server_with_neither_the_database_nor_the_other_servers_takes_nobody_for_a_guest() {
+fn a_server_with_neither_the_database_nor_the_other_servers_admits_nobody() {
     for (unreachable, is_refused) in [(vec![], false), (vec![ServerId(2)], true)] {
         let gateway = Gateway::new(&Settings::default(), true, SecretRng::new([0; 32]));
-        let members = Members { unreachable, has_database: false, ..Members::default() };
+        let members =
+            Members { all: vec![ServerId::ALONE, ServerId(2)], unreachable, has_database: false, ..Members::default() };
         let (mut front, peer) = (Front { gateway, out: Outbox { members, ..Outbox::default() } }, PeerId(1));
         let hello = SocketEvent::Message(ClientMessage::Hello(Hello::new("ana")));
         for event in [SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket), hello] {
