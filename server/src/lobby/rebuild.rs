@@ -6,13 +6,15 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use tileduel_shared::protocol::ServerMessage;
+use tileduel_shared::TournamentId;
+use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 
 use super::directory::MatchState;
 use super::invites::Invite;
 use super::matchmaking::Seeker;
 use super::placement::Placement;
 use super::presence::{Link, PersonId, Place};
+use super::request::Request;
 use super::sanctions::Suspect;
 use super::seating::Seating;
 use super::succession::Reports;
@@ -58,7 +60,7 @@ pub(super) fn rebuild(lobby: &mut Lobby, mut remembered: Remembered, reports: Re
     for (&id, (memo, _)) in &people {
         lobby.parties.resume(id, memo.party.as_ref(), &lobby.placement, out);
         if let Some(tournament) = memo.tournament {
-            lobby.tournaments.go_on_showing(id, tournament);
+            go_on_showing(id, tournament, lobby, out);
         }
     }
     lobby.parties.show_all(&mut lobby.placement, out);
@@ -179,6 +181,18 @@ fn send_routes(people: &People, seating: &Seating, out: &mut Outbox) {
         if route != *known && (has_moved || room.is_none() || route != Route::Lobby) {
             out.lobby_to_gateway(LobbyToGateway::Route(peer, route));
         }
+    }
+}
+
+/// One that is not on any more may have finished, or been lost before it was stored. The database says which.
+fn go_on_showing(id: PersonId, tournament: TournamentId, lobby: &mut Lobby, out: &mut Outbox) {
+    if lobby.tournaments.go_on_showing(id, tournament) {
+        return;
+    }
+    let message = ClientMessage::ShowTournament { id: tournament, page: 0 };
+    let about = message.name();
+    if let Err(refusal) = (Request { lobby, id, finished_in: None, out }).grant(message) {
+        lobby.placement.seating.people.tell(id, refusal.about(about), out);
     }
 }
 

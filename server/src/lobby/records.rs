@@ -54,7 +54,7 @@ pub(super) fn ask(
         && let Some(entry) = seating.rooms.get_mut(room)
         && (!entry.is_stored || room.server() == out.members.own)
     {
-        if !entry.has_ended() {
+        if !entry.has_ended() || room.server() != out.members.own {
             entry.replay_askers.insert(0, link.peer);
             entry.replay_askers.truncate(MOST_PLAYERS);
         }
@@ -115,6 +115,9 @@ pub(super) fn answer(peer: PeerId, query: &Query, outcome: QueryOutcome, out: &m
 
 /// Gives both players their new ratings, and tells one who has left the room what the room has `told` the others.
 pub(super) fn note_saved(saved: &Saved, told: [Option<PeerId>; 2], seating: &mut Seating, out: &mut Outbox) {
+    if let Some(entry) = seating.rooms.by_match(saved.id).and_then(|room| seating.rooms.get_mut(room)) {
+        entry.is_stored = true;
+    }
     if saved.last_rated_today {
         seating.dealer.note_spent(saved.accounts);
     }

@@ -4,8 +4,9 @@ use tileduel_shared::Side;
 
 use super::missed_results::MissedResults;
 use super::placement::Placement;
+use super::records;
 use super::seating::Seating;
-use crate::events::{Ending, Job, Outbox, Recall, Remembered, RoomId};
+use crate::events::{Ending, Job, Outbox, Query, QueryOutcome, Recall, Remembered, RoomId};
 
 #[derive(Default)]
 pub(super) struct Takeover {
@@ -67,6 +68,9 @@ pub(super) fn replace_room(
     match history.ending {
         // Its result has been announced and is not stored, so the match must not be played on.
         None if entry.has_ended() => {
+            for &peer in &entry.replay_askers {
+                records::answer(peer, &Query::Replay(entry.opening().info.id), QueryOutcome::Unavailable, out);
+            }
             for id in entry.people() {
                 if let Some((person, peer)) = seating.people.get(id).zip(seating.people.peer(id)) {
                     missed_results.send(person.token, peer, out);

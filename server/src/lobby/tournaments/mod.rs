@@ -118,11 +118,13 @@ impl Tournaments {
         self.audience.shown_to(id)
     }
 
-    /// The last lobby has shown someone a tournament.
-    pub fn go_on_showing(&mut self, id: PersonId, tournament: TournamentId) {
-        if self.register.arenas.contains_key(&tournament) {
+    /// The last lobby has shown someone a tournament. Says whether that is here.
+    pub fn go_on_showing(&mut self, id: PersonId, tournament: TournamentId) -> bool {
+        let is_here = self.register.arenas.contains_key(&tournament);
+        if is_here {
             self.audience.add(id, tournament);
         }
+        is_here
     }
 
     pub fn on_drop(&mut self, id: PersonId, token: TokenHash) {
