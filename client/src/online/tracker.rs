@@ -75,6 +75,8 @@ impl ActivityTracker {
             self.unanswered.pop_front();
         }
         self.may_wait |= request.may_wait();
+        // A `start` that crosses this may be taken for its answer, and the party must count all the same.
+        self.has_left &= !matches!(request, Request::Join { .. } | Request::OpenParty { .. });
         self.unanswered.push_back(request);
     }
 
@@ -119,9 +121,8 @@ impl ActivityTracker {
     pub fn on_start(&mut self, view: MatchView, follows_players: bool) -> bool {
         if view.is_own() {
             // A party's match begins unasked.
-            if self.party.is_none() && self.take_granted(|request| !request.is_to_watch()).is_some() {
-                // If this crossed their leaving, the true answer may be a party, and is still to come.
-                self.has_left = false;
+            if self.party.is_none() {
+                self.take_granted(|request| !request.is_to_watch());
             }
             self.on_server = OnServer::Known;
             self.activity = Activity::Playing(view);
