@@ -32,7 +32,7 @@ impl Faults {
         overlap(&self.stalls, &time)
     }
 
-    /// For how long a `start` that a client was sent at this time may have been kept from its gateway.
+    /// For how long something that a client first hears of at this time may have gone on before.
     pub fn hindered_ms(&self, before: u64) -> u64 {
         overlap(&self.hindrances, &(0..before))
     }

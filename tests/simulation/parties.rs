@@ -29,6 +29,12 @@ impl Parties {
         if faults.starts.last().is_some_and(|&start| start > record.opened_at) {
             self.restored.insert(party.code.clone());
         }
+        if let Some(id) = party.live
+            && self.matches.insert(id)
+            && !party.settings.public
+        {
+            self.private_matches.insert(id);
+        }
         let played = party.table.iter().map(|row| row.played).sum();
         // In a cluster, one server may pass an older table on after another has passed on the newer.
         if played < record.played && faults.is_cluster && faults.may_be_on_its_way(record.played_at, now) {
@@ -40,12 +46,6 @@ impl Parties {
         if played != record.played {
             record.played = played;
             record.played_at = now;
-        }
-        if let Some(id) = party.live
-            && self.matches.insert(id)
-            && !party.settings.public
-        {
-            self.private_matches.insert(id);
         }
         let names = BTreeSet::from_iter(party.members.iter().map(|member| &member.name));
         if names.len() < party.members.len() || !names.contains(&party.host) {

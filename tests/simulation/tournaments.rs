@@ -24,7 +24,7 @@ impl Clocks {
         let played_ms = (u64::from(tournament.minutes) * 60_000).saturating_sub(tournament.ends_in_ms.into());
         let running_ms =
             (now - opened_at).saturating_sub(faults.stalled_ms(opened_at..now) + faults.down_ms(opened_at..now));
-        if tournament.phase != Phase::Cancelled && played_ms > running_ms + SLACK_MS {
+        if tournament.phase != Phase::Cancelled && played_ms > running_ms + faults.hindered_ms(opened_at) + SLACK_MS {
             return Err("a tournament's clock that ran on while the server stood still");
         }
         Ok(())
