@@ -34,8 +34,10 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, visitors: &[Visitor]) -> 
     if link.playing && in_view != link.in_view {
         return Err(format!("sees {in_view:?}, and has a seat in {:?}", link.in_view));
     }
+    // One whose result was announced unsaved is played again, if its server and the lobby were both lost.
+    let has_ended = |id| servers.database.results.contains_key(&id) && !servers.database.announced.contains(&id);
     if let Some(id) = in_view.filter(|_| session.view().is_some_and(|view| !view.is_over()))
-        && (link.in_view != in_view || servers.database.results.contains_key(&id))
+        && (link.in_view != in_view || has_ended(id))
     {
         return Err(format!("waits for {id} to go on"));
     }

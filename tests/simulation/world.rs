@@ -92,7 +92,8 @@ impl World {
             (Habits { game, mode: Mode::Battle, whims: 0, pace_ms }, Network::new(135, 31), 0)
         } else {
             let habits = Habits { game, mode: Mode::ALL[rng.below(2) as usize], whims: 30 << rng.below(4), pace_ms };
-            let network = Network::new(rng.below(300).into(), 1 + rng.below(150));
+            // With no delay, a client that is refused would try again for ever in one instant.
+            let network = Network::new(rng.below(300).max(1).into(), 1 + rng.below(150));
             (habits, network, [0, 3, 40, 150][rng.below(4) as usize])
         };
         let mut visitors = Vec::new();
@@ -274,7 +275,9 @@ impl World {
         if visitor.role != Role::Idler {
             return Ok(true);
         }
-        let is_alone = |lists: &protocol::Lobby| lists.online_count == 1 && lists.live_count == 0;
+        let is_alone = |lists: &protocol::Lobby| {
+            lists.live_count == 0 && lists.online.iter().map(|player| &player.name).eq(visitor.session.name())
+        };
         let Some(lists) = self.servers.lists().filter(is_alone) else {
             self.alone_since = None;
             return Ok(false);

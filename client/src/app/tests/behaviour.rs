@@ -190,7 +190,7 @@ fn the_lobby_and_the_leaderboards_offer_only_the_games_that_the_server_has() {
 fn a_match_that_is_held_stands_still_and_takes_no_move_until_it_goes_on() {
     let game = played(Game::Classic, Mode::Race, 4);
     let held = || Rig::in_match(&game, Some(Side::First), 0).receive(json!({"held": {"is_held": true}})).afresh();
-    let mut rig = held().see("paused until a server answers");
+    let mut rig = held().wait(1).see("paused until a server answers");
     let before = rig.words();
     let mut rig = rig.wait(2_000).keys("wasd");
     assert_eq!((rig.sent(), rig.words()), (vec![], before));
