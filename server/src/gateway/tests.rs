@@ -155,8 +155,7 @@ fn a_server_with_neither_the_database_nor_the_other_servers_admits_nobody() {
         for event in [SocketEvent::Opened(Ipv4Addr::LOCALHOST.into(), WayIn::WebSocket), hello] {
             front.gateway.on_socket(peer, event, &mut front.out);
         }
-        front.lobby(LobbyToGateway::Unknown(peer));
-        front.gateway.on_login(peer, Login::Unavailable, &mut front.out);
+
         let refusal = matches!(front.sent()[..], [(1, ServerMessage::Error { code: ErrorCode::Unavailable, .. })]);
         assert_eq!(refusal, is_refused);
     }
