@@ -183,10 +183,7 @@ impl Lobby {
                 self.enter(token, claim, Link::new(peer, arrival), out)
             }
             (GatewayToLobby::Request { message, finished_in }, Some(id)) => {
-                let name = message.name();
-                if let Err(refusal) = (Request { lobby: self, id, finished_in, out }).grant(message) {
-                    out.lobby_to_peer(peer, refusal.about(name));
-                }
+                Request { lobby: self, id, finished_in, out }.answer(message)
             }
             (GatewayToLobby::Rename(identity), Some(id)) => self.give_name_back(id, identity, out),
             (GatewayToLobby::SawResult, Some(id)) => {

@@ -6,7 +6,6 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use tileduel_shared::TournamentId;
 use tileduel_shared::protocol::{ClientMessage, ServerMessage};
 
 use super::directory::MatchState;
@@ -59,8 +58,12 @@ pub(super) fn rebuild(lobby: &mut Lobby, mut remembered: Remembered, reports: Re
     }
     for (&id, (memo, _)) in &people {
         lobby.parties.resume(id, memo.party.as_ref(), &lobby.placement, out);
-        if let Some(tournament) = memo.tournament {
-            go_on_showing(id, tournament, lobby, out);
+        // One that is not on any more may have finished, or been lost before it was stored. The database says which.
+        if let Some(tournament) = memo.tournament
+            && !lobby.tournaments.go_on_showing(id, tournament)
+        {
+            let message = ClientMessage::ShowTournament { id: tournament, page: 0 };
+            Request { lobby, id, finished_in: None, out }.answer(message);
         }
     }
     lobby.parties.show_all(&mut lobby.placement, out);
@@ -181,18 +184,6 @@ fn send_routes(people: &People, seating: &Seating, out: &mut Outbox) {
         if route != *known && (has_moved || room.is_none() || route != Route::Lobby) {
             out.lobby_to_gateway(LobbyToGateway::Route(peer, route));
         }
-    }
-}
-
-/// One that is not on any more may have finished, or been lost before it was stored. The database says which.
-fn go_on_showing(id: PersonId, tournament: TournamentId, lobby: &mut Lobby, out: &mut Outbox) {
-    if lobby.tournaments.go_on_showing(id, tournament) {
-        return;
-    }
-    let message = ClientMessage::ShowTournament { id: tournament, page: 0 };
-    let about = message.name();
-    if let Err(refusal) = (Request { lobby, id, finished_in: None, out }).grant(message) {
-        lobby.placement.seating.people.tell(id, refusal.about(about), out);
     }
 }
 

@@ -22,8 +22,16 @@ pub(super) struct Request<'a> {
 }
 
 impl Request<'_> {
+    /// Grants it, or tells the person why not.
+    pub fn answer(mut self, message: ClientMessage) {
+        let name = message.name();
+        if let Err(refusal) = self.grant(message) {
+            self.lobby.placement.seating.people.tell(self.id, refusal.about(name), self.out);
+        }
+    }
+
     /// What can be done from anywhere.
-    pub fn grant(&mut self, message: ClientMessage) -> Result<(), Refusal> {
+    fn grant(&mut self, message: ClientMessage) -> Result<(), Refusal> {
         let (id, out) = (self.id, &mut *self.out);
         let Lobby { placement, parties, tournaments, offers, chat, sanctions, address, .. } = self.lobby;
         let people = &placement.seating.people;

@@ -35,7 +35,7 @@ pub(super) struct BufferedStream {
     pub transport: Box<dyn Transport>,
     pub unsent: Vec<u8>,
     pub uncounted: Intake,
-    pub waker: Waker,
+    waker: Waker,
     frames: FrameCounter,
 }
 
