@@ -35,7 +35,8 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, visitors: &[Visitor]) -> 
         return Err(format!("sees {in_view:?}, and has a seat in {:?}", link.in_view));
     }
     // One whose result was announced unsaved is played again, if its server and the lobby were both lost.
-    let has_ended = |id| servers.database.results.contains_key(&id) && !servers.database.announced.contains(&id);
+    let may_be_replayed = |id| servers.traffic.faults.lobby_moves > 0 && servers.database.announced.contains(&id);
+    let has_ended = |id| servers.database.results.contains_key(&id) && !may_be_replayed(id);
     if let Some(id) = in_view.filter(|_| session.view().is_some_and(|view| !view.is_over()))
         && (link.in_view != in_view || has_ended(id))
     {
