@@ -47,7 +47,10 @@ export class LiveMatch {
     });
     link.on("royale_end", ({ id, places, reason }) => this.finish(id, { places, reason }));
     link.on("saved", ({ id, ratings }) => this.outcome && this.finish(id, { ...this.outcome, ratings }));
-    link.on("held", ({ is_held }) => (this.isHeld = is_held));
+    link.on("held", ({ is_held }) => {
+      this.isHeld = is_held;
+      if (this.start) this.showCounts();
+    });
     link.on("spectators", ({ count }) => {
       if (!this.start) return;
       this.start.spectators = count;
@@ -124,6 +127,7 @@ export class LiveMatch {
   showCounts() {
     const stillIn = this.stage.sides.filter((side) => !side.position.status.done).length;
     const counts = [
+      ...(this.isHeld && !this.outcome ? ["Waiting for a server. Nobody loses by that."] : []),
       ...(this.stage.isRoyale && !this.outcome ? [`${stillIn} left`] : []),
       ...(this.start?.spectators ? [`${this.start.spectators} watching`] : []),
     ];

@@ -11,12 +11,12 @@ use crate::events::{Addressees, Command, HostRequest, LobbyToGateway, Outbox, Pe
 use crate::identity::Account;
 
 pub(super) fn run(request: HostRequest, mut requests: Requests) -> Result<Done, Refusal> {
-    let Requests { placement, sanctions, out, .. } = &mut requests;
+    let Requests { placement, parties, sanctions, out, .. } = &mut requests;
     let seating = &mut placement.seating;
     let report = match request {
         HostRequest::Command(command) => return run_command(command, requests),
         HostRequest::Impose(order, stored) => return as_host(&mut requests).impose(order, stored),
-        HostRequest::Whereabouts(seen) => reports::whereabouts(&seen, seating, sanctions, out.now),
+        HostRequest::Whereabouts(seen) => reports::whereabouts(&seen, seating, parties, sanctions, out.now),
         HostRequest::Moderator(token, name) => {
             if let Some(id) = seating.people.by_token(token) {
                 let news = if name.is_some() { moderators::POINTER } else { "You are no longer a moderator." };
@@ -47,7 +47,7 @@ pub(super) fn run(request: HostRequest, mut requests: Requests) -> Result<Done, 
 fn run_command(command: Command, mut requests: Requests) -> Result<Done, Refusal> {
     let seating = &requests.placement.seating;
     let done = match command {
-        Command::Players => return Ok(reports::players(seating).into()),
+        Command::Players => return Ok(reports::players(seating, requests.parties).into()),
         Command::Matches => return Ok(reports::matches(&seating.rooms).into()),
         Command::Bans => return Ok(reports::sanctions(Penalty::Ban, requests.sanctions).into()),
         Command::Mutes => return Ok(reports::sanctions(Penalty::Mute, requests.sanctions).into()),

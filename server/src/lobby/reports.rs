@@ -3,21 +3,24 @@
 use tileduel_shared::{Name, Side};
 
 use super::directory::{Directory, MatchState};
+use super::parties::Parties;
 use super::presence::{Person, Place};
 use super::sanctions::{Sanctions, Suspect};
 use super::seating::Seating;
 use crate::events::{LastSeen, Penalty, Sanction};
 use crate::words::{moment, sorted_lines};
 
-pub(super) fn players(seating: &Seating) -> String {
+pub(super) fn players(seating: &Seating, parties: &Parties) -> String {
     let row = |person: &Person| {
-        Some(format!("{}\t{}\t{}", person.identity.name, person.link.as_ref()?.network, place(person, &seating.rooms)?))
+        let place = place(person, &seating.rooms, parties)?;
+        Some(format!("{}\t{}\t{place}", person.identity.name, person.link.as_ref()?.network))
     };
     sorted_lines(seating.people.online().filter_map(row), "nobody is connected")
 }
 
-fn place(person: &Person, rooms: &Directory) -> Option<String> {
+fn place(person: &Person, rooms: &Directory, parties: &Parties) -> Option<String> {
     Some(match person.place {
+        Place::Lobby if parties.has(person.token) => "in a party".into(),
         Place::Lobby => "in the lobby".into(),
         Place::Seeking | Place::Inviting(_) => "waiting for an opponent".into(),
         Place::Seated(room, _) => {
@@ -64,9 +67,15 @@ pub(super) fn moderators(sanctions: &Sanctions) -> String {
 }
 
 /// The lines of `whois` that the database does not have.
-pub(super) fn whereabouts(seen: &LastSeen, seating: &Seating, sanctions: &Sanctions, now: u64) -> String {
+pub(super) fn whereabouts(
+    seen: &LastSeen,
+    seating: &Seating,
+    parties: &Parties,
+    sanctions: &Sanctions,
+    now: u64,
+) -> String {
     let online = seating.people.online_by_name(&seen.name).and_then(|id| seating.people.get(id));
-    let place = online.and_then(|person| place(person, &seating.rooms));
+    let place = online.and_then(|person| place(person, &seating.rooms, parties));
     let mut lines = vec![format!("now\t{}", place.as_deref().unwrap_or("not connected"))];
     if seen.token.is_some_and(|token| sanctions.is_moderator(token)) {
         lines.push("role\tmoderator".into());

@@ -4,7 +4,10 @@ use std::net::Ipv4Addr;
 
 use super::*;
 use crate::Limits;
-use crate::events::{Addressees, Arrival, Envelope, LobbyToRoom, MatchEnd, Route, Seat, Vocabulary, WayIn};
+use crate::events::{
+    Addressees, Arrival, Doing, Effect, Envelope, Job, LobbyToRoom, MatchEnd, Memo, PeerReport, Route, Seat, ServerId,
+    Vocabulary, WayIn,
+};
 use crate::testing::{identity, token};
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{ClientMessage, End};
@@ -62,17 +65,13 @@ fn arrival(address: std::net::IpAddr, games: &[Game]) -> Arrival {
     Arrival { address, way: WayIn::Ssh, known: Vocabulary::knowing(games), connected_at: 0 }
 }
 
-fn ended() -> RoomToLobby {
+fn end() -> End {
     let (id, none) = ("m1".parse().unwrap(), Sides::default());
-    RoomToLobby::Ended(MatchEnd::Duel(End {
-        id,
-        winner: None,
-        reason: Reason::Time,
-        scores: none,
-        tally: none,
-        ratings: None,
-        unsaved: false,
-    }))
+    End { id, winner: None, reason: Reason::Time, scores: none, tally: none, ratings: None, unsaved: false }
+}
+
+fn ended() -> RoomToLobby {
+    RoomToLobby::Ended(MatchEnd::Duel(end()))
 }
 
 fn route(peer: u64, route: Route) -> Envelope {
@@ -228,4 +227,53 @@ fn a_result_on_screen_holds_no_bot_and_its_rematch_needs_a_free_one() {
     assert_eq!(opened_game(&desk.ask(2, challenge, None)), Some(Game::Chain));
     let answer = desk.room(RoomToLobby::RematchAgreed { tally: Sides([1, 0]) });
     assert_eq!((&answer[0], refusal(&answer)), (&to_room(LobbyToRoom::NoRematch), Some(ErrorCode::Full)));
+}
+
+#[test]
+fn a_replay_that_is_lost_with_its_server_is_refused_and_not_waited_for() {
+    let mut desk = Desk::new(Limits::default());
+    desk.out.members.own = ServerId(1);
+    desk.out.members.all = [1, 2, 3].map(ServerId).into();
+    for number in [2, 3] {
+        let peer = ServerId(number.into()).id(1);
+        desk.enter(number, peer, Game::ALL);
+        desk.ask(peer, SEEK, None);
+    }
+    let (room, id) = desk
+        .lobby
+        .placement
+        .seating
+        .rooms
+        .listed()
+        .next()
+        .map(|(room, entry)| (room, entry.opening().info.id))
+        .unwrap();
+    desk.lobby.on_room(room, RoomToLobby::Ended(MatchEnd::Duel(End { id, unsaved: true, ..end() })), &mut desk.out);
+    desk.enter(1, ServerId(1).id(1), Game::ALL);
+    assert_eq!(refusal(&desk.ask(ServerId(1).id(1), ClientMessage::Replay { id }, None)), None);
+
+    desk.out.members.all.retain(|&server| server != room.server());
+    desk.lobby.on_server_gone(&mut desk.out);
+    desk.lobby.on_recalled(Some(&Remembered::default()), &mut desk.out);
+    assert_eq!(refusal(desk.out.envelopes.make_contiguous()), Some(ErrorCode::Unavailable));
+}
+
+#[test]
+fn a_new_lobby_asks_the_database_for_a_tournament_that_someone_is_shown_and_it_lacks() {
+    let mut desk = Desk::new(Limits::default());
+    let id = "w7dq2m9xkc".parse().unwrap();
+    let memo = Memo {
+        token: token(1),
+        identity: identity(1),
+        doing: Doing::Nothing,
+        channel: None,
+        party: None,
+        tournament: Some(id),
+        contacts: None,
+    };
+    let arrival = arrival(Ipv4Addr::LOCALHOST.into(), Game::ALL);
+    let peers = vec![PeerReport { peer: PeerId(1), arrival, admission: 1, route: Route::Lobby, memo }];
+    desk.lobby.rebuild(Remembered::default(), Reports { peers, ..Reports::default() }, &mut desk.out);
+    let is_asked = |effect: &Effect| matches!(effect, Effect::Store(Job::Query { query: Query::Tournament { id: asked, .. }, .. }) if *asked == id);
+    assert!(desk.out.effects.iter().any(is_asked));
 }

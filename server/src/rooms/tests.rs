@@ -405,3 +405,16 @@ fn no_match_begins_after_the_last_journal_of_a_stopping_server() {
     table.lobby(LobbyToRoom::Open(Box::new(opening(1, Game::Classic, Policy::PAIRED)), None));
     assert_eq!((table.rooms.count(), table.lobby_heard().len()), (0, 0));
 }
+
+#[test]
+fn whoever_connects_to_a_held_match_is_told_that_it_is_held() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    table.gateway(GatewayToRoom::Disconnect(BO));
+    table.out.members.unreachable.push(ServerId(2));
+    table.rooms.on_members(&mut table.out);
+    table.gateway(connect(PeerId(3), Side::Second));
+    for peer in [ANA, PeerId(3)] {
+        let heard = table.sent_to(peer);
+        assert!(matches!(heard[..], [.., ServerMessage::Start(_), ServerMessage::Held { is_held: true }]), "{heard:?}");
+    }
+}

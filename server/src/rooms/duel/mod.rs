@@ -101,7 +101,6 @@ impl Room for DuelRoom {
         }
         if was_playing {
             self.introduce_to_all(context.out);
-            self.audience.tell_all(ServerMessage::Held { is_held: true }, context.out);
         }
     }
 
@@ -610,7 +609,9 @@ impl DuelRoom {
             self.introduce_to_player(side, out);
         }
         if self.audience.spectators.get() > 0 {
-            self.audience.tell_spectators(self.start_message(None, out.now), out);
+            for message in self.introduction(None, out.now) {
+                self.audience.tell_spectators(message, out);
+            }
         }
     }
 
@@ -622,11 +623,13 @@ impl DuelRoom {
         }
     }
 
-    /// The match as it stands, and its result if that has been announced.
+    /// The match as it stands, and that it is held or how it has ended.
     fn introduction(&self, you: Option<Side>, now: u64) -> Vec<ServerMessage> {
         let mut messages = vec![self.start_message(you, now)];
-        if let Phase::Over(end) = &self.phase {
-            messages.push(ServerMessage::End(end.clone()));
+        match &self.phase {
+            Phase::Paused(Pause { cause: Cause::Outage, .. }) => messages.push(ServerMessage::Held { is_held: true }),
+            Phase::Over(end) => messages.push(ServerMessage::End(end.clone())),
+            _ => {}
         }
         messages
     }

@@ -129,7 +129,6 @@ impl Room for RoyaleRoom {
         }
         if was_playing {
             self.introduce_to_all(context.out);
-            self.audience.tell_all(ServerMessage::Held { is_held: true }, Vec::new(), context.out);
         }
     }
 
@@ -512,14 +511,9 @@ impl RoyaleRoom {
         }
     }
 
-    /// Sends a player or a spectator the match as it stands, and its result if that has been announced.
     fn introduce(&self, peer: PeerId, out: &mut Outbox) {
         let you = self.audience.side_of(peer);
-        let mut messages = vec![self.start_message(you, out.now)];
-        if let Phase::Over { outcome, unsaved } = &self.phase {
-            messages.push(ServerMessage::RoyaleEnd(self.timed.end(outcome, *unsaved)));
-        }
-        for message in messages {
+        for message in self.introduction(you, out.now) {
             match you {
                 Some(side) => self.audience.tell_player(side, message, out),
                 None => out.room_to_gateway(self.id, RoomToGateway::Introduction(peer, message)),
@@ -531,7 +525,22 @@ impl RoyaleRoom {
         for peer in self.audience.players() {
             self.introduce(peer, out);
         }
-        self.audience.tell_spectators(self.start_message(None, out.now), Vec::new(), out);
+        for message in self.introduction(None, out.now) {
+            self.audience.tell_spectators(message, Vec::new(), out);
+        }
+    }
+
+    /// The match as it stands, and that it is held or how it has ended.
+    fn introduction(&self, you: Option<usize>, now: u64) -> Vec<ServerMessage> {
+        let mut messages = vec![self.start_message(you, now)];
+        match &self.phase {
+            Phase::Held { .. } => messages.push(ServerMessage::Held { is_held: true }),
+            Phase::Over { outcome, unsaved } => {
+                messages.push(ServerMessage::RoyaleEnd(self.timed.end(outcome, *unsaved)))
+            }
+            _ => {}
+        }
+        messages
     }
 
     fn start_message(&self, you: Option<usize>, now: u64) -> ServerMessage {

@@ -7,6 +7,7 @@ use tileduel_shared::versus::Reason;
 use tileduel_shared::{Game, Mode, Name, Side, Sides};
 
 use super::scene::{Scene, last, name};
+use crate::events::{Command, HostRequest};
 use crate::limits::{Limit, Limits};
 
 const OPEN: ClientMessage = ClientMessage::OpenParty { game: Game::Classic, mode: Mode::Battle, public: false };
@@ -387,4 +388,13 @@ fn a_member_makes_forty_changes_at_once_and_then_ten_a_second() {
     scene.wait(1_000);
     assert_eq!(taken(&mut scene), 10);
     scene.assert_refused(1, Ready, TooFast, "10 changes a second");
+}
+
+#[test]
+fn the_host_sees_who_is_in_a_party() {
+    let (mut scene, _) = Scene::with_party(2);
+    scene.send(2, Leave);
+    let players = scene.ask_as_host(HostRequest::Command(Command::Players)).unwrap();
+    let places = Vec::from_iter(players.lines().filter_map(|line| line.rsplit('\t').next()));
+    assert_eq!(places[..2], ["in a party", "in the lobby"]);
 }
