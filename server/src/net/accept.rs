@@ -23,7 +23,7 @@ use tokio::sync::{Notify, Semaphore};
 use super::descriptors::{self, Supply};
 use super::door::FULL;
 use super::routes::{plain, routes};
-use super::stream::{Transport, linger};
+use super::stream::{Transport, boxed, linger};
 use super::{Door, Pass, upgrade};
 use crate::Error;
 use crate::events::WayIn;
@@ -115,9 +115,9 @@ async fn serve(
     const TLS_HANDSHAKE: u8 = 0x16;
     let mut first = [0];
     stream.peek(&mut first).await?;
-    let (mut stream, secure): (Box<dyn Transport>, _) = match &port.site.get().tls {
-        Some(acceptor) if first == [TLS_HANDSHAKE] => (Box::new(Box::pin(acceptor.accept(stream)).await?), true),
-        _ => (Box::new(stream), false),
+    let (mut stream, secure) = match &port.site.get().tls {
+        Some(acceptor) if first == [TLS_HANDSHAKE] => (boxed(Box::pin(acceptor.accept(stream)).await?), true),
+        _ => (Transport::Left(stream), false),
     };
     let exchange =
         Exchange { port, from, secure, page_asked, admitted: Mutex::new(Some(admitted)), upgraded: OnceLock::new() };

@@ -11,25 +11,23 @@ use tileduel_shared::protocol::Encoding;
 use tileduel_shared::{Side, Sides, Text};
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
-use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
-use tokio_tungstenite::tungstenite::{Error, Message, WebSocket};
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketContext};
+use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::meter::Meter;
+use super::readers::{Reader, Readers};
 use super::stream::{BufferedStream, Intake, LINGER, linger};
 use super::waker::PeerWaker;
 use super::{NewSocket, Pass};
 use crate::events::CloseCode;
-use crate::limits::Limits;
 
-/// Larger buffers cost memory, and time: the read buffer is zeroed before each read.
-const READ_BUFFER_BYTES: usize = 256;
-/// What tungstenite holds of pongs for a peer that never reads. Beyond it, only the latest ping is answered.
-const PONG_BYTES: usize = 4096;
 /// A control frame holds 125 bytes, of which the code takes two.
 const REASON_BYTES: usize = 123;
 
 pub(super) struct Connection {
-    socket: WebSocket<BufferedStream>,
+    stream: BufferedStream,
+    /// Only while it holds something of this peer's.
+    reader: Option<Reader>,
     pub peer_waker: Arc<PeerWaker>,
     /// Picked by the first frame.
     pub encoding: Option<Encoding>,
@@ -50,19 +48,13 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub fn new(socket: NewSocket, limits: Limits, peer_waker: Arc<PeerWaker>) -> Connection {
+    pub fn new(socket: NewSocket, readers: &Readers, peer_waker: Arc<PeerWaker>) -> Connection {
         let NewSocket { transport, already_read, pass, .. } = socket;
-        let largest = Some(limits.message_bytes.get() as usize);
-        let config = WebSocketConfig::default()
-            .read_buffer_size(READ_BUFFER_BYTES)
-            .write_buffer_size(0)
-            .max_write_buffer_size(PONG_BYTES)
-            .max_message_size(largest)
-            .max_frame_size(largest);
         let mut stream = BufferedStream::new(transport, Waker::from(peer_waker.clone()));
         stream.note_read(&already_read);
         Connection {
-            socket: WebSocket::from_partially_read(stream, already_read, Role::Server, Some(config)),
+            stream,
+            reader: Some(readers.starting_with(already_read)),
             peer_waker,
             encoding: None,
             meter: Meter::default(),
@@ -76,16 +68,21 @@ impl Connection {
         }
     }
 
-    pub fn read(&mut self) -> Poll<Result<Message, Error>> {
-        match self.socket.read() {
-            Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => Poll::Pending,
+    pub fn read(&mut self, readers: &mut Readers) -> Poll<Result<Message, Error>> {
+        match self.reader.get_or_insert_with(|| readers.lend()).read(&mut self.stream) {
+            Err(Error::Io(error)) if error.kind() == ErrorKind::WouldBlock => {
+                if let Some(reader) = self.reader.take_if(|_| self.stream.frames.leaves_nothing()) {
+                    readers.take_back(reader);
+                }
+                Poll::Pending
+            }
             read => Poll::Ready(read),
         }
     }
 
     /// What has been read since the last call. Reading stops if this is not called.
     pub fn take_intake(&mut self) -> Intake {
-        std::mem::take(&mut self.socket.get_mut().uncounted)
+        std::mem::take(&mut self.stream.uncounted)
     }
 
     pub fn address(&self) -> std::net::IpAddr {
@@ -94,7 +91,7 @@ impl Connection {
 
     /// The bytes that wait to be sent.
     pub fn backlog(&self) -> usize {
-        self.socket.get_ref().unsent.len()
+        self.stream.unsent.len()
     }
 
     /// Queues a message that is in this connection's encoding.
@@ -118,10 +115,10 @@ impl Connection {
     }
 
     fn push_frame(&mut self, opcode: OpCode, payload: &[u8]) {
-        let unsent = &mut self.socket.get_mut().unsent;
-        FrameHeader { opcode, ..FrameHeader::default() }
-            .format(payload.len() as u64, unsent)
-            .expect("a Vec takes it all");
+        let (header, length) = (FrameHeader { opcode, ..FrameHeader::default() }, payload.len() as u64);
+        let unsent = &mut self.stream.unsent;
+        unsent.reserve(header.len(length) + payload.len());
+        header.format(length, unsent).expect("a Vec takes it all");
         unsent.extend_from_slice(payload);
     }
 
@@ -136,7 +133,7 @@ impl Connection {
     /// Writes as much as the socket takes. The peer is listed as ready when it can take more.
     pub fn flush(&mut self) -> std::io::Result<()> {
         while self.blocked || self.backlog() > 0 {
-            self.blocked = self.socket.get_mut().poll_flush()?.is_pending();
+            self.blocked = self.stream.poll_flush()?.is_pending();
             if self.blocked {
                 break;
             }
@@ -152,43 +149,46 @@ impl Connection {
             code: (code as u16).into(),
             reason: reason[..reason.floor_char_boundary(REASON_BYTES)].into(),
         });
+        let mut reader = self.reader.unwrap_or_else(|| Box::new(WebSocketContext::new(Role::Server, None)));
         let closing = async {
-            self.socket.get_mut().send_all().await?;
+            self.stream.send_all().await?;
             // It queues the frame, or the answer to the peer's, even where it fails to send that at once.
-            let _ = self.socket.close(frame);
-            self.socket.get_mut().send_all().await
+            let _ = reader.close(&mut self.stream, frame);
+            self.stream.send_all().await
         };
         let _ = tokio::time::timeout(LINGER, closing).await;
-        linger(&mut self.socket.get_mut().transport).await;
+        linger(&mut self.stream.transport).await;
     }
 }
 
 #[cfg(test)]
 mod tests {
     use futures::{FutureExt, SinkExt, StreamExt};
-    use tokio::io::DuplexStream;
+    use tokio::io::{AsyncWriteExt, DuplexStream};
     use tokio::sync::mpsc;
     use tokio_tungstenite::WebSocketStream;
 
     use super::*;
     use crate::events::PeerId;
+    use crate::limits::Limits;
     use crate::metrics::Metrics;
     use crate::net::Door;
+    use crate::net::stream::boxed;
     use crate::net::waker::ReadyList;
+
+    fn readers() -> Readers {
+        Readers::new(&Limits::default())
+    }
 
     /// A connection whose socket holds 16 bytes, and its far end.
     async fn narrow() -> (Connection, WebSocketStream<DuplexStream>) {
         let (near, far) = tokio::io::duplex(16);
         let door = Door::new(Limits::default(), Arc::new(Metrics::new()), mpsc::channel(1).0, mpsc::channel(1).0);
         let pass = door.admit([127, 0, 0, 1].into()).unwrap();
-        let socket = NewSocket {
-            transport: Box::new(near),
-            already_read: Vec::new(),
-            pass,
-            way: crate::events::WayIn::InProcess,
-        };
+        let socket =
+            NewSocket { transport: boxed(near), already_read: Vec::new(), pass, way: crate::events::WayIn::InProcess };
         let waker = Arc::new(ReadyList::default()).waker(PeerId(1));
-        let connection = Connection::new(socket, Limits::default(), waker);
+        let connection = Connection::new(socket, &readers(), waker);
         (connection, WebSocketStream::from_raw_socket(far, Role::Client, None).await)
     }
 
@@ -196,7 +196,7 @@ mod tests {
         let mut heard = Vec::new();
         for _ in 0..100 {
             tokio::task::yield_now().await;
-            let _ = connection.read();
+            let _ = connection.read(&mut readers());
             connection.flush().unwrap();
             heard.extend(far.next().now_or_never().flatten().map(Result::unwrap));
         }
@@ -236,11 +236,55 @@ mod tests {
         assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(Some(frame)));
     }
 
+    /// Sends bytes as they are, and gives the messages that they complete.
+    async fn feed(
+        (connection, far): &mut (Connection, WebSocketStream<DuplexStream>),
+        bytes: &[u8],
+        readers: &mut Readers,
+    ) -> Vec<Message> {
+        let mut messages = Vec::new();
+        for piece in bytes.chunks(16) {
+            far.get_mut().write_all(piece).await.unwrap();
+            while let Poll::Ready(message) = connection.read(readers) {
+                messages.push(message.unwrap());
+            }
+        }
+        connection.take_intake();
+        messages
+    }
+
+    #[tokio::test]
+    async fn nothing_of_one_peers_reaches_another_wherever_its_bytes_are_cut() {
+        let frame = |first_byte, letter| [first_byte, 0x81, 0, 0, 0, 0, letter];
+        let whole = (vec![frame(0x81, b'a'), frame(0x8a, b'b')], [Message::text("a"), Message::Pong("b".into())]);
+        let fragments = (
+            vec![frame(0x01, b'a'), frame(0x8a, b'b'), frame(0x80, b'c')],
+            [Message::Pong("b".into()), Message::text("ac")],
+        );
+        let pings =
+            (vec![frame(0x89, b'a'), frame(0x89, b'b')], [Message::Ping("a".into()), Message::Ping("b".into())]);
+        for (frames, expected) in [whole, fragments, pings] {
+            let bytes = frames.concat();
+            for cut in 0..bytes.len() {
+                let (mut one, mut other, mut readers) = (narrow().await, narrow().await, readers());
+                // So a pong has to wait in the reader.
+                one.0.push(b"more than the socket holds");
+                let mut heard = Vec::new();
+                for part in [&bytes[..cut], &bytes[cut..]] {
+                    heard.extend(feed(&mut one, part, &mut readers).await);
+                    assert_eq!(feed(&mut other, &frame(0x81, b'z'), &mut readers).await, [Message::text("z")]);
+                }
+                assert_eq!(heard, expected);
+                assert!(other.0.reader.is_none() && all_that_comes(&mut other.0, &mut other.1).await.is_empty());
+            }
+        }
+    }
+
     #[tokio::test]
     async fn a_close_is_answered() {
         let (mut connection, mut far) = narrow().await;
         far.close(None).await.unwrap();
-        assert!(matches!(connection.read(), Poll::Ready(Ok(Message::Close(_)))));
+        assert!(matches!(connection.read(&mut readers()), Poll::Ready(Ok(Message::Close(_)))));
         tokio::spawn(connection.close(None));
         assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(None));
     }

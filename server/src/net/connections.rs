@@ -13,6 +13,7 @@ use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::NewSocket;
 use super::connection::Connection;
+use super::readers::Readers;
 use super::waker::ReadyList;
 use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, ServerId, SocketEvent};
 use crate::limits::{Limit, Limits};
@@ -48,6 +49,7 @@ pub(crate) struct Connections {
     open: IdMap<PeerId, Box<Connection>>,
     last_id: u64,
     limits: Limits,
+    readers: Readers,
     metrics: Arc<Metrics>,
     ready: Arc<ReadyList>,
     flush_now: Vec<PeerId>,
@@ -65,6 +67,7 @@ impl Connections {
             open: IdMap::default(),
             last_id: 0,
             limits,
+            readers: Readers::new(&limits),
             metrics,
             ready: Arc::default(),
             flush_now: Vec::new(),
@@ -83,7 +86,7 @@ impl Connections {
     pub fn add(&mut self, socket: NewSocket) -> PeerId {
         self.last_id += 1;
         let peer = PeerId(self.last_id);
-        let connection = Connection::new(socket, self.limits, self.ready.waker(peer));
+        let connection = Connection::new(socket, &self.readers, self.ready.waker(peer));
         self.open.insert(peer, Box::new(connection));
         peer
     }
@@ -164,7 +167,7 @@ impl Connections {
             self.wait_for_reading(peer, checks, now);
             return None;
         }
-        let event = match connection.read() {
+        let event = match connection.read(&mut self.readers) {
             Poll::Pending => None,
             Poll::Ready(Ok(Message::Text(text))) => Some(decode(text.as_bytes(), Encoding::Json, connection)),
             Poll::Ready(Ok(Message::Binary(bytes))) => Some(decode(&bytes, Encoding::Binary, connection)),

@@ -10,7 +10,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 
 use super::descriptors::Supply;
-use super::stream::Transport;
+use super::stream::{Transport, boxed};
 use crate::events::WayIn;
 use crate::limits::Limit;
 use crate::mail::Mail;
@@ -146,17 +146,12 @@ impl Pass {
     #[doc(hidden)]
     pub async fn connect_by(&self, way: WayIn) -> Result<DuplexStream, Error> {
         let (near, far) = tokio::io::duplex(LINK_BYTES);
-        self.hand_over(Box::new(far), Vec::new(), way).await?;
+        self.hand_over(boxed(far), Vec::new(), way).await?;
         Ok(near)
     }
 
     /// Gives a connection to the event loop.
-    pub(super) async fn hand_over(
-        &self,
-        transport: Box<dyn Transport>,
-        already_read: Vec<u8>,
-        way: WayIn,
-    ) -> Result<(), Error> {
+    pub(super) async fn hand_over(&self, transport: Transport, already_read: Vec<u8>, way: WayIn) -> Result<(), Error> {
         let socket = NewSocket { transport, already_read, pass: self.clone(), way };
         self.0.door.sockets.send(socket).await.map_err(|_| Error("the server has stopped".into()))
     }
@@ -164,7 +159,7 @@ impl Pass {
 
 /// A connection that speaks WebSocket from here on.
 pub(crate) struct NewSocket {
-    pub(super) transport: Box<dyn Transport>,
+    pub(super) transport: Transport,
     /// What came after its handshake.
     pub(super) already_read: Vec<u8>,
     pub(super) pass: Pass,

@@ -1,5 +1,8 @@
 //! Counting the WebSocket frames in a stream of bytes. tungstenite reports only whole messages, whatever they took.
 
+/// The first byte of a whole text, of a whole binary message, and of a pong.
+const PLAIN_FRAMES: [u8; 3] = [0x81, 0x82, 0x8a];
+
 #[derive(Clone, Copy, Default)]
 enum Next {
     #[default]
@@ -19,9 +22,15 @@ pub struct FrameCounter {
     next: Next,
     /// The length so far, and then how much of the body is still to come.
     length: u64,
+    /// There has been a fragment, a ping or a close, of which a reader may keep something.
+    has_seen_more: bool,
 }
 
 impl FrameCounter {
+    /// Whether a reader that has given all the messages in these bytes holds nothing more of them.
+    pub fn leaves_nothing(&self) -> bool {
+        matches!(self.next, Next::Opcode) && !self.has_seen_more
+    }
     /// Gives how many frames begin in these bytes, which follow on from the last.
     pub fn count(&mut self, mut bytes: &[u8]) -> u32 {
         let mut frames = 0;
@@ -30,6 +39,7 @@ impl FrameCounter {
             self.next = match self.next {
                 Next::Opcode => {
                     frames += 1;
+                    self.has_seen_more |= !PLAIN_FRAMES.contains(&byte);
                     Next::Length
                 }
                 Next::Length => self.begin_length(byte),

@@ -5,14 +5,15 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
+use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
+use tokio::net::TcpStream;
+use tokio_util::either::Either;
 
 use super::frame_counter::FrameCounter;
 
 /// How long a closing connection gets to take its last words.
 pub(super) const LINGER: Duration = Duration::from_secs(1);
-/// The room that is kept for the next frames once a large one is out: enough for a few binary updates.
-const KEPT_BYTES: usize = 128;
 /// Reading stops at either of these until the event loop has counted them, since one message can take any number.
 const MOST_UNCOUNTED: Intake = Intake { frames: 32, bytes: 8 * 1024 };
 /// What a closing connection still sends is read at this pace.
@@ -26,23 +27,30 @@ pub(super) struct Intake {
     pub bytes: u32,
 }
 
-pub(crate) trait Transport: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
+pub(crate) trait AnyStream: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
 
-impl<T: AsyncRead + AsyncWrite + Unpin + Send + Sync> Transport for T {}
+impl<T: AsyncRead + AsyncWrite + Unpin + Send + Sync> AnyStream for T {}
+
+/// Plain TCP has no box. With thousands of players, each pointer that a move follows is a miss of the cache.
+pub(crate) type Transport = Either<TcpStream, Box<dyn AnyStream>>;
+
+pub(super) fn boxed(stream: impl AnyStream + 'static) -> Transport {
+    Either::Right(Box::new(stream))
+}
 
 /// It never waits. Where it would have to, it fails with `WouldBlock`, and wakes `waker` when it can go on.
 pub(super) struct BufferedStream {
-    pub transport: Box<dyn Transport>,
+    pub transport: Transport,
     pub unsent: Vec<u8>,
     pub uncounted: Intake,
+    pub frames: FrameCounter,
     waker: Waker,
-    frames: FrameCounter,
 }
 
 impl BufferedStream {
-    pub fn new(transport: Box<dyn Transport>, waker: Waker) -> BufferedStream {
+    pub fn new(transport: Transport, waker: Waker) -> BufferedStream {
         let (unsent, uncounted, frames) = Default::default();
-        BufferedStream { transport, unsent, uncounted, waker, frames }
+        BufferedStream { transport, unsent, uncounted, frames, waker }
     }
 
     pub fn note_read(&mut self, bytes: &[u8]) {
@@ -60,17 +68,28 @@ impl BufferedStream {
     }
 
     pub fn poll_flush(&mut self) -> Poll<Result<()>> {
-        let context = &mut Context::from_waker(&self.waker);
         while !self.unsent.is_empty() {
-            match ready!(Pin::new(&mut self.transport).poll_write(context, &self.unsent))? {
+            match ready!(self.poll_write())? {
                 0 => return Poll::Ready(Err(ErrorKind::WriteZero.into())),
                 written => {
                     self.unsent.drain(..written);
                 }
             }
         }
-        self.unsent.shrink_to(KEPT_BYTES);
-        Pin::new(&mut self.transport).poll_flush(context)
+        // The next frame, for whomever, gets this memory while it is still in the cache.
+        self.unsent = Vec::new();
+        Pin::new(&mut self.transport).poll_flush(&mut Context::from_waker(&self.waker))
+    }
+
+    /// A socket nearly always has room, so tokio is asked only when it has none.
+    fn poll_write(&mut self) -> Poll<Result<usize>> {
+        if let Either::Left(socket) = &self.transport {
+            match SockRef::from(socket).send(&self.unsent) {
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+                sent => return Poll::Ready(sent),
+            }
+        }
+        Pin::new(&mut self.transport).poll_write(&mut Context::from_waker(&self.waker), &self.unsent)
     }
 }
 
@@ -108,7 +127,7 @@ impl Write for BufferedStream {
 }
 
 /// Closes our half and reads on for a moment. Closing with unread input resets the connection, and loses our last words.
-pub(super) async fn linger(stream: &mut impl Transport) {
+pub(super) async fn linger(stream: &mut Transport) {
     let drain = async {
         stream.shutdown().await?;
         while tokio::io::copy(&mut (&mut *stream).take(DISCARDED_BYTES), &mut tokio::io::sink()).await? > 0 {
