@@ -321,7 +321,8 @@ impl Router {
                     }
                 }
                 None if self.gateway.take_released(&mut self.out) => {}
-                None => return,
+                // That puts the queue back at the start of its memory, which is in the cache.
+                None => return self.out.envelopes.clear(),
             }
         }
     }

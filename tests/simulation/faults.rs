@@ -53,6 +53,13 @@ impl Faults {
         overlap(&Vec::from_iter(downs), &time)
     }
 
+    /// A server that has been put out plays on until it learns of that, and drops all that it has then.
+    pub fn note_doomed_server(&mut self, now: u64) {
+        if self.kills.last() != Some(&now) {
+            self.kills.push(now);
+        }
+    }
+
     /// Whether a kill came before the database had to have what happened at this time.
     pub fn may_have_lost(&self, at: u64) -> bool {
         let troubled_ms = |kill| self.held_up_ms(at..kill) + overlap(&self.outages, &(at..kill));

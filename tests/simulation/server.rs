@@ -30,6 +30,7 @@ struct Running {
     /// What its peers' ids have, and what its writes are made under.
     server: ServerId,
     writes_as: ServerId,
+    has_lease: bool,
 }
 
 #[derive(Default)]
@@ -113,7 +114,7 @@ impl Servers {
         };
         self.traffic.faults.starts.push(agenda.now);
         let (server, writes_as) = (ServerId::ALONE, ServerId::ALONE);
-        self.machines[machine].running = Some(Running { router, started, server, writes_as });
+        self.machines[machine].running = Some(Running { router, started, server, writes_as, has_lease: false });
         for step in std::mem::take(&mut self.machines[machine].spool) {
             agenda.plan(self.machines[machine].stored_at.max(agenda.now), Step::InServer(machine, step));
         }
@@ -210,7 +211,7 @@ impl Servers {
         };
         self.traffic.faults.lobby_moves +=
             u64::from(lobby_before.is_some_and(|lobby| !self.database.leases.has(lobby)));
-        if self.database.leases.lost > lost_before || matches!(job, LeaseJob::Join { former: Some(_) }) {
+        if self.database.leases.lost > lost_before {
             self.traffic.faults.kills.push(agenda.now);
         }
         agenda.plan(at, Step::InServer(machine, ServerStep::Answer(Answer::Lease(answer))));
@@ -222,6 +223,10 @@ impl Servers {
             let Some(running) = &mut self.machines[machine].running else { continue };
             if let Some(bus) = &self.bus {
                 running.router.on_nats(agenda.now >= bus.cut_until[machine]);
+                let had_lease = std::mem::replace(&mut running.has_lease, running.router.server().is_some());
+                if had_lease && !(running.has_lease && self.database.leases.has(running.server)) {
+                    self.traffic.faults.note_doomed_server(agenda.now);
+                }
             }
             let (mut effects, server) = (Vec::new(), running.server);
             running.router.take_effects(&mut effects);

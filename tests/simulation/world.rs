@@ -282,7 +282,8 @@ impl World {
             self.alone_since = None;
             return Ok(false);
         };
-        if self.agenda.now < *self.alone_since.get_or_insert(self.agenda.now) + NEWS_WITHIN_MS {
+        let alone_since = *self.alone_since.get_or_insert(self.agenda.now);
+        if self.agenda.now < alone_since.max(self.mended_at) + NEWS_WITHIN_MS {
             return Ok(false);
         }
         let has_polled = self.servers.traffic.link(link).is_some_and(|record| record.lists_asked > 1);

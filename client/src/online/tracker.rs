@@ -197,7 +197,7 @@ impl ActivityTracker {
 
     /// A seat outlasts its party: the server would otherwise have said that there is none.
     pub fn on_rejoin_refused(&mut self) {
-        if self.activity.view().is_some_and(MatchView::is_at_stake) {
+        if matches!(self.activity, Activity::Playing(_)) {
             self.party = None;
         } else {
             self.on_party_left();

@@ -170,8 +170,10 @@ pub enum GatewayToRoom {
     OfferRematch(PeerId),
     Pause(PeerId),
     Resume(PeerId),
-    /// Send a player or a spectator the match as it stands.
-    Introduce(PeerId),
+    /// Send a player the match as it stands.
+    IntroducePlayer(PeerId),
+    /// The same for a spectator. They may have had a seat here, of whose release the lobby has yet to tell the room.
+    IntroduceSpectator(PeerId),
     /// How many are watching on this server now.
     Spectators(ServerId, u32),
 }

@@ -140,9 +140,8 @@ impl Gateway {
             ClientMessage::Pause => out.gateway_to_room(seat()?, GatewayToRoom::Pause(id)),
             ClientMessage::Resume => out.gateway_to_room(seat()?, GatewayToRoom::Resume(id)),
             ClientMessage::Resync => match peer.route {
-                Route::Seat(room, _) | Route::Spectator(room) => {
-                    out.gateway_to_room(room, GatewayToRoom::Introduce(id))
-                }
+                Route::Seat(room, _) => out.gateway_to_room(room, GatewayToRoom::IntroducePlayer(id)),
+                Route::Spectator(room) => out.gateway_to_room(room, GatewayToRoom::IntroduceSpectator(id)),
                 Route::Lobby => {
                     return Err(Refusal::new(ErrorCode::OutOfPlace, "you are not playing or watching a match"));
                 }
@@ -287,7 +286,7 @@ impl Gateway {
                 self.peers.send_one(id, left, out)
             }
             Route::Spectator(room) if route == old_route => {
-                return out.gateway_to_room(room, GatewayToRoom::Introduce(id));
+                return out.gateway_to_room(room, GatewayToRoom::IntroduceSpectator(id));
             }
             Route::Spectator(room) => self.remove_spectator(room, id, out),
             Route::Seat(..) | Route::Lobby => {}
@@ -300,7 +299,7 @@ impl Gateway {
             }
             Route::Spectator(room) => {
                 out.gateway_to_room(room, GatewayToRoom::Spectators(id.server(), self.spectators.add(room, id)));
-                out.gateway_to_room(room, GatewayToRoom::Introduce(id));
+                out.gateway_to_room(room, GatewayToRoom::IntroduceSpectator(id));
             }
         }
     }

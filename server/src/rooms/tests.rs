@@ -418,3 +418,15 @@ fn whoever_connects_to_a_held_match_is_told_that_it_is_held() {
         assert!(matches!(heard[..], [.., ServerMessage::Start(_), ServerMessage::Held { is_held: true }]), "{heard:?}");
     }
 }
+
+#[test]
+fn a_player_who_has_turned_spectator_is_shown_the_match_before_the_lobby_has_released_the_seat() {
+    let mut table = Table::new(Policy::PAIRED, StorageHealth::Working);
+    table.gateway(GatewayToRoom::IntroduceSpectator(BO));
+    let [Envelope::RoomToGateway(_, RoomToGateway::Introduction(BO, ServerMessage::Start(start)))] =
+        table.out.envelopes.make_contiguous()
+    else {
+        panic!("one introduction")
+    };
+    assert_eq!(start.you, None);
+}

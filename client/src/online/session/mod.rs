@@ -600,7 +600,7 @@ impl Session {
         if is_rejoining {
             self.change_activity(ActivityTracker::on_rejoin_refused);
         }
-        let has_moved_on = is_rejoining && self.is_at_stake();
+        let has_moved_on = is_rejoining && matches!(self.activity(), Activity::Playing(_));
         if !has_moved_on && !matches!(request, Request::TopMatch { .. }) && !self.tracker.is_resumed_watch(request) {
             self.events.push_back(SessionEvent::Refused(cause));
         }

@@ -144,7 +144,8 @@ impl Room for DuelRoom {
             GatewayToRoom::Disconnect(peer) => return self.disconnect(peer, context),
             GatewayToRoom::Away(peer) => return self.on_link_changed(peer, false, context),
             GatewayToRoom::Back(peer) => return self.on_link_changed(peer, true, context),
-            GatewayToRoom::Introduce(peer) => return self.introduce(peer, context.out),
+            GatewayToRoom::IntroducePlayer(peer) => return self.introduce(peer, context.out),
+            GatewayToRoom::IntroduceSpectator(peer) => return self.introduce_to_spectator(peer, context.out),
             GatewayToRoom::Spectators(_, count) => return self.audience.spectators.set(count),
             GatewayToRoom::Play { peer, seq, played, at } => (peer, "play", self.play(peer, seq, played, at, context)),
             GatewayToRoom::Pause(peer) | GatewayToRoom::Resume(peer) if self.audience.side_of(peer).is_none() => return,
@@ -597,8 +598,11 @@ impl DuelRoom {
 
     fn introduce(&self, peer: PeerId, out: &mut Outbox) {
         if let Some(side) = self.audience.side_of(peer) {
-            return self.introduce_to_player(side, out);
+            self.introduce_to_player(side, out);
         }
+    }
+
+    fn introduce_to_spectator(&self, peer: PeerId, out: &mut Outbox) {
         for message in self.introduction(None, out.now) {
             out.room_to_gateway(self.id, RoomToGateway::Introduction(peer, message));
         }

@@ -157,7 +157,8 @@ impl Room for RoyaleRoom {
             GatewayToRoom::Disconnect(peer) => return self.disconnect(peer, context),
             GatewayToRoom::Away(peer) => return self.on_link_changed(peer, false, context),
             GatewayToRoom::Back(peer) => return self.on_link_changed(peer, true, context),
-            GatewayToRoom::Introduce(peer) => return self.introduce(peer, context.out),
+            GatewayToRoom::IntroducePlayer(peer) => return self.introduce(peer, context.out),
+            GatewayToRoom::IntroduceSpectator(peer) => return self.introduce_to_spectator(peer, context.out),
             GatewayToRoom::Spectators(_, count) => return self.audience.spectators.set(count),
             GatewayToRoom::Resume(_) => return self.end_pause(context),
             GatewayToRoom::Pause(peer) => (peer, "pause", self.pause(context)),
@@ -512,12 +513,15 @@ impl RoyaleRoom {
     }
 
     fn introduce(&self, peer: PeerId, out: &mut Outbox) {
-        let you = self.audience.side_of(peer);
-        for message in self.introduction(you, out.now) {
-            match you {
-                Some(side) => self.audience.tell_player(side, message, out),
-                None => out.room_to_gateway(self.id, RoomToGateway::Introduction(peer, message)),
-            }
+        let Some(side) = self.audience.side_of(peer) else { return };
+        for message in self.introduction(Some(side), out.now) {
+            self.audience.tell_player(side, message, out);
+        }
+    }
+
+    fn introduce_to_spectator(&self, peer: PeerId, out: &mut Outbox) {
+        for message in self.introduction(None, out.now) {
+            out.room_to_gateway(self.id, RoomToGateway::Introduction(peer, message));
         }
     }
 
