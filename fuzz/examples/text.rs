@@ -1,6 +1,7 @@
 //! What players and hosts type, and what a web request brings: addresses, links, codes, schedules, headers and frames.
 #![no_main]
 
+use std::io::{ErrorKind, Read, Write};
 use std::net::Ipv4Addr;
 
 use http::{HeaderName, HeaderValue, Request};
@@ -10,9 +11,12 @@ use tileduel_server::internals::{FrameCounter, Site, Target, Visit, given_passwo
 use tileduel_server::{Repeating, Server, Settings};
 use tileduel_shared::protocol::parse_command;
 use tileduel_shared::{Game, InviteCode, Mode, Secret, Text, TournamentId, link};
+use tungstenite::protocol::{Role, WebSocketConfig, WebSocketContext};
+use tungstenite::{Error, Message};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     count_frames(bytes);
+    share_reader(bytes);
     read_request(bytes);
     if let Ok(typed) = str::from_utf8(bytes) {
         read_as_player(typed);
@@ -24,6 +28,42 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 fn count_frames(bytes: &[u8]) {
     let mut cut = FrameCounter::default();
     assert_eq!(FrameCounter::default().count(bytes), bytes.chunks(3).map(|packet| cut.count(packet)).sum::<u32>());
+}
+
+/// A reader that is said to hold nothing of these bytes gives the next peer only what is theirs, and sends them nothing.
+fn share_reader(bytes: &[u8]) {
+    let mut counter = FrameCounter::default();
+    counter.count(bytes);
+    let mut reader = WebSocketContext::new(
+        Role::Server,
+        Some(WebSocketConfig::default().read_buffer_size(256).max_frame_size(Some(4096))),
+    );
+    let mut socket = StuckSocket(bytes);
+    let stop = std::iter::repeat_with(|| reader.read(&mut socket)).find_map(Result::err);
+    if matches!(stop, Some(Error::Io(_))) && counter.leaves_nothing() {
+        let mut next = StuckSocket(&[0x81, 0x81, 0, 0, 0, 0, b'z']);
+        assert_eq!(reader.read(&mut next).ok(), Some(Message::text("z")));
+        assert!(reader.flush(&mut next).is_ok());
+    }
+}
+
+/// It has these bytes to read, and takes none.
+struct StuckSocket<'a>(&'a [u8]);
+
+impl Read for StuckSocket<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
+        if self.0.is_empty() { Err(ErrorKind::WouldBlock.into()) } else { self.0.read(buffer) }
+    }
+}
+
+impl Write for StuckSocket<'_> {
+    fn write(&mut self, _: &[u8]) -> std::io::Result<usize> {
+        Err(ErrorKind::WouldBlock.into())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
 }
 
 /// The first line is the path, and each other line a header.

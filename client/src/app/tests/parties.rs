@@ -110,6 +110,18 @@ fn a_player_whose_party_was_lost_plays_its_match_on() {
 }
 
 #[test]
+fn a_player_who_is_out_of_a_lost_partys_royale_still_sees_it() {
+    let mut live = party(3, "bo");
+    live["live"] = json!("k3x9q2");
+    let start = royale_start(&royale(Game::Classic, Mode::Battle, 3, 4), Some(0));
+    let welcome = json!({"welcome": {"protocol": 2, "name": "ana", "token": "t", "in_match": true}});
+    let exit = json!({"royale_exit": {"side": 0, "exit": {"at": 900, "reason": "resigned"}}});
+    let refusal = json!({"error": {"code": "not_found", "message": "no such party", "about": "join"}});
+    let rig = in_party(&live).receive(start.clone()).receive(welcome).receive(start).receive(exit).receive(refusal);
+    rig.wait(2_000).see("2 left").see_no("Find an opponent");
+}
+
+#[test]
 fn someone_who_is_removed_is_told_and_is_back_in_the_lobby() {
     let mut rig = in_party(&party(3, "ana")).keys("\ts\n").afresh().keys("w").see("Remove from the party").keys("\n");
     assert_eq!(rig.sent(), [ClientMessage::RemoveMember { name: name(1) }]);
