@@ -26,6 +26,8 @@ const MAIL_A_TURN: usize = 32;
 const FRAMES_A_TURN: usize = 16;
 /// How many requests to the lobby are handled between looks at the sockets. Moves and pings do not wait for the rest.
 const REQUESTS_A_TURN: usize = 32;
+/// What this many moves need fits in the processor's cache, beside the kernel's work for them.
+const PREFETCHED_PEERS: usize = 16;
 /// Timers fire on this grid, so that thousands of rooms share a few wake-ups.
 const TIMER_GRID_MS: u64 = 10;
 
@@ -98,9 +100,13 @@ impl EventLoop {
 
             // Sockets come before timers, so that after a stall of ours a move that came in time still counts.
             self.workers.connections.take_ready(&mut ready);
-            for peer in ready.drain(..) {
-                self.serve(peer);
+            for peers in ready.chunks(PREFETCHED_PEERS) {
+                self.prefetch(peers);
+                for &peer in peers {
+                    self.serve(peer);
+                }
             }
+            ready.clear();
             self.take_waiting_requests();
             for socket in sockets.drain(..) {
                 if self.router.server().is_none() {
@@ -143,6 +149,11 @@ impl EventLoop {
         if members.is_cluster() {
             *metrics.readiness() = self.readiness.look(members, self.now);
         }
+    }
+
+    fn prefetch(&self, peers: &[PeerId]) {
+        self.workers.connections.prefetch(peers.iter().copied());
+        self.workers.connections.prefetch(self.router.prefetch(peers));
     }
 
     /// Reads what a socket has, and answers it at once. What that brings for others goes out at the end of the turn.

@@ -27,6 +27,7 @@ mod name_rules;
 mod nats;
 mod net;
 mod network;
+mod prefetch;
 mod priority;
 mod public_address;
 mod rating;

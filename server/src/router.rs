@@ -259,6 +259,20 @@ impl Router {
         self.gateway.is_playing(peer)
     }
 
+    /// Prefetches what moves of these peers will need, and gives everyone who would be sent them at once.
+    ///
+    /// Each step is taken for all before the next, so that their waits for memory overlap.
+    pub(crate) fn prefetch(&self, peers: &[PeerId]) -> impl Iterator<Item = PeerId> {
+        for &peer in peers {
+            self.gateway.prefetch(peer);
+        }
+        let rooms = peers.iter().filter_map(|&peer| self.gateway.seated_in(peer));
+        for room in rooms.clone() {
+            self.rooms.prefetch(room);
+        }
+        rooms.flat_map(|room| self.rooms.duellists(room)).flatten().inspect(|&peer| self.gateway.prefetch(peer))
+    }
+
     pub(crate) fn room_count(&self) -> usize {
         self.rooms.count()
     }

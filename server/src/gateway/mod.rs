@@ -25,6 +25,7 @@ use crate::events::{
 };
 
 use crate::limits::{EARLY_MESSAGES, Limit};
+use crate::prefetch::prefetch;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 
@@ -61,6 +62,14 @@ impl Gateway {
 
     pub fn is_playing(&self, id: PeerId) -> bool {
         self.peers.by_id.get(&id).is_some_and(Peer::is_playing)
+    }
+
+    pub fn seated_in(&self, id: PeerId) -> Option<RoomId> {
+        self.peers.by_id.get(&id)?.seated_in()
+    }
+
+    pub fn prefetch(&self, id: PeerId) {
+        self.peers.by_id.get(&id).inspect(|&peer| prefetch(peer));
     }
 
     // From the sockets.
@@ -309,7 +318,7 @@ impl Gateway {
     }
 
     pub fn on_room(&mut self, room: RoomId, event: RoomToGateway, out: &mut Outbox) {
-        let is_seated = |id: &PeerId| self.peers.by_id.get(id).is_some_and(|peer| peer.seated_in() == Some(room));
+        let is_seated = |&id: &PeerId| self.seated_in(id) == Some(room);
         match event {
             RoomToGateway::Show { players, spectators, message } => {
                 if spectators {

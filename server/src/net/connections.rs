@@ -18,6 +18,7 @@ use super::waker::ReadyList;
 use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, ServerId, SocketEvent};
 use crate::limits::{Limit, Limits};
 use crate::metrics::Metrics;
+use crate::prefetch::prefetch;
 
 /// Anything but a move or a ping is more work, and counts as this many messages.
 const REQUEST_COST: u32 = 4;
@@ -98,6 +99,12 @@ impl Connections {
     /// Moves the peers that have something to do into `peers`, which must be empty.
     pub fn take_ready(&self, peers: &mut Vec<PeerId>) {
         std::mem::swap(peers, &mut *self.ready.peers());
+    }
+
+    pub fn prefetch(&self, peers: impl Iterator<Item = PeerId>) {
+        for connection in peers.filter_map(|peer| self.open.get(&peer)) {
+            prefetch(&**connection);
+        }
     }
 
     pub fn has_backlog(&self) -> bool {

@@ -22,6 +22,7 @@ use crate::events::{
     RoomId, RoomToLobby, Saved, ServerId, StorageHealth,
 };
 use crate::limits::Limits;
+use crate::prefetch::prefetch;
 use attendance::Attendance;
 use duel::DuelRoom;
 use journaling::Journaling;
@@ -86,6 +87,17 @@ impl Rooms {
     /// The servers on which a room has spectators.
     pub fn watching(&self, id: RoomId) -> impl Iterator<Item = ServerId> {
         self.rooms.get(&id).into_iter().flat_map(|slot| slot.attendance.watching())
+    }
+
+    pub fn prefetch(&self, id: RoomId) {
+        if let Some(slot) = self.rooms.get(&id) {
+            prefetch(slot);
+            prefetch(&*slot.room);
+        }
+    }
+
+    pub fn duellists(&self, id: RoomId) -> [Option<PeerId>; 2] {
+        self.rooms.get(&id).map_or([None; 2], |slot| slot.room.duellists())
     }
 
     pub fn on_gateway(&mut self, id: RoomId, mut command: GatewayToRoom, out: &mut Outbox) {

@@ -66,6 +66,10 @@ pub(super) trait Room: Send + Sync {
     fn resume_at_end(&mut self, ending: Ending, context: &mut Context);
     /// The connection of each player whose moves the result still depends on. `None` for one who has none.
     fn players_in(&self) -> Vec<Option<PeerId>>;
+    /// The two who are sent each move at once. A Royale has no such pair.
+    fn duellists(&self) -> [Option<PeerId>; 2] {
+        [None; 2]
+    }
     /// A player may be out of reach through no fault of theirs. The match stands still for as long as this is repeated.
     fn hold(&mut self, context: &mut Context);
     /// Ends that. The match goes on as after a stall.

@@ -93,6 +93,10 @@ impl Room for DuelRoom {
         sides.map(|side| self.audience.players[side]).collect()
     }
 
+    fn duellists(&self) -> [Option<PeerId>; 2] {
+        self.audience.players.0
+    }
+
     fn hold(&mut self, context: &mut Context) {
         let was_playing = matches!(self.phase, Phase::Playing);
         if self.is_live() && self.players_pause_ends().is_none() {
