@@ -3,13 +3,14 @@
 /** @import { Exit, Outcome, Start, Update } from "./types.js" */
 /** @import { Link } from "./link.js" */
 
-import { write } from "./dom.js";
+import { notify, write } from "./dom.js";
 import { EXITS, NO_CONTEST } from "./result.js";
 import { Stage } from "./stage.js";
 
 const TICK_MS = 100;
 /** At the large board of a Royale, once it is out. */
 const LAST_LOOK_MS = 2000;
+const HELD = "The match is paused until a server answers. Nobody loses by that.";
 
 export class LiveMatch {
   /** @param {HTMLElement} element @param {Link} link */
@@ -49,7 +50,7 @@ export class LiveMatch {
     link.on("saved", ({ id, ratings }) => this.outcome && this.finish(id, { ...this.outcome, ratings }));
     link.on("held", ({ is_held }) => {
       this.isHeld = is_held;
-      if (this.start) this.showCounts();
+      if (is_held && typeof this.start?.you === "number") notify(HELD);
     });
     link.on("spectators", ({ count }) => {
       if (!this.start) return;
@@ -127,7 +128,6 @@ export class LiveMatch {
   showCounts() {
     const stillIn = this.stage.sides.filter((side) => !side.position.status.done).length;
     const counts = [
-      ...(this.isHeld && !this.outcome ? ["Waiting for a server. Nobody loses by that."] : []),
       ...(this.stage.isRoyale && !this.outcome ? [`${stillIn} left`] : []),
       ...(this.start?.spectators ? [`${this.start.spectators} watching`] : []),
     ];
