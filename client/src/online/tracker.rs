@@ -106,9 +106,9 @@ impl ActivityTracker {
 
     /// Says whether it counts.
     pub fn on_following(&mut self, name: Name) -> bool {
-        // An earlier request to watch gets no answer if its room was out of reach until this one.
+        // A request to watch gets no answer if its room was out of reach until the next, so this may be for the newest.
         let is_for_them = |request: &Request| matches!(request, Request::Follow { name: asked } if *asked == name);
-        let granted = self.take_granted(is_for_them).or_else(|| self.take_granted(Request::is_to_watch));
+        let granted = self.take_all_granted(is_for_them).or_else(|| self.take_granted(Request::is_to_watch));
         // A `start` of the last match to watch may have crossed the request, and been taken for its answer.
         let is_granted = granted.is_some() || self.activity.followed() == Some(&name);
         if is_granted {
@@ -130,11 +130,8 @@ impl ActivityTracker {
         }
         // Its match to watch comes unasked too, and may cross a request to watch something else.
         let is_partys = self.party.as_ref().is_some_and(|party| party.live == Some(view.id()));
-        let mut granted = None;
         // Requests that have waited together may get only the last one's `start`.
-        while !is_partys && let Some(request) = self.take_granted(Request::is_to_watch) {
-            granted = Some(request);
-        }
+        let granted = self.take_all_granted(|request| !is_partys && request.is_to_watch());
         if granted.is_some() {
             self.watch_from_lobby = granted.clone().filter(|_| matches!(self.activity, Activity::Idle));
         }
@@ -284,6 +281,10 @@ impl ActivityTracker {
         self.on_server = OnServer::Known;
         self.activity.lose();
         self.awaited_result().map(FollowUp::FetchResult)
+    }
+
+    fn take_all_granted(&mut self, fits: impl Fn(&Request) -> bool) -> Option<Request> {
+        std::iter::from_fn(|| self.take_granted(&fits)).last()
     }
 
     /// Gives the request that a grant is for. It overrides those before it, so they go too.

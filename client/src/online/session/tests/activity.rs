@@ -203,3 +203,13 @@ fn nor_does_it_hide_the_party_that_they_have_joined_since() {
     rig.receive(json!({ "party": party }));
     assert!(rig.session.party().is_some());
 }
+
+#[test]
+fn requests_to_follow_that_have_waited_together_need_only_one_answer() {
+    let mut rig = Rig::welcomed(VERSION);
+    for _ in 0..2 {
+        rig.session.request(Request::Follow { name: Name::fitting("bo") });
+    }
+    rig.receive(json!({"following": {"name": "bo"}}));
+    assert!(!rig.session.awaits_answer());
+}
