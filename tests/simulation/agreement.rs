@@ -1,5 +1,8 @@
 //! What each client must believe once the faults are over, and the news has had time to reach it.
 
+use tileduel_client::internals::{Activity, Session};
+use tileduel_shared::MatchId;
+
 use crate::server::Servers;
 use crate::visitor::Visitor;
 
@@ -37,8 +40,11 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, visitors: &[Visitor]) -> 
     // One whose result was announced unsaved is played again, if its server and the lobby were both lost.
     let may_be_replayed = |id| servers.traffic.faults.lobby_moves > 0 && servers.database.announced.contains(&id);
     let has_ended = |id| servers.database.results.contains_key(&id) && !may_be_replayed(id);
+    // Whoever has lost their seat unseen gets the replay once the others have finished.
+    let is_played_on = |id| visitors.iter().filter_map(|other| live_match(&other.session)).any(|live| live == id);
     if let Some(id) = in_view.filter(|_| session.view().is_some_and(|view| !view.is_over()))
         && (link.in_view != in_view || has_ended(id))
+        && !(live_match(session).is_none() && !has_ended(id) && is_played_on(id))
     {
         return Err(format!("waits for {id} to go on"));
     }
@@ -61,4 +67,11 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, visitors: &[Visitor]) -> 
         return Err("still waits for an answer".into());
     }
     Ok(())
+}
+
+fn live_match(session: &Session) -> Option<MatchId> {
+    match session.activity() {
+        Activity::Playing(view) | Activity::Watching(view, _) if !view.is_over() => Some(view.id()),
+        _ => None,
+    }
 }

@@ -31,18 +31,12 @@ pub struct Database {
 /// The answer to a result.
 pub fn receipt(job: &Job) -> Option<Answer> {
     let Job::Record(result) = job else { return None };
-    let (id, game) = (result.id, result.replay.game());
-    let saved = Saved { id, game, accounts: result.accounts, ratings: None, last_rated_today: false };
-    Some(Answer::Saved(result.room, saved))
+    Some(Answer::Saved(result.room, Saved::unrated(result)))
 }
 
 impl Database {
-    /// Whether a job is done only while its server's lease holds.
-    pub fn needs_lease(&self, job: &Job) -> bool {
-        match job {
-            Job::Record(result) => !self.announced.contains(&result.id),
-            job => matches!(job, Job::Journal { .. } | Job::Keep(_)),
-        }
+    pub fn is_announced(&self, job: &Job) -> bool {
+        matches!(job, Job::Record(result) if self.announced.contains(&result.id))
     }
 
     pub fn run(&mut self, job: Job, server: ServerId, now: u64) -> Result<Option<Answer>, String> {
@@ -59,7 +53,7 @@ impl Database {
                 if !self.announced.contains(&result.id) {
                     return Err(format!("{} has two results", result.id));
                 }
-                receipt
+                Some(Answer::Saved(result.room, Saved { tournament: None, ..Saved::unrated(&result) }))
             }
             Job::Record(result) => {
                 self.results.insert(result.id, result.replay.to_bytes());

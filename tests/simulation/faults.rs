@@ -1,6 +1,6 @@
 //! When the server failed and how, and what that excuses.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use tileduel_server::internals::LEASE_MS;
 
@@ -14,8 +14,8 @@ const ON_ITS_WAY_MS: u64 = 4_000;
 pub struct Faults {
     pub is_cluster: bool,
     pub starts: Vec<u64>,
-    /// In a cluster, also each loss of a lease.
-    pub kills: Vec<u64>,
+    /// In a cluster, also each loss of a lease, until its server has learnt of that and dropped all that it had.
+    pub kills: Vec<RangeInclusive<u64>>,
     /// When the server stood still, and when its database did.
     pub stalls: Vec<Range<u64>>,
     pub outages: Vec<Range<u64>>,
@@ -53,17 +53,16 @@ impl Faults {
         overlap(&Vec::from_iter(downs), &time)
     }
 
-    /// A server that has been put out plays on until it learns of that, and drops all that it has then.
-    pub fn note_doomed_server(&mut self, now: u64) {
-        if self.kills.last() != Some(&now) {
-            self.kills.push(now);
-        }
+    pub fn note_kill(&mut self, now: u64) {
+        let going_on = self.kills.pop_if(|last| now < last.end() + UNSAVED_MS);
+        self.kills.push(going_on.map_or(now, |last| *last.start())..=now);
     }
 
     /// Whether a kill came before the database had to have what happened at this time.
     pub fn may_have_lost(&self, at: u64) -> bool {
         let troubled_ms = |kill| self.held_up_ms(at..kill) + overlap(&self.outages, &(at..kill));
-        self.kills.iter().any(|&kill| kill >= at && kill - at < UNSAVED_MS + troubled_ms(kill))
+        let mut later = self.kills.iter().filter(|kill| *kill.end() >= at).map(|kill| at.max(*kill.start()));
+        later.any(|kill| kill - at < UNSAVED_MS + troubled_ms(kill))
     }
 }
 

@@ -39,7 +39,7 @@ struct Machine {
     /// When its last job is done, and until when the database is out of its reach.
     stored_at: u64,
     without_database_until: u64,
-    /// The results that it had announced and not stored when it was killed, which a server keeps in files.
+    /// The results that it had announced and not stored when it lost its lease. They wait for its next.
     spool: Vec<ServerStep>,
 }
 
@@ -115,9 +115,6 @@ impl Servers {
         self.traffic.faults.starts.push(agenda.now);
         let (server, writes_as) = (ServerId::ALONE, ServerId::ALONE);
         self.machines[machine].running = Some(Running { router, started, server, writes_as, has_lease: false });
-        for step in std::mem::take(&mut self.machines[machine].spool) {
-            agenda.plan(self.machines[machine].stored_at.max(agenda.now), Step::InServer(machine, step));
-        }
     }
 
     fn lone_router(&self, key: [u8; 32], now: u64) -> Router {
@@ -171,7 +168,7 @@ impl Servers {
                 router.on_carried(copy.map_err(|cause| format!("{envelope:?} cannot be read back: {cause}"))?);
             }
             ServerStep::Packet(packet) => router.on_packet(&packet),
-            ServerStep::Store(job) => self.store(machine, job, agenda.now)?,
+            ServerStep::Store(job) => self.store(machine, job, agenda)?,
             ServerStep::Lease(job) => self.run_lease_job(machine, job, agenda),
             ServerStep::Answer(answer) => router.on_storage(answer),
             ServerStep::Think(mut job) => {
@@ -182,14 +179,23 @@ impl Servers {
         Ok(())
     }
 
-    fn store(&mut self, machine: usize, job: Job, now: u64) -> Result<(), String> {
-        let Some(Running { router, writes_as, .. }) = &mut self.machines[machine].running else { return Ok(()) };
+    fn store(&mut self, machine: usize, job: Job, agenda: &mut Agenda) -> Result<(), String> {
+        let Machine { running: Some(Running { router, writes_as, .. }), spool, .. } = &mut self.machines[machine]
+        else {
+            return Ok(());
+        };
+        let now = agenda.now;
         if let Job::WriteAs(server) = job {
             *writes_as = server;
+            for step in spool.drain(..) {
+                agenda.plan(now, Step::InServer(machine, step));
+            }
         }
         let checks_lease = self.bus.is_some() && self.conditions != Conditions::UncheckedLease;
-        if checks_lease && self.database.needs_lease(&job) && !self.database.leases.has(*writes_as) {
+        let needs_lease = matches!(job, Job::Record(_) | Job::Journal { .. } | Job::Keep(_));
+        if checks_lease && needs_lease && !self.database.leases.has(*writes_as) {
             self.fenced_writes += 1;
+            spool.extend(self.database.is_announced(&job).then_some(ServerStep::Store(job)));
             return Ok(());
         }
         if let Job::Keep(Keep::Contacts(_, owner, contacts)) = &job {
@@ -212,7 +218,7 @@ impl Servers {
         self.traffic.faults.lobby_moves +=
             u64::from(lobby_before.is_some_and(|lobby| !self.database.leases.has(lobby)));
         if self.database.leases.lost > lost_before {
-            self.traffic.faults.kills.push(agenda.now);
+            self.traffic.faults.note_kill(agenda.now);
         }
         agenda.plan(at, Step::InServer(machine, ServerStep::Answer(Answer::Lease(answer))));
     }
@@ -225,7 +231,7 @@ impl Servers {
                 running.router.on_nats(agenda.now >= bus.cut_until[machine]);
                 let had_lease = std::mem::replace(&mut running.has_lease, running.router.server().is_some());
                 if had_lease && !(running.has_lease && self.database.leases.has(running.server)) {
-                    self.traffic.faults.note_doomed_server(agenda.now);
+                    self.traffic.faults.note_kill(agenda.now);
                 }
             }
             let (mut effects, server) = (Vec::new(), running.server);
@@ -365,7 +371,7 @@ impl Servers {
 
     pub fn kill(&mut self, machine: usize, network: &mut Network, agenda: &mut Agenda) {
         self.machines[machine].running = None;
-        self.traffic.faults.kills.push(agenda.now);
+        self.traffic.faults.note_kill(agenda.now);
         self.note_end(machine, agenda);
         for link in 0..network.links.len() {
             if network.links[link].accepted && network.links[link].machine == machine {
@@ -376,8 +382,8 @@ impl Servers {
 
     fn note_end(&mut self, machine: usize, agenda: &mut Agenda) {
         let mut lost = agenda.take_server_steps(machine, |_| true);
-        lost.retain(|step| matches!(step, ServerStep::Store(Job::Record(result)) if self.database.announced.contains(&result.id)));
-        self.machines[machine].spool = lost;
+        lost.retain(|step| matches!(step, ServerStep::Store(job) if self.database.is_announced(job)));
+        self.machines[machine].spool.extend(lost);
         if self.bus.is_none() {
             self.traffic.faults.ends.push(agenda.now);
         }

@@ -19,8 +19,11 @@ const SLACK_MS: u64 = 3_000;
 pub struct Clocks(BTreeMap<TournamentId, u64>);
 
 impl Clocks {
+    pub fn note(&mut self, id: TournamentId, now: u64) -> u64 {
+        *self.0.entry(id).or_insert(now)
+    }
     pub fn check(&mut self, tournament: &Tournament, faults: &Faults, now: u64) -> Result<(), &'static str> {
-        let opened_at = *self.0.entry(tournament.id).or_insert(now);
+        let opened_at = self.note(tournament.id, now);
         let played_ms = (u64::from(tournament.minutes) * 60_000).saturating_sub(tournament.ends_in_ms.into());
         let running_ms =
             (now - opened_at).saturating_sub(faults.stalled_ms(opened_at..now) + faults.down_ms(opened_at..now));

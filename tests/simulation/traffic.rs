@@ -144,6 +144,9 @@ impl Traffic {
                 self.tally.note(Count::LobbyChanges, true);
                 self.note_listed(changes.live.as_deref().unwrap_or_default());
                 self.listed.extend(changes.royales.iter().flatten().map(|royale| royale.id));
+                for tournament in changes.tournaments.iter().flatten() {
+                    self.clocks.note(tournament.id, now);
+                }
             }
             _ => return self.check_match_message(link, message, now),
         }
@@ -176,9 +179,11 @@ impl Traffic {
             self.versions.entry(start.id).or_default().insert(self.links[&link].version);
         }
         // Outside a party or a tournament, only an invite leaves a match between two players with accounts unrated.
+        // Only a player is sure to have been told of either.
         let has_accounts = start.sides.iter().all(|seat| !seat.bot && !seat.name.starts_with("guest-"));
         if !start.rated
             && has_accounts
+            && start.you.is_some()
             && !self.parties.matches.contains(&start.id)
             && !self.tournament_matches.contains(&start.id)
         {

@@ -242,7 +242,7 @@ impl World {
             End { id, winner: Some(Side::First), reason: Reason::KnockedOut, scores, tally, ratings, unsaved: false };
         for event in [
             RoomToLobby::Decided { aborted_by: None },
-            RoomToLobby::Saved(Saved { id, game, accounts, ratings, last_rated_today: false }, peers),
+            RoomToLobby::Saved(Saved { id, game, accounts, ratings, last_rated_today: false, tournament: None }, peers),
             RoomToLobby::Ended(MatchEnd::Duel(end)),
         ] {
             self.send(Envelope::RoomToLobby(*room, event));

@@ -175,6 +175,16 @@ pub struct Saved {
     pub ratings: Option<Sides<RatingChange>>,
     /// The pair has no rated match left today.
     pub last_rated_today: bool,
+    /// The lobby may know nothing of the match, if its result has waited in the spool of a server that was down.
+    pub tournament: Option<Box<TournamentResult>>,
+}
+
+impl Saved {
+    /// What storing a result comes to, before any rating.
+    pub fn unrated(result: &MatchResult) -> Saved {
+        let (game, tournament) = (result.replay.game(), result.tournament.clone().map(Box::new));
+        Saved { id: result.id, game, accounts: result.accounts, ratings: None, last_rated_today: false, tournament }
+    }
 }
 
 #[derive(Debug)]

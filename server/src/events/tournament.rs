@@ -1,5 +1,6 @@
 //! All of a tournament that outlasts a restart.
 
+use serde::{Deserialize, Serialize};
 use tileduel_shared::protocol::{Phase, TournamentPlan, Verdict};
 use tileduel_shared::versus::{Outcome, Reason};
 use tileduel_shared::{InviteCode, MatchId, Name, Sides, TournamentId};
@@ -55,7 +56,7 @@ impl EntrantRecord {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Participation {
     Active,
@@ -65,7 +66,7 @@ pub(crate) enum Participation {
 }
 
 /// What a match counts as in its tournament. It is stored in the same transaction as the match.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TournamentResult {
     pub tournament: TournamentId,
     pub id: MatchId,
@@ -74,7 +75,7 @@ pub struct TournamentResult {
     pub(crate) players: Sides<ResultSide>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct ResultSide {
     pub token: TokenHash,
     pub name: Name,

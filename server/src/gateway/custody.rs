@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tileduel_shared::Name;
-use tileduel_shared::protocol::{ErrorCode, OfferEnding, ServerMessage};
+use tileduel_shared::protocol::{ClientMessage, ErrorCode, OfferEnding, ServerMessage};
 
 use crate::events::{GatewayToLobby, Memo, Refusal};
 
@@ -17,6 +17,8 @@ pub(super) struct Custody {
     pub unsettled: VecDeque<GatewayToLobby>,
     /// The challenges that the peer has been told of, each from one name to another. They end with their lobby.
     offers: Vec<[Name; 2]>,
+    /// The latest request for a replay, until it is answered. A room may keep it for the rest of its match.
+    replay_request: Option<Box<GatewayToLobby>>,
 }
 
 impl Custody {
@@ -24,8 +26,19 @@ impl Custody {
         if self.unsettled.len() >= MOST_UNSETTLED {
             return Err(Refusal::new(ErrorCode::Unavailable, "the lobby has yet to answer your earlier requests"));
         }
+        if matches!(request, GatewayToLobby::Request { message: ClientMessage::Replay { .. }, .. }) {
+            self.replay_request = Some(Box::new(request.clone()));
+        }
         self.unsettled.push_back(request.clone());
         Ok(())
+    }
+
+    /// All that a new lobby must be asked again.
+    pub fn open_requests(&mut self) -> &VecDeque<GatewayToLobby> {
+        if let Some(request) = self.replay_request.as_deref().filter(|request| !self.unsettled.contains(request)) {
+            self.unsettled.push_front(request.clone());
+        }
+        &self.unsettled
     }
 
     pub fn keep(&mut self, memo: Box<Memo>, settled: u32) {
@@ -40,6 +53,8 @@ impl Custody {
                 self.offers.push([offer.from.clone(), offer.to.clone()]);
             }
             ServerMessage::OfferEnded { from, .. } => self.offers.retain(|[sender, _]| sender != from),
+            ServerMessage::Replay { .. } => self.replay_request = None,
+            ServerMessage::Error { about: Some(about), .. } if &**about == "replay" => self.replay_request = None,
             _ => {}
         }
     }
@@ -47,5 +62,24 @@ impl Custody {
     pub fn end_offers(&mut self) -> Vec<ServerMessage> {
         let ending = OfferEnding::Withdrawn;
         self.offers.drain(..).map(|[from, to]| ServerMessage::OfferEnded { from, to, ending }).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_lobby_is_asked_once_for_a_replay_that_the_last_has_passed_to_a_room_until_it_comes() {
+        let id = "m1".parse().unwrap();
+        let request = GatewayToLobby::Request { message: ClientMessage::Replay { id }, finished_in: None };
+        let mut custody = Custody::default();
+        custody.note_request(&request).unwrap();
+        assert_eq!(custody.open_requests().len(), 1);
+        custody.unsettled.clear();
+        assert_eq!(*custody.open_requests(), [request]);
+        custody.unsettled.clear();
+        custody.note_sent(&ServerMessage::Replay { id, file: Vec::new() });
+        assert!(custody.open_requests().is_empty());
     }
 }

@@ -339,7 +339,10 @@ impl Gateway {
                     self.peers.send_one(id, message, out);
                 }
             }
-            RoomToGateway::Reply(id, message) => self.peers.send_one(id, message, out),
+            RoomToGateway::Reply(id, message) => {
+                self.peers.note_sent(id, &message);
+                self.peers.send_one(id, message, out);
+            }
             RoomToGateway::SeatChanged(id, state) if is_seated(&id) => self.change_seat(id, state, out),
             RoomToGateway::SeatChanged(..) => {}
             RoomToGateway::RollCall(id) => {

@@ -42,7 +42,7 @@ pub(super) fn repeat_requests(peers: &mut Peers, out: &mut Outbox) {
         }
         if let Some(custody) = &mut peer.custody {
             endings.extend(custody.end_offers().into_iter().map(|ending| (id, ending)));
-            for request in &custody.unsettled {
+            for request in custody.open_requests() {
                 out.gateway_to_lobby(id, request.clone());
             }
         }

@@ -176,15 +176,8 @@ impl Peers {
     }
 
     pub fn send_from_lobby(&mut self, to: Addressees, message: ServerMessage, out: &mut Outbox) {
-        if let Addressees::One(id) = &to
-            && let Some(peer) = self.by_id.get_mut(id)
-        {
-            if let ServerMessage::Renamed { name } = &message {
-                peer.name = Some(name.clone());
-            }
-            if let Some(custody) = &mut peer.custody {
-                custody.note_sent(&message);
-            }
+        if let Addressees::One(id) = to {
+            self.note_sent(id, &message);
         }
         let to = match to {
             Addressees::One(id) => Recipients::Few([Some(id), None]),
@@ -198,6 +191,17 @@ impl Peers {
             Addressees::Everyone => Recipients::Crowd(self.welcomed(|_| true)),
         };
         self.send(to, message, out);
+    }
+
+    /// Keeps what a message to this peer alone says of it.
+    pub fn note_sent(&mut self, id: PeerId, message: &ServerMessage) {
+        let Some(peer) = self.by_id.get_mut(&id) else { return };
+        if let ServerMessage::Renamed { name } = message {
+            peer.name = Some(name.clone());
+        }
+        if let Some(custody) = &mut peer.custody {
+            custody.note_sent(message);
+        }
     }
 
     pub fn send_one(&self, peer: PeerId, message: ServerMessage, out: &mut Outbox) {

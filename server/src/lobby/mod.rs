@@ -386,6 +386,9 @@ impl Lobby {
             }
             RoomToLobby::RematchAgreed { tally } => self.placement.rematch(room, tally, out),
             RoomToLobby::Saved(saved, told) => {
+                if let Some(result) = &saved.tournament {
+                    self.tournaments.on_result_stored(result);
+                }
                 self.missed_results.note_saved(&saved);
                 records::note_saved(&saved, told, seating, out);
             }

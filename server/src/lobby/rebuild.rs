@@ -53,8 +53,9 @@ pub(super) fn rebuild(lobby: &mut Lobby, mut remembered: Remembered, reports: Re
     }
 
     lobby.restore_gatherings(remembered, out);
+    // A stored party may have members who have left since, so it is shown only once the memos have corrected it.
     for RoomReport { opening, end, .. } in rooms.iter().filter(|report| report.end.is_some()) {
-        lobby.parties.on_ended(opening, end.as_ref(), &mut lobby.placement, out);
+        lobby.parties.count_result(opening, end.as_ref());
     }
     for (&id, (memo, _)) in &people {
         lobby.parties.resume(id, memo.party.as_ref(), &lobby.placement, out);

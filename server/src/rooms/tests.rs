@@ -67,8 +67,14 @@ impl Table {
     fn save(&mut self) {
         let change = RatingChange { before: 1500, after: 1662 };
         let (id, accounts) = ("m1".parse().unwrap(), Sides::default());
-        let saved =
-            Saved { id, game: Game::Classic, accounts, ratings: Some(Sides([change; 2])), last_rated_today: false };
+        let saved = Saved {
+            id,
+            game: Game::Classic,
+            accounts,
+            ratings: Some(Sides([change; 2])),
+            last_rated_today: false,
+            tournament: None,
+        };
         self.rooms.on_saved(ROOM, saved, &mut self.out);
     }
 

@@ -261,8 +261,7 @@ fn resigning_in_the_pause_after_a_stall_still_loses() {
 fn end_the_match(router: &mut Router) {
     send(router, 2, ClientMessage::Resign);
     let result = result_by(router, router.out.now + 300).unwrap();
-    let saved =
-        Saved { id: result.id, game: Game::Classic, accounts: result.accounts, ratings: None, last_rated_today: false };
+    let saved = Saved::unrated(&result);
     router.on_storage(Answer::Saved(result.room, saved));
 }
 

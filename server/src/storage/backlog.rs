@@ -20,7 +20,7 @@ pub(super) struct Unsaved {
     pub is_spooled: bool,
     was_refused: bool,
     /// It must be stored whatever becomes of this server.
-    is_final: bool,
+    pub is_final: bool,
 }
 
 pub(super) struct Backlog {

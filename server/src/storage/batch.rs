@@ -10,7 +10,7 @@ use super::backlog::Backlog;
 use super::{
     Backend, contacts, daily, journal, leases, parties, players, postgres, results, sanctions, tournaments, visits,
 };
-use crate::events::{Answer, Job, JournalEntry, Keep, Query, QueryOutcome, ServerId, Target};
+use crate::events::{Answer, Job, JournalEntry, Keep, Query, QueryOutcome, Saved, ServerId, Target};
 
 /// After this a transaction takes one request and one result at most.
 const LONG_ENOUGH: Duration = Duration::from_millis(250);
@@ -80,12 +80,14 @@ impl Batch {
         }
         for unsaved in work.results.ready.iter().take_while(|_| !follows_failure) {
             self.in_hand = Some(Item::Result(self.results));
-            match results::record(&mut transaction, &unsaved.result).await? {
-                Some(saved) => self.answers.push(Answer::Saved(unsaved.result.room, saved)),
-                None => {
-                    tracing::error!(id = %unsaved.result.id, "another server has stored another result, which stands")
-                }
+            let result = &unsaved.result;
+            let mut saved = results::record(&mut transaction, result).await?;
+            if saved.is_none() {
+                tracing::error!(id = %result.id, "another server has stored another result, which stands");
+                // A room that has not announced its result would otherwise wait for ever.
+                saved = (!unsaved.is_final).then(|| Saved { tournament: None, ..Saved::unrated(result) });
             }
+            self.answers.extend(saved.map(|saved| Answer::Saved(result.room, saved)));
             self.results += 1;
             if Instant::now() >= until {
                 break;

@@ -35,10 +35,9 @@ fn verdict(outcome: Outcome, side: Side) -> Verdict {
 ///
 /// Gives `None` if the match has another result already, which stands.
 pub(super) async fn record(db: &mut AnyConnection, result: &MatchResult) -> sqlx::Result<Option<Saved>> {
-    let MatchResult { id, accounts, .. } = *result;
     let file = result.replay.to_bytes();
-    let mut saved = Saved { id, game: result.replay.game(), accounts, ratings: None, last_rated_today: false };
-    let is_new = match stored_replay(db, id).await? {
+    let mut saved = Saved::unrated(result);
+    let is_new = match stored_replay(db, result.id).await? {
         None => true,
         Some(stored) if stored == file => false,
         Some(_) if erase_if_interrupted(db, result).await? => true,

@@ -401,14 +401,21 @@ impl Parties {
 
     /// A room's match is over. It has no `end` if the room has failed.
     pub fn on_ended(&mut self, opening: &Opening, end: Option<&MatchEnd>, placement: &mut Placement, out: &mut Outbox) {
-        let Some(party) = self.by_code.values_mut().find(|party| party.0.live == Some(opening.info.id)) else { return };
+        if let Some(code) = self.count_result(opening, end) {
+            self.on_change(&code, placement, out);
+            self.save(out);
+        }
+    }
+
+    /// Gives the party whose match that was, and tells nobody.
+    pub fn count_result(&mut self, opening: &Opening, end: Option<&MatchEnd>) -> Option<InviteCode> {
+        let party = self.by_code.values_mut().find(|party| party.0.live == Some(opening.info.id))?;
         party.0.live = None;
         if let Some(places) = end.and_then(MatchEnd::places) {
             party.add_result(&opening.contestants, &places);
         }
-        let code = party.0.code.clone();
-        self.on_change(&code, placement, out);
-        self.save(out);
+        self.unsaved.insert(party.0.code.clone());
+        Some(party.0.code.clone())
     }
 
     /// Starts a match if one is due, and tells the members how the party stands.

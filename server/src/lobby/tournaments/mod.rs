@@ -255,6 +255,14 @@ impl Tournaments {
         self.register.save(out);
     }
 
+    /// It counts in the place of any other that the match may come to.
+    pub fn on_result_stored(&mut self, result: &TournamentResult) {
+        if let Some(arena) = self.register.arenas.get_mut(&result.tournament) {
+            arena.table.add_result(result);
+            self.audience.note_change(result.tournament);
+        }
+    }
+
     fn pause_absent(&mut self, tournament: TournamentId, token: TokenHash, people: &Presence, out: &mut Outbox) {
         let Some(arena) = self.register.arenas.get(&tournament).filter(|arena| !arena.record.phase.is_over()) else {
             return;

@@ -376,7 +376,8 @@ impl DuelRoom {
             self.start(context);
         } else {
             self.report_seats(context.out);
-            if !knows_result || self.is_live() {
+            // A result that is still to come may be that of a rematch which the player has not seen.
+            if !knows_result || !matches!(self.phase, Phase::Over(_)) {
                 self.introduce_to_player(side, context.out);
             }
         }

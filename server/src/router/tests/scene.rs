@@ -317,8 +317,8 @@ impl Scene {
                 self.router.on_storage(Answer::Login(peer, Login::Known(identity)));
             }
             Job::Record(result) => {
-                let MatchResult { room, id, accounts, .. } = *result;
-                let saved = Saved { id, game: result.replay.game(), accounts, ratings: None, last_rated_today: false };
+                let MatchResult { room, id, .. } = *result;
+                let saved = Saved::unrated(&result);
                 stored.journal.remove(id);
                 stored.results.push(*result);
                 self.router.on_storage(Answer::Saved(room, saved));

@@ -9,7 +9,7 @@ use tileduel_shared::protocol::{
 use tileduel_shared::{Game, Mode, Text, TournamentId};
 
 use super::scene::{Scene, last, name};
-use crate::events::{Command, HostRequest, Order, Penalty, Target};
+use crate::events::{Answer, Command, HostRequest, Order, Penalty, RoomId, Saved, Target};
 use crate::settings::Settings;
 
 fn plan() -> TournamentPlan {
@@ -457,5 +457,19 @@ fn a_crowd_gets_one_page_its_own_row_and_every_change_in_the_end() {
     for player in 2..=600 {
         let Tournament { standings, you, live, live_count, .. } = shown(&scene, player);
         assert_eq!((standings.len(), you.unwrap().place, live.len(), live_count), (25, player.into(), 10, 300));
+    }
+}
+
+#[test]
+fn a_result_that_is_stored_late_counts_once_though_the_lobby_never_had_its_match() {
+    let (mut scene, id) = entered(2, plan());
+    until_start(&mut scene, 1);
+    scene.play_out(&[2, 1]);
+    assert_eq!(own(&mut scene, 1, id).points, 2);
+    let mut saved = Saved::unrated(&scene.stored.results[0]);
+    saved.tournament.as_mut().unwrap().id = "spooled".parse().unwrap();
+    for _ in 0..2 {
+        scene.router.on_storage(Answer::Saved(RoomId(99), saved.clone()));
+        assert_eq!(own(&mut scene, 1, id).points, 4);
     }
 }
