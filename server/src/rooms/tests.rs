@@ -419,10 +419,8 @@ fn whoever_connects_to_a_held_match_is_told_that_it_is_held() {
     table.out.members.unreachable.push(ServerId(2));
     table.rooms.on_members(&mut table.out);
     table.gateway(connect(PeerId(3), Side::Second));
-    for peer in [ANA, PeerId(3)] {
-        let heard = table.sent_to(peer);
-        assert!(matches!(heard[..], [.., ServerMessage::Start(_), ServerMessage::Held { is_held: true }]), "{heard:?}");
-    }
+    let heard = table.sent_to(PeerId(3));
+    assert!(matches!(heard[..], [ServerMessage::Start(_), ServerMessage::Held { is_held: true }]), "{heard:?}");
 }
 
 #[test]

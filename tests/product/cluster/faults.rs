@@ -207,3 +207,14 @@ async fn a_server_without_the_database_hears_from_the_others_that_it_is_out_and_
     let refusal = eventually("it refuses", async || Peer::dial(&cluster.hosts[2].address, &[]).await.err()).await;
     assert!(refusal.starts_with("503") && refusal.contains("yet to join"), "{refusal}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_match_of_which_another_server_has_stored_a_result_still_ends_and_rates_nobody() {
+    let Some(cluster) = Cluster::new("stored_elsewhere").await else { return };
+    let mut players = race([(&cluster.hosts[1], "ana"), (&cluster.hosts[2], "bo")]).await;
+    let id = players[0].start.id;
+    let insert = sqlx::query("INSERT INTO matches VALUES ($1, '2048', 'race', NULL, 'time', 0, '')");
+    insert.bind(id.to_string()).execute(&mut cluster.connect_to_database().await).await.expect("a table");
+    assert_eq!(Seated::first_wins(&mut players).await.ratings, None);
+    assert_eq!(stored_winner(&cluster, id).await, None);
+}
