@@ -22,6 +22,7 @@ impl Clocks {
     pub fn note(&mut self, id: TournamentId, now: u64) -> u64 {
         *self.0.entry(id).or_insert(now)
     }
+
     pub fn check(&mut self, tournament: &Tournament, faults: &Faults, now: u64) -> Result<(), &'static str> {
         let opened_at = self.note(tournament.id, now);
         let played_ms = (u64::from(tournament.minutes) * 60_000).saturating_sub(tournament.ends_in_ms.into());

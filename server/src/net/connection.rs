@@ -9,9 +9,9 @@ use std::task::{Poll, Waker};
 
 use tileduel_shared::protocol::Encoding;
 use tileduel_shared::{Side, Sides, Text};
+use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
-use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketContext};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
 use super::meter::Meter;
@@ -143,13 +143,13 @@ impl Connection {
     }
 
     /// Sends what is queued and a close frame, as far as the peer takes them in time. Without a cause, the peer began it.
-    pub async fn close(mut self, cause: Option<(CloseCode, Text)>) {
+    pub async fn close(mut self, cause: Option<(CloseCode, Text)>, spare: Reader) {
         self.release_newest();
         let frame = cause.map(|(code, reason)| CloseFrame {
             code: (code as u16).into(),
             reason: reason[..reason.floor_char_boundary(REASON_BYTES)].into(),
         });
-        let mut reader = self.reader.unwrap_or_else(|| Box::new(WebSocketContext::new(Role::Server, None)));
+        let mut reader = self.reader.unwrap_or(spare);
         let closing = async {
             self.stream.send_all().await?;
             // It queues the frame, or the answer to the peer's, even where it fails to send that at once.
@@ -167,6 +167,7 @@ mod tests {
     use tokio::io::{AsyncWriteExt, DuplexStream};
     use tokio::sync::mpsc;
     use tokio_tungstenite::WebSocketStream;
+    use tokio_tungstenite::tungstenite::protocol::Role;
 
     use super::*;
     use crate::events::PeerId;
@@ -230,7 +231,7 @@ mod tests {
     async fn a_close_follows_all_that_is_queued_however_slowly_that_is_read() {
         let ((mut connection, mut far), long) = (narrow().await, "x".repeat(300));
         connection.push(long.as_bytes());
-        tokio::spawn(connection.close(Some((CloseCode::TooLarge, Text::new(&long)))));
+        tokio::spawn(connection.close(Some((CloseCode::TooLarge, Text::new(&long))), readers().lend()));
         assert_eq!(far.next().await.unwrap().unwrap(), Message::text(&long));
         let frame = CloseFrame { code: 1009.into(), reason: long[..REASON_BYTES].into() };
         assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(Some(frame)));
@@ -285,7 +286,7 @@ mod tests {
         let (mut connection, mut far) = narrow().await;
         far.close(None).await.unwrap();
         assert!(matches!(connection.read(&mut readers()), Poll::Ready(Ok(Message::Close(_)))));
-        tokio::spawn(connection.close(None));
+        tokio::spawn(connection.close(None, readers().lend()));
         assert_eq!(far.next().await.unwrap().unwrap(), Message::Close(None));
     }
 }

@@ -327,7 +327,7 @@ impl Connections {
     /// Sends what is queued, then closes.
     pub fn close(&mut self, peer: PeerId, cause: Option<(CloseCode, Text)>) {
         if let Some(connection) = self.open.remove(&peer) {
-            self.closing.spawn(connection.close(cause));
+            self.closing.spawn(connection.close(cause, self.readers.lend()));
         }
     }
 

@@ -31,6 +31,7 @@ impl FrameCounter {
     pub fn leaves_nothing(&self) -> bool {
         matches!(self.next, Next::Opcode) && !self.has_seen_more
     }
+
     /// Gives how many frames begin in these bytes, which follow on from the last.
     pub fn count(&mut self, mut bytes: &[u8]) -> u32 {
         let mut frames = 0;

@@ -255,7 +255,7 @@ impl Tournaments {
         self.register.save(out);
     }
 
-    /// It counts in the place of any other that the match may come to.
+    /// It counts even if this lobby never had the match, unless the table has a result of that match already.
     pub fn on_result_stored(&mut self, result: &TournamentResult) {
         if let Some(arena) = self.register.arenas.get_mut(&result.tournament) {
             arena.table.add_result(result);
