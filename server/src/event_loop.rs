@@ -15,6 +15,7 @@ use crate::clock::Clock;
 use crate::events::{Answer, Effect, PeerId, SocketEvent, Stop};
 use crate::mail::Mail;
 use crate::net::{NewSocket, is_light};
+use crate::prefetch::Footprint;
 use crate::readiness::{Readiness, ReadinessWatch};
 use crate::refusal_log::SUM_UP_EVERY_MS;
 use crate::router::Router;
@@ -22,12 +23,10 @@ use crate::workers::Workers;
 
 /// Of new sockets, and of other mail.
 const MAIL_A_TURN: usize = 32;
-/// How many frames one peer gets read before the others have their turn.
-const FRAMES_A_TURN: usize = 16;
 /// How many requests to the lobby are handled between looks at the sockets. Moves and pings do not wait for the rest.
 const REQUESTS_A_TURN: usize = 32;
 /// What this many moves need fits in the processor's cache, beside the kernel's work for them.
-const PREFETCHED_PEERS: usize = 16;
+const PEERS_AT_A_TIME: usize = 16;
 /// Timers fire on this grid, so that thousands of rooms share a few wake-ups.
 const TIMER_GRID_MS: u64 = 10;
 
@@ -42,12 +41,14 @@ pub(crate) struct EventLoop {
     clock: Clock,
     now: u64,
     effects: Vec<Effect>,
+    heard: Vec<(PeerId, SocketEvent)>,
     /// At most one for each connection, which is not read while it waits.
-    requests: VecDeque<(PeerId, ClientMessage)>,
+    requests: VecDeque<(PeerId, SocketEvent)>,
     /// How many more requests this turn takes.
     requests_left: usize,
     sum_up_refusals_at: u64,
     readiness: ReadinessWatch,
+    stopping: Option<Stop>,
 }
 
 impl EventLoop {
@@ -58,20 +59,17 @@ impl EventLoop {
             clock: Clock::new(),
             now: 0,
             effects: Vec::new(),
+            heard: Vec::new(),
             requests: VecDeque::new(),
             requests_left: 0,
             sum_up_refusals_at: SUM_UP_EVERY_MS,
             readiness: ReadinessWatch::default(),
+            stopping: None,
         }
     }
 
-    /// Serves until `shutdown`, then stops the router. Gives whether all was saved, and the tasks that are saying goodbye.
-    pub async fn run(
-        mut self,
-        mut inbox: Inbox,
-        shutdown: impl Future<Output = Stop>,
-    ) -> (Result<(), Error>, JoinSet<()>) {
-        let mut shutdown = pin!(shutdown);
+    /// Serves until [`Mail::Stop`]. Gives whether all was saved, and the tasks that are saying goodbye.
+    pub async fn run(mut self, mut inbox: Inbox) -> (Result<(), Error>, JoinSet<()>) {
         let mut alarm = pin!(tokio::time::sleep_until(self.clock.instant_of(0)));
         let (mut sockets, mut mail, mut ready) = (Vec::new(), Vec::new(), Vec::new());
         loop {
@@ -81,60 +79,49 @@ impl EventLoop {
                 let has_sockets = self.router.server().is_some()
                     && inbox.sockets.poll_recv_many(context, &mut sockets, MAIL_A_TURN).is_ready();
                 let has_mail = inbox.mail.poll_recv_many(context, &mut mail, MAIL_A_TURN).is_ready();
-                let stop = shutdown.as_mut().poll(context);
-                if stop.is_ready()
-                    || has_sockets
-                    || has_mail
-                    || self.has_backlog()
-                    || alarm.as_mut().poll(context).is_ready()
-                {
-                    Poll::Ready(stop)
+                if has_sockets || has_mail || self.has_backlog() {
+                    Poll::Ready(())
                 } else {
-                    Poll::Pending
+                    alarm.as_mut().poll(context)
                 }
             });
-            let stop = wait.await;
+            wait.await;
             self.now = self.clock.now();
             self.router.set_clock(self.now);
             self.requests_left = REQUESTS_A_TURN;
 
             // Sockets come before timers, so that after a stall of ours a move that came in time still counts.
             self.workers.connections.take_ready(&mut ready);
-            for peers in ready.chunks(PREFETCHED_PEERS) {
-                self.prefetch(peers);
-                for &peer in peers {
-                    self.serve(peer);
-                }
+            for peers in ready.chunks(PEERS_AT_A_TIME) {
+                self.serve(peers);
             }
             ready.clear();
             self.take_waiting_requests();
-            for socket in sockets.drain(..) {
-                if self.router.server().is_none() {
-                    break;
-                }
-                let (address, way) = (socket.address(), socket.way);
-                let peer = self.workers.connections.add(socket);
-                self.router.on_socket(peer, SocketEvent::Opened(address, way));
-                self.serve(peer);
+            let may_have_more = sockets.len() == MAIL_A_TURN || mail.len() == MAIL_A_TURN;
+            if !sockets.is_empty() {
+                self.let_in(&mut sockets);
             }
             for letter in mail.drain(..) {
                 self.open(letter);
             }
-            self.router.advance();
+            // Packets for other servers wait for no grid.
+            if self.timers_due_at() <= self.now || self.router.members().is_cluster() {
+                self.router.advance();
+            }
             self.carry_out();
-            if let Poll::Ready(stop) = stop {
+            self.workers.connections.tend(self.now);
+            self.carry_out();
+            if let Some(stop) = self.stopping {
                 return self.stop(stop, inbox.mail).await;
             }
 
-            self.workers.connections.tend(self.now);
-            self.carry_out();
             self.show_state();
             if self.now >= self.sum_up_refusals_at {
                 self.sum_up_refusals_at = self.now + SUM_UP_EVERY_MS;
                 self.workers.metrics.refusal_log.sum_up();
             }
             self.set_alarm(alarm.as_mut());
-            if self.has_backlog() || !inbox.mail.is_empty() || !inbox.sockets.is_empty() {
+            if self.has_backlog() || may_have_more {
                 tokio::task::yield_now().await;
             }
         }
@@ -151,69 +138,67 @@ impl EventLoop {
         }
     }
 
-    fn prefetch(&self, peers: &[PeerId]) {
-        self.workers.connections.prefetch(peers.iter().copied());
-        self.workers.connections.prefetch(self.router.prefetch(peers));
-    }
-
-    /// Reads what a socket has, and answers it at once. What that brings for others goes out at the end of the turn.
-    fn serve(&mut self, peer: PeerId) {
-        self.workers.connections.begin_reading(peer);
-        let mut frames = 0;
-        while let Some(read) = self.workers.connections.read(peer, self.now) {
-            if let Some(warning) = read.warning {
-                self.router.on_socket(peer, SocketEvent::Refused(warning));
-            }
-            match read.event {
-                SocketEvent::Message(message @ ClientMessage::Play { .. }) => {
-                    let read_at = Instant::now();
-                    self.take_message(peer, message);
-                    self.workers.metrics.move_seconds.observe(read_at.elapsed().as_secs_f64());
-                }
-                SocketEvent::Message(message) => self.take_message(peer, message),
-                ending @ (SocketEvent::Closed
-                | SocketEvent::SaidGoodbye
-                | SocketEvent::Broken(..)
-                | SocketEvent::WrongVersion(_)) => {
-                    self.router.on_socket(peer, ending);
-                    break;
-                }
-                event => self.router.on_socket(peer, event),
-            }
-            frames += 1;
-            if frames == FRAMES_A_TURN {
-                self.workers.connections.read_again(peer);
-                break;
-            }
+    /// Reads what these sockets have, and answers it. What that brings for others goes out at the end of the turn.
+    ///
+    /// Each step is taken for all before the next, because a system call pushes our code out of the processor's cache.
+    fn serve(&mut self, peers: &[PeerId]) {
+        self.workers.connections.prefetch(peers);
+        let mut heard = std::mem::take(&mut self.heard);
+        for &peer in peers {
+            self.workers.connections.read(peer, self.now, &mut heard);
         }
+        let (read_at, mut moves) = (Instant::now(), 0);
+        for (peer, event) in heard.drain(..) {
+            if matches!(event, SocketEvent::Message(ClientMessage::Play { .. })) {
+                moves += 1;
+                let mut footprint = Footprint::default();
+                let opponent = self.router.trace_move(peer, &mut footprint);
+                self.workers.connections.remember(peer, footprint, opponent);
+            }
+            self.take_event(peer, event);
+        }
+        self.heard = heard;
         self.perform_effects();
-        self.workers.connections.flush(peer);
+        let seconds = read_at.elapsed().as_secs_f64();
+        for _ in 0..moves {
+            self.workers.metrics.move_seconds.observe(seconds);
+        }
+        for &peer in peers {
+            self.workers.connections.flush(peer);
+        }
     }
 
-    fn take_message(&mut self, peer: PeerId, message: ClientMessage) {
-        let is_request = !is_light(&message);
+    fn take_event(&mut self, peer: PeerId, event: SocketEvent) {
+        let is_request = matches!(&event, SocketEvent::Message(message) if !is_light(message));
         if is_request && !self.router.is_playing(peer) {
             if self.requests_left == 0 || !self.requests.is_empty() {
                 self.workers.connections.hold(peer);
-                self.requests.push_back((peer, message));
-                return;
+                return self.requests.push_back((peer, event));
             }
             self.requests_left -= 1;
         }
-        self.router.on_socket(peer, SocketEvent::Message(message));
-        if is_request {
-            // The answer is queued before more is read, so that a peer who takes no answers is found out.
-            self.perform_effects();
-        }
+        self.router.on_socket(peer, event);
     }
 
     fn take_waiting_requests(&mut self) {
         while self.requests_left > 0
-            && let Some((peer, message)) = self.requests.pop_front()
+            && let Some((peer, request)) = self.requests.pop_front()
         {
             self.requests_left -= 1;
             self.workers.connections.release(peer);
-            self.router.on_socket(peer, SocketEvent::Message(message));
+            self.router.on_socket(peer, request);
+        }
+    }
+
+    fn let_in(&mut self, sockets: &mut Vec<NewSocket>) {
+        for socket in sockets.drain(..) {
+            if self.router.server().is_none() {
+                return;
+            }
+            let (address, way) = (socket.address(), socket.way);
+            let peer = self.workers.connections.add(socket);
+            self.router.on_socket(peer, SocketEvent::Opened(address, way));
+            self.serve(&[peer]);
         }
     }
 
@@ -235,6 +220,7 @@ impl EventLoop {
                 self.router.reload(&settings);
                 let _ = reply.send(());
             }
+            Mail::Stop(stop) => self.stopping = Some(stop),
         }
     }
 
@@ -269,9 +255,13 @@ impl EventLoop {
         !self.requests.is_empty() || self.workers.connections.has_backlog()
     }
 
-    fn set_alarm(&self, alarm: Pin<&mut Sleep>) {
+    fn timers_due_at(&self) -> u64 {
         let next = self.router.next_deadline().min(self.workers.connections.next_deadline().unwrap_or(u64::MAX));
-        let at = self.clock.instant_of(next.next_multiple_of(TIMER_GRID_MS));
+        next.next_multiple_of(TIMER_GRID_MS)
+    }
+
+    fn set_alarm(&self, alarm: Pin<&mut Sleep>) {
+        let at = self.clock.instant_of(self.timers_due_at());
         if alarm.deadline() != at {
             alarm.reset(at);
         }

@@ -44,6 +44,7 @@ mod site;
 mod storage;
 #[cfg(test)]
 mod testing;
+mod timers;
 mod web;
 mod words;
 mod workers;

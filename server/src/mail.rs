@@ -5,7 +5,7 @@ use std::time::Duration;
 use tileduel_shared::Name;
 use tokio::sync::{mpsc, oneshot};
 
-use crate::events::{Answer, BotJob, NameStanding, Question, Reply, Ticket};
+use crate::events::{Answer, BotJob, NameStanding, Question, Reply, Stop, Ticket};
 use crate::identity::TokenHash;
 use crate::settings::Settings;
 
@@ -23,6 +23,7 @@ pub(crate) enum Mail {
     Packet(Vec<u8>),
     /// Whether there is a connection to NATS.
     Nats(bool),
+    Stop(Stop),
 }
 
 /// From an SSH login, which must choose among its guest's keys.

@@ -16,6 +16,7 @@ use crate::events::{
 };
 use crate::gateway::Gateway;
 use crate::lobby::Lobby;
+use crate::prefetch::Footprint;
 use crate::rooms::Rooms;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
@@ -259,18 +260,12 @@ impl Router {
         self.gateway.is_playing(peer)
     }
 
-    /// Prefetches what moves of these peers will need, and gives everyone who would be sent them at once.
-    ///
-    /// Each step is taken for all before the next, so that their waits for memory overlap.
-    pub(crate) fn prefetch(&self, peers: &[PeerId]) -> impl Iterator<Item = PeerId> {
-        for &peer in peers {
-            self.gateway.prefetch(peer);
-        }
-        let rooms = peers.iter().filter_map(|&peer| self.gateway.seated_in(peer));
-        for room in rooms.clone() {
-            self.rooms.prefetch(room);
-        }
-        rooms.flat_map(|room| self.rooms.duellists(room)).flatten().inspect(|&peer| self.gateway.prefetch(peer))
+    /// Notes what a move of this peer's uses, and gives the opponent who is sent it.
+    pub(crate) fn trace_move(&self, peer: PeerId, footprint: &mut Footprint) -> Option<PeerId> {
+        let room = self.gateway.trace(peer, footprint)?;
+        let opponent = self.rooms.trace(room, peer, footprint)?;
+        self.gateway.trace(opponent, footprint);
+        Some(opponent)
     }
 
     pub(crate) fn room_count(&self) -> usize {

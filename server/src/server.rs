@@ -168,13 +168,25 @@ impl Server {
             storage,
             nats,
             bots: bot_jobs,
-            errands: Errands { mail, metrics: metrics.clone(), reloads, address: self.settings.own_address },
+            errands: Errands {
+                mail: mail.clone(),
+                metrics: metrics.clone(),
+                reloads,
+                address: self.settings.own_address,
+            },
             askers: Askers::default(),
             metrics,
         };
         let event_loop = EventLoop::new(self.router, workers);
-        // The event loop polls thousands of sockets in one task, and yields by itself.
-        let (saved, farewells) = tokio::task::unconstrained(event_loop.run(self.inbox, shutdown)).await;
+        // It polls thousands of sockets, and yields by itself. In a task of its own, a move wakes nothing of the caller's.
+        let mut playing = JoinSet::new();
+        playing.spawn(tokio::task::unconstrained(event_loop.run(self.inbox)));
+        let stopping = shutdown.then(|stop| mail.send(Mail::Stop(stop))).then(|_| std::future::pending());
+        let ended = tokio::select! {
+            Some(ended) = playing.join_next() => ended,
+            never = stopping => never,
+        };
+        let (saved, farewells) = ended.unwrap_or_else(|failure| std::panic::resume_unwind(failure.into_panic()));
         services.shutdown().await;
         if let Some(admin) = admin {
             admin.stop().await;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use smallvec::{SmallVec, smallvec};
 use tileduel_shared::protocol::RatingChange;
 use tileduel_shared::replay::{Log, Replay};
 use tileduel_shared::versus::royale::{MOST_PLAYERS, RoyaleLog};
@@ -12,7 +13,7 @@ use tileduel_shared::{MatchId, Sides};
 
 use super::Opening;
 
-/// What has happened in one match since its last entry.
+/// What has happened in one match since its last entry. Each match has two a second, so a duel's allocates nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JournalEntry {
     pub(crate) id: MatchId,
@@ -20,7 +21,7 @@ pub struct JournalEntry {
     pub(crate) opening: Option<Box<Opening>>,
     /// Where in the match's log the inputs belong.
     pub(crate) offset: u32,
-    pub(crate) inputs: Vec<u8>,
+    pub(crate) inputs: SmallVec<[u8; 32]>,
     pub(crate) progress: Progress,
 }
 
@@ -28,9 +29,9 @@ pub struct JournalEntry {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Progress {
     /// How far each side's timers have run.
-    pub reached: Vec<u32>,
+    pub reached: SmallVec<[u32; 4]>,
     /// A match may go on after one player is out, and that one may have stayed to watch, or gone.
-    pub left: Vec<bool>,
+    pub left: SmallVec<[bool; MOST_PLAYERS]>,
 }
 
 /// All that had happened in a match when the server stopped.
@@ -54,7 +55,7 @@ impl History {
         let sides = opening.contestants.len();
         History {
             log: Vec::new(),
-            progress: Progress { reached: vec![0; sides], left: vec![false; sides] },
+            progress: Progress { reached: smallvec![0; sides], left: smallvec![false; sides] },
             ending: None,
         }
     }
@@ -68,7 +69,7 @@ impl History {
             }
             _ => return None,
         };
-        let progress = Progress { left: vec![false; reached.len()], reached: reached.into() };
+        let progress = Progress { left: smallvec![false; reached.len()], reached: reached.into() };
         Some(History { log: log.into(), progress, ending: Some(ending) })
     }
 
@@ -112,7 +113,7 @@ impl Journal {
 
     pub(crate) fn history_of(&self, id: MatchId) -> Option<History> {
         let entry = self.0.get(&id)?;
-        Some(History { log: entry.inputs.clone(), progress: entry.progress.clone(), ending: None })
+        Some(History { log: entry.inputs.to_vec(), progress: entry.progress.clone(), ending: None })
     }
 
     /// Drops a match that has a result.

@@ -25,7 +25,7 @@ use crate::events::{
 };
 
 use crate::limits::{EARLY_MESSAGES, Limit};
-use crate::prefetch::prefetch;
+use crate::prefetch::Footprint;
 use crate::secret_rng::SecretRng;
 use crate::settings::Settings;
 
@@ -64,12 +64,13 @@ impl Gateway {
         self.peers.by_id.get(&id).is_some_and(Peer::is_playing)
     }
 
-    pub fn seated_in(&self, id: PeerId) -> Option<RoomId> {
+    fn seated_in(&self, id: PeerId) -> Option<RoomId> {
         self.peers.by_id.get(&id)?.seated_in()
     }
 
-    pub fn prefetch(&self, id: PeerId) {
-        self.peers.by_id.get(&id).inspect(|&peer| prefetch(peer));
+    /// Notes a peer's record, and gives the room in which it has a seat.
+    pub fn trace(&self, id: PeerId, footprint: &mut Footprint) -> Option<RoomId> {
+        self.peers.by_id.get(&id).inspect(|&peer| footprint.add(peer))?.seated_in()
     }
 
     // From the sockets.

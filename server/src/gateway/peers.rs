@@ -1,8 +1,6 @@
 //! What is known of each connection, when it next needs a look, and sending it a message in its own protocol version.
 
 use std::borrow::Cow;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::net::IpAddr;
 
 use tileduel_shared::protocol::{self, ErrorCode, ServerMessage};
@@ -16,6 +14,7 @@ use crate::events::{
     Addressees, Arrival, Effect, GatewayToLobby, IdMap, Outbox, PeerId, Recipients, Refusal, Refused, RoomId, Route,
     SeatState, Vocabulary, WayIn,
 };
+use crate::timers::Timers;
 
 pub(super) enum Stage {
     /// No `hello` has been accepted yet.
@@ -92,8 +91,8 @@ pub(super) struct Peers {
     pub by_id: IdMap<PeerId, Peer>,
     /// One for each version, from 1.
     vocabularies: Vec<Vocabulary>,
-    /// A timer is never removed. One that is not a peer's `check_at` is passed over.
-    timers: BinaryHeap<Reverse<(u64, PeerId)>>,
+    /// One that is not a peer's `check_at` is passed over.
+    timers: Timers<PeerId>,
     /// The time in which a `hello` must be accepted.
     pub handshake_ms: u64,
 }
@@ -103,7 +102,7 @@ impl Peers {
         Peers {
             by_id: IdMap::default(),
             vocabularies: (1..=protocol::VERSION).map(Vocabulary::of).collect(),
-            timers: BinaryHeap::new(),
+            timers: Timers::new(),
             handshake_ms,
         }
     }
@@ -118,20 +117,17 @@ impl Peers {
         };
         if peer.check_at.is_none_or(|at| due < at) {
             peer.check_at = Some(due);
-            self.timers.push(Reverse((due, id)));
+            self.timers.set(due, id);
         }
     }
 
     pub fn next_deadline(&self) -> Option<u64> {
-        self.timers.peek().map(|&Reverse((at, _))| at)
+        self.timers.next_deadline()
     }
 
     /// Gives a peer that needs a look by now, and has no timer until it is set again.
     pub fn take_due(&mut self, now: u64) -> Option<PeerId> {
-        while let Some(&Reverse((at, id))) = self.timers.peek()
-            && at <= now
-        {
-            self.timers.pop();
+        while let Some((at, id)) = self.timers.take_due(now) {
             if let Some(peer) = self.by_id.get_mut(&id)
                 && peer.check_at == Some(at)
             {

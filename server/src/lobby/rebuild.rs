@@ -103,7 +103,7 @@ fn add_lost_rooms(
     let mut known = BTreeSet::from_iter(rooms.iter().map(|report| report.opening.info.id));
     for opening in lost.into_iter().filter(|opening| known.insert(opening.info.id)) {
         let left = remembered.history_of(&opening).progress.left;
-        rooms.push(RoomReport { room: seating.rooms.new_id(ServerId::ALONE), opening, left, end: None });
+        rooms.push(RoomReport { room: seating.rooms.new_id(ServerId::ALONE), opening, left: left.to_vec(), end: None });
     }
 }
 

@@ -20,6 +20,7 @@ use super::stream::{BufferedStream, Intake, LINGER, linger};
 use super::waker::PeerWaker;
 use super::{NewSocket, Pass};
 use crate::events::CloseCode;
+use crate::prefetch::Footprint;
 
 /// A control frame holds 125 bytes, of which the code takes two.
 const REASON_BYTES: usize = 123;
@@ -32,6 +33,7 @@ pub(super) struct Connection {
     /// Picked by the first frame.
     pub encoding: Option<Encoding>,
     pub meter: Meter,
+    pub footprint: Footprint,
     /// After a request: how often it has been found not to have taken its answers.
     pub unread_checks: Option<u8>,
     /// It is over its rate, and is not read for a while.
@@ -58,6 +60,7 @@ impl Connection {
             peer_waker,
             encoding: None,
             meter: Meter::default(),
+            footprint: Footprint::default(),
             unread_checks: None,
             slowed: false,
             held: false,
@@ -118,7 +121,7 @@ impl Connection {
         let (header, length) = (FrameHeader { opcode, ..FrameHeader::default() }, payload.len() as u64);
         let unsent = &mut self.stream.unsent;
         unsent.reserve(header.len(length) + payload.len());
-        header.format(length, unsent).expect("a Vec takes it all");
+        header.format(length, unsent).expect("the buffer grows");
         unsent.extend_from_slice(payload);
     }
 

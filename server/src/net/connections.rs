@@ -18,10 +18,12 @@ use super::waker::ReadyList;
 use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, ServerId, SocketEvent};
 use crate::limits::{Limit, Limits};
 use crate::metrics::Metrics;
-use crate::prefetch::prefetch;
+use crate::prefetch::{Footprint, prefetch};
 
 /// Anything but a move or a ping is more work, and counts as this many messages.
 const REQUEST_COST: u32 = 4;
+/// How many frames one peer gets read before the others have their turn.
+const FRAMES_A_TURN: usize = 16;
 /// A peer that has asked for something is not read on while this much waits for it, so asking piles nothing up.
 const UNREAD_ANSWER_BYTES: usize = 4 * 1024;
 /// It is looked at again this often, and dropped after this many looks.
@@ -32,12 +34,6 @@ const CROWD_A_TURN: usize = 32;
 
 pub(crate) fn is_light(message: &ClientMessage) -> bool {
     matches!(message, ClientMessage::Play { .. } | ClientMessage::Ping { .. })
-}
-
-pub(crate) struct Read {
-    pub event: SocketEvent,
-    /// This frame took its sender over the rate.
-    pub warning: Option<Refusal>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -101,9 +97,20 @@ impl Connections {
         std::mem::swap(peers, &mut *self.ready.peers());
     }
 
-    pub fn prefetch(&self, peers: impl Iterator<Item = PeerId>) {
-        for connection in peers.filter_map(|peer| self.open.get(&peer)) {
+    pub fn prefetch(&self, peers: &[PeerId]) {
+        for connection in peers.iter().filter_map(|peer| self.open.get(peer)) {
             prefetch(&**connection);
+        }
+    }
+
+    /// Keeps what a move has used, with the opponent's connection, to prefetch it when the peer is next read.
+    pub fn remember(&mut self, peer: PeerId, mut footprint: Footprint, opponent: Option<PeerId>) {
+        if let Some(boxed) = opponent.and_then(|opponent| self.open.get(&opponent)) {
+            footprint.add(boxed);
+            footprint.add(&**boxed);
+        }
+        if let Some(connection) = self.open.get_mut(&peer) {
+            connection.footprint = footprint;
         }
     }
 
@@ -133,23 +140,10 @@ impl Connections {
                 connection.peer_waker.mark_ready();
             }
         }
-        while self.closing.try_join_next().is_some() {}
+        while !self.closing.is_empty() && self.closing.try_join_next().is_some() {}
     }
 
     // Reading.
-
-    pub fn begin_reading(&self, peer: PeerId) {
-        if let Some(connection) = self.open.get(&peer) {
-            connection.peer_waker.reset();
-        }
-    }
-
-    /// Puts a peer that may have more on the list for the next turn.
-    pub fn read_again(&self, peer: PeerId) {
-        if let Some(connection) = self.open.get(&peer) {
-            connection.peer_waker.mark_ready();
-        }
-    }
 
     /// Reads no more from a peer until [`Connections::release`].
     pub fn hold(&mut self, peer: PeerId) {
@@ -165,8 +159,27 @@ impl Connections {
         }
     }
 
-    /// A peer's next message, if it has one and may be read.
-    pub fn read(&mut self, peer: PeerId, now: u64) -> Option<Read> {
+    /// Reads a peer's moves and pings, and at most one thing more. So a request is answered before the next is read, and
+    /// a peer who takes no answers is found out.
+    pub fn read(&mut self, peer: PeerId, now: u64, heard: &mut Vec<(PeerId, SocketEvent)>) {
+        let Some(connection) = self.open.get(&peer) else { return };
+        connection.peer_waker.reset();
+        connection.footprint.prefetch();
+        for _ in 0..FRAMES_A_TURN {
+            let Some(event) = self.read_frame(peer, now, heard) else { return };
+            let is_last = is_costly(&event);
+            heard.push((peer, event));
+            if is_last {
+                break;
+            }
+        }
+        if let Some(connection) = self.open.get(&peer) {
+            connection.peer_waker.mark_ready();
+        }
+    }
+
+    /// A peer's next message, if it has one and may be read. A warning of its rate is `heard` before it.
+    fn read_frame(&mut self, peer: PeerId, now: u64, heard: &mut Vec<(PeerId, SocketEvent)>) -> Option<SocketEvent> {
         let connection = self.open.get_mut(&peer).filter(|connection| !connection.slowed && !connection.held)?;
         if let Some(checks) = connection.unread_checks.take()
             && connection.backlog() > UNREAD_ANSWER_BYTES
@@ -179,24 +192,21 @@ impl Connections {
             Poll::Ready(Ok(Message::Text(text))) => Some(decode(text.as_bytes(), Encoding::Json, connection)),
             Poll::Ready(Ok(Message::Binary(bytes))) => Some(decode(&bytes, Encoding::Binary, connection)),
             Poll::Ready(Ok(frame)) if !frame.is_close() => Some(SocketEvent::Alive),
-            Poll::Ready(ending) => return Some(Read { event: self.end(peer, ending), warning: None }),
+            Poll::Ready(ending) => return Some(self.end(peer, ending)),
         };
         let mut intake = connection.take_intake();
         if event.as_ref().is_some_and(is_costly) {
             intake.frames += REQUEST_COST - 1;
             connection.unread_checks = Some(0);
         }
-        let mut warning = None;
+
         if intake.frames + intake.bytes > 0
             && let Some(excess) = connection.meter.count(intake, &self.limits, now)
         {
             self.slow_down(peer, now + excess.wait_ms);
-            warning = excess.news.map(|limit| self.warn(limit));
+            heard.extend(excess.news.map(|limit| (peer, SocketEvent::Refused(self.warn(limit)))));
         }
-        if event.is_none() && warning.is_none() {
-            return None;
-        }
-        Some(Read { event: event.unwrap_or(SocketEvent::Alive), warning })
+        event
     }
 
     fn slow_down(&mut self, peer: PeerId, until: u64) {

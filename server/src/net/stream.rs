@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
+use smallvec::SmallVec;
 use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::TcpStream;
@@ -19,6 +20,14 @@ const MOST_UNCOUNTED: Intake = Intake { frames: 32, bytes: 8 * 1024 };
 /// What a closing connection still sends is read at this pace.
 const DISCARDED_BYTES: u64 = 64 * 1024;
 const DISCARD_EVERY: Duration = Duration::from_millis(10);
+
+/// An update or two wait without an allocation.
+const INLINE_BYTES: usize = 64;
+/// A send to a peer who has gone must not end the process, even one that does not ignore `SIGPIPE`.
+#[cfg(target_os = "linux")]
+const SEND_FLAGS: i32 = rustix::net::SendFlags::NOSIGNAL.bits() as i32;
+#[cfg(not(target_os = "linux"))]
+const SEND_FLAGS: i32 = 0;
 
 /// What has been read.
 #[derive(Clone, Copy, Default)]
@@ -41,7 +50,7 @@ pub(super) fn boxed(stream: impl AnyStream + 'static) -> Transport {
 /// It never waits. Where it would have to, it fails with `WouldBlock`, and wakes `waker` when it can go on.
 pub(super) struct BufferedStream {
     pub transport: Transport,
-    pub unsent: Vec<u8>,
+    pub unsent: SmallVec<[u8; INLINE_BYTES]>,
     pub uncounted: Intake,
     pub frames: FrameCounter,
     waker: Waker,
@@ -71,20 +80,18 @@ impl BufferedStream {
         while !self.unsent.is_empty() {
             match ready!(self.poll_write())? {
                 0 => return Poll::Ready(Err(ErrorKind::WriteZero.into())),
-                written => {
-                    self.unsent.drain(..written);
-                }
+                // A long backlog gives its memory back.
+                written if written == self.unsent.len() => self.unsent = SmallVec::new(),
+                written => drop(self.unsent.drain(..written)),
             }
         }
-        // The next frame, for whomever, gets this memory while it is still in the cache.
-        self.unsent = Vec::new();
         Pin::new(&mut self.transport).poll_flush(&mut Context::from_waker(&self.waker))
     }
 
     /// A socket nearly always has room, so tokio is asked only when it has none.
     fn poll_write(&mut self) -> Poll<Result<usize>> {
         if let Either::Left(socket) = &self.transport {
-            match SockRef::from(socket).send(&self.unsent) {
+            match SockRef::from(socket).send_with_flags(&self.unsent, SEND_FLAGS) {
                 Err(error) if error.kind() == ErrorKind::WouldBlock => {}
                 sent => return Poll::Ready(sent),
             }

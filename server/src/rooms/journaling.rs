@@ -1,5 +1,6 @@
 //! When the journal is added to and when it is replaced, and how much of each match it has.
 
+use smallvec::SmallVec;
 use tileduel_shared::MatchId;
 
 use super::room::Room;
@@ -26,7 +27,7 @@ impl Journaled {
             Some(offset) if !whole => (None, offset),
             _ => (Some(Box::new(opening())), 0),
         };
-        JournalEntry { id, opening, offset: offset as u32, inputs: log[offset..].to_vec(), progress }
+        JournalEntry { id, opening, offset: offset as u32, inputs: SmallVec::from_slice(&log[offset..]), progress }
     }
 }
 

@@ -11,8 +11,6 @@ mod spectator_count;
 #[cfg(test)]
 mod tests;
 
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tileduel_shared::Update;
@@ -22,7 +20,8 @@ use crate::events::{
     RoomId, RoomToLobby, Saved, ServerId, StorageHealth,
 };
 use crate::limits::Limits;
-use crate::prefetch::prefetch;
+use crate::prefetch::{Footprint, prefetch};
+use crate::timers::Timers;
 use attendance::Attendance;
 use duel::DuelRoom;
 use journaling::Journaling;
@@ -33,6 +32,7 @@ use royale::RoyaleRoom;
 const REPORT_EVERY_MS: u64 = 500;
 /// With more rooms than this they take turns to tell the lobby their scores, as it hears those of every server.
 const STANDINGS_AT_A_TIME: usize = 1_000;
+const ROOMS_AHEAD: usize = 4;
 /// A match that an outage has held up for this long is called off a minute later, and counts for nobody.
 const LONGEST_HOLD_MS: u64 = 600_000;
 
@@ -46,8 +46,8 @@ struct Slot {
 
 pub(crate) struct Rooms {
     rooms: IdMap<RoomId, Slot>,
-    /// A timer is never removed. One that is not a room's `wake_at` is passed over.
-    timers: BinaryHeap<Reverse<(u64, RoomId)>>,
+    /// One that is not a room's `wake_at` is passed over.
+    timers: Timers<RoomId>,
     report_at: u64,
     reports: u64,
     last_number: u64,
@@ -64,7 +64,7 @@ impl Rooms {
     pub fn new(limits: &Limits, storage: StorageHealth) -> Rooms {
         Rooms {
             rooms: IdMap::default(),
-            timers: BinaryHeap::new(),
+            timers: Timers::new(),
             report_at: REPORT_EVERY_MS,
             reports: 0,
             last_number: 0,
@@ -89,15 +89,12 @@ impl Rooms {
         self.rooms.get(&id).into_iter().flat_map(|slot| slot.attendance.watching())
     }
 
-    pub fn prefetch(&self, id: RoomId) {
-        if let Some(slot) = self.rooms.get(&id) {
-            prefetch(slot);
-            prefetch(&*slot.room);
-        }
-    }
-
-    pub fn duellists(&self, id: RoomId) -> [Option<PeerId>; 2] {
-        self.rooms.get(&id).map_or([None; 2], |slot| slot.room.duellists())
+    /// Notes what a player's move uses, and gives their opponent.
+    pub fn trace(&self, id: RoomId, peer: PeerId, footprint: &mut Footprint) -> Option<PeerId> {
+        let slot = self.rooms.get(&id)?;
+        footprint.add(slot);
+        footprint.add(&*slot.room);
+        slot.room.trace(peer, footprint)
     }
 
     pub fn on_gateway(&mut self, id: RoomId, mut command: GatewayToRoom, out: &mut Outbox) {
@@ -250,18 +247,12 @@ impl Rooms {
     }
 
     pub fn next_deadline(&self) -> u64 {
-        match self.timers.peek() {
-            Some(&Reverse((at, _))) => at.min(self.report_at),
-            None => self.report_at,
-        }
+        self.timers.next_deadline().map_or(self.report_at, |at| at.min(self.report_at))
     }
 
     /// Does all that is due.
     pub fn advance(&mut self, out: &mut Outbox) {
-        while let Some(&Reverse((at, id))) = self.timers.peek()
-            && at <= out.now
-        {
-            self.timers.pop();
+        while let Some((at, id)) = self.timers.take_due(out.now) {
             if let Some(slot) = self.rooms.get_mut(&id)
                 && slot.wake_at == Some(at)
             {
@@ -277,7 +268,8 @@ impl Rooms {
             let turns = self.rooms.len().div_ceil(STANDINGS_AT_A_TIME) as u64;
             self.reports += 1;
             let due = self.rooms.iter().filter(|(id, _)| id.number() % turns == self.reports % turns);
-            let standings: Vec<_> = due.filter_map(|(_, slot)| slot.room.standing(out.now)).collect();
+            let standings: Vec<_> =
+                prefetching(due.map(|(_, slot)| slot)).filter_map(|room| room.standing(out.now)).collect();
             if !standings.is_empty() {
                 out.envelopes.push_back(Envelope::Standings(standings));
             }
@@ -314,7 +306,7 @@ impl Rooms {
         match outcome {
             Ok(Some(due)) if slot.wake_at.is_none_or(|at| due < at) => {
                 slot.wake_at = Some(due);
-                self.timers.push(Reverse((due, id)));
+                self.timers.set(due, id);
             }
             Ok(_) => {}
             Err(_) => {
@@ -323,6 +315,15 @@ impl Rooms {
             }
         }
     }
+}
+
+/// Gives each room once the next few have been asked for.
+fn prefetching<'a>(slots: impl Iterator<Item = &'a Slot> + Clone) -> impl Iterator<Item = &'a dyn Room> {
+    let mut ahead = slots.clone().skip(ROOMS_AHEAD);
+    slots.map(move |slot| {
+        ahead.next().inspect(|slot| prefetch(&*slot.room));
+        &*slot.room
+    })
 }
 
 /// A player who has no connection may be trying to come back by way of any server.

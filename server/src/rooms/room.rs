@@ -8,6 +8,7 @@ use crate::events::{
     Standing, StorageHealth,
 };
 use crate::limits::Limit;
+use crate::prefetch::Footprint;
 
 /// How long a result waits for the database before it is announced as not saved yet.
 pub(super) const SAVE_WITHIN_MS: u64 = 3_000;
@@ -66,9 +67,9 @@ pub(super) trait Room: Send + Sync {
     fn resume_at_end(&mut self, ending: Ending, context: &mut Context);
     /// The connection of each player whose moves the result still depends on. `None` for one who has none.
     fn players_in(&self) -> Vec<Option<PeerId>>;
-    /// The two who are sent each move at once. A Royale has no such pair.
-    fn duellists(&self) -> [Option<PeerId>; 2] {
-        [None; 2]
+    /// Notes what a player's move uses outside the room's own record, and gives their opponent. A Royale has none.
+    fn trace(&self, _peer: PeerId, _footprint: &mut Footprint) -> Option<PeerId> {
+        None
     }
     /// A player may be out of reach through no fault of theirs. The match stands still for as long as this is repeated.
     fn hold(&mut self, context: &mut Context);

@@ -1,5 +1,6 @@
 //! Rooms with no lobby and no gateway: commands in, events out.
 
+use smallvec::smallvec;
 use tileduel_shared::bots::Level;
 use tileduel_shared::protocol::{End, ErrorCode, RatingChange, ServerMessage, Start};
 use tileduel_shared::versus::Reason;
@@ -315,7 +316,7 @@ fn a_match_whose_restoring_panics_gets_a_result_and_so_leaves_the_journal() {
     let history = History {
         ending: None,
         log: Default::default(),
-        progress: Progress { reached: vec![0; 2], left: vec![false; 2] },
+        progress: Progress { reached: smallvec![0; 2], left: smallvec![false; 2] },
     };
     let opening = opening(1, Game::Classic, Policy::PAIRED);
     table.rooms.restore(ROOM, opening, &history, |_, _, _, _| panic!("a planted fault"), &mut table.out);
@@ -328,7 +329,7 @@ fn a_restart_does_not_make_a_bot_think_its_first_move_over_again() {
     let mut table = Table { rooms: Rooms::new(&Limits::default(), StorageHealth::Absent), out: Outbox::default() };
     let mut opening = opening(1, Game::Match3, Policy::AGAINST_BOT);
     opening.contestants[1] = Contestant::built_in(Level::ALL[0]);
-    let progress = Progress { reached: vec![14_500; 2], left: vec![false; 2] };
+    let progress = Progress { reached: smallvec![14_500; 2], left: smallvec![false; 2] };
     table
         .lobby(LobbyToRoom::Open(Box::new(opening), Some(History { ending: None, log: Default::default(), progress })));
     table.gateway(connect(ANA, Side::First));

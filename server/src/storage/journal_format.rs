@@ -19,15 +19,18 @@ const SIDE_BYTES: usize = 64;
 const CONTESTANT_BYTES: usize = 1024;
 
 /// Format 1 holds duels alone, and names one of three policies.
-type FirstEntry = StoredEntry<StoredOpening<NamedPolicy, [StoredContestant; 2]>, [u32; 2], [bool; 2]>;
-type SecondEntry = StoredEntry<StoredOpening<StoredPolicy, Vec<StoredContestant>>, Vec<u32>, Vec<bool>>;
+type FirstEntry = StoredEntry<StoredOpening<NamedPolicy, [StoredContestant; 2]>, Vec<u8>, [u32; 2], [bool; 2]>;
+type SecondOpening = StoredOpening<StoredPolicy, Vec<StoredContestant>>;
+type SecondEntry = StoredEntry<SecondOpening, Vec<u8>, Vec<u32>, Vec<bool>>;
+/// The same, as it is written.
+type BorrowedEntry<'a> = StoredEntry<Box<SecondOpening>, &'a [u8], &'a [u32], &'a [bool]>;
 
 #[derive(Serialize, Deserialize)]
-struct StoredEntry<Opening, Times, Flags> {
+struct StoredEntry<Opening, Bytes, Times, Flags> {
     id: MatchId,
     opening: Option<Opening>,
     offset: u32,
-    inputs: Vec<u8>,
+    inputs: Bytes,
     reached: Times,
     left: Flags,
 }
@@ -76,7 +79,7 @@ enum StoredOccupant {
 }
 
 pub(super) fn encode_rows(entries: &[JournalEntry]) -> Vec<Vec<u8>> {
-    let mut rows: Vec<Vec<SecondEntry>> = Vec::new();
+    let mut rows: Vec<Vec<BorrowedEntry>> = Vec::new();
     let mut weight = ROW_BYTES;
     for entry in entries {
         if weight >= ROW_BYTES {
@@ -102,23 +105,24 @@ pub fn decode_row(format: i64, rules: i64, body: &[u8]) -> Result<Vec<JournalEnt
     entries.map_err(|cause| cause.to_string())
 }
 
-fn store(entry: &JournalEntry) -> SecondEntry {
+fn store(entry: &JournalEntry) -> BorrowedEntry<'_> {
     let opening = entry.opening.as_deref().map(|opening| {
         let MatchInfo { id, setup: Setup { game, mode, seed }, rated, played_at, tally } = opening.info;
         let Policy { listed, may_rematch, tournament, .. } = opening.policy;
         let policy = StoredPolicy { rated: opening.policy.rated, listed, may_rematch, tournament };
         let contestants = opening.contestants.iter().map(StoredContestant::from).collect();
-        StoredOpening { id, policy, rated, played_at, tally: tally.0, game, mode, seed, contestants }
+        Box::new(StoredOpening { id, policy, rated, played_at, tally: tally.0, game, mode, seed, contestants })
     });
-    let Progress { reached, left } = entry.progress.clone();
-    StoredEntry { id: entry.id, opening, offset: entry.offset, inputs: entry.inputs.clone(), reached, left }
+    let Progress { reached, left } = &entry.progress;
+    StoredEntry { id: entry.id, opening, offset: entry.offset, inputs: &entry.inputs, reached, left }
 }
 
 fn restore(
     stored: StoredEntry<
         StoredOpening<impl Into<Policy>, impl IntoIterator<Item = StoredContestant>>,
-        impl Into<Vec<u32>>,
-        impl Into<Vec<bool>>,
+        Vec<u8>,
+        impl IntoIterator<Item = u32>,
+        impl IntoIterator<Item = bool>,
     >,
 ) -> JournalEntry {
     let opening = stored.opening.map(|opening| {
@@ -129,8 +133,8 @@ fn restore(
             contestants: contestants.into_iter().map(Contestant::from).collect(),
         })
     });
-    let progress = Progress { reached: stored.reached.into(), left: stored.left.into() };
-    JournalEntry { id: stored.id, opening, offset: stored.offset, inputs: stored.inputs, progress }
+    let progress = Progress { reached: stored.reached.into_iter().collect(), left: stored.left.into_iter().collect() };
+    JournalEntry { id: stored.id, opening, offset: stored.offset, inputs: stored.inputs.into(), progress }
 }
 
 impl From<NamedPolicy> for Policy {
@@ -199,7 +203,7 @@ mod tests {
         });
         let reached = (0..sides as u32).map(|side| 900 + 300 * side).collect();
         let progress = Progress { reached, left: (0..sides).map(|side| side == 0).collect() };
-        JournalEntry { id, opening, offset: 4, inputs: vec![1, 100], progress }
+        JournalEntry { id, opening, offset: 4, inputs: smallvec::smallvec![1, 100], progress }
     }
 
     fn bytes(hex: &str) -> Vec<u8> {
@@ -235,7 +239,8 @@ mod tests {
 
     #[test]
     fn a_checkpoint_of_many_matches_or_of_the_longest_is_read_back() {
-        let longest = JournalEntry { inputs: vec![1; 400_000], ..entry(Some(Policy::in_party(false)), 16) };
+        let longest =
+            JournalEntry { inputs: smallvec::smallvec![1; 400_000], ..entry(Some(Policy::in_party(false)), 16) };
         for entries in [vec![longest; 20], vec![entry(Some(Policy::PAIRED), 2); 20_000]] {
             let rows = encode_rows(&entries);
             assert_eq!(Vec::from_iter(rows.iter().flat_map(|row| decode_row(2, 1, row).unwrap())), entries);

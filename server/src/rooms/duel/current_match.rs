@@ -121,7 +121,7 @@ impl CurrentMatch {
     }
 
     pub fn journal_entry(&mut self, whole: bool, policy: Policy, left: Sides<bool>) -> JournalEntry {
-        let progress = Progress { reached: self.lanes().iter().map(Lane::clock).collect(), left: left.0.into() };
+        let progress = Progress { reached: self.lanes().iter().map(Lane::clock).collect(), left: left.0[..].into() };
         let opening = || Opening { policy, info: self.info, contestants: self.contestants.0.to_vec() };
         self.journaled.entry(self.info.id, whole, opening, self.timed.game().log().bytes(), progress)
     }

@@ -16,6 +16,7 @@ use crate::events::{
     Opening, Outbox, PeerId, Policy, Refusal, RoomId, RoomReport, RoomToGateway, RoomToLobby, Saved, Seat, SeatState,
     Standing, StorageHealth,
 };
+use crate::prefetch::Footprint;
 use crate::rating::is_walkover;
 use audience::Audience;
 use current_match::CurrentMatch;
@@ -93,8 +94,11 @@ impl Room for DuelRoom {
         sides.map(|side| self.audience.players[side]).collect()
     }
 
-    fn duellists(&self) -> [Option<PeerId>; 2] {
-        self.audience.players.0
+    fn trace(&self, peer: PeerId, footprint: &mut Footprint) -> Option<PeerId> {
+        if let Some(end_of_log) = self.current.timed.game().log().bytes().last() {
+            footprint.add(end_of_log);
+        }
+        self.audience.players[self.audience.side_of(peer)?.other()]
     }
 
     fn hold(&mut self, context: &mut Context) {

@@ -268,7 +268,7 @@ impl Room for RoyaleRoom {
 
     fn journal_entry(&mut self, whole: bool) -> Option<JournalEntry> {
         let is_kept = self.is_live() && self.timed.opening.policy.journaled;
-        is_kept.then(|| self.timed.journal_entry(whole, self.left.clone()))
+        is_kept.then(|| self.timed.journal_entry(whole, &self.left))
     }
 }
 
@@ -279,7 +279,7 @@ impl RoyaleRoom {
         RoyaleRoom {
             id,
             audience: Audience::new(id, sides),
-            left: history.map_or(vec![false; sides], |history| history.progress.left.clone()),
+            left: history.map_or(vec![false; sides], |history| history.progress.left.to_vec()),
             paused_ms: 0,
             is_called_off: false,
             replay_requests: Vec::new(),

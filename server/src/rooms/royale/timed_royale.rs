@@ -174,8 +174,8 @@ impl TimedRoyale {
         Replay::Royale(RoyaleReplay::new(info.id, info.played_at, names, &self.game, outcome))
     }
 
-    pub fn journal_entry(&mut self, whole: bool, left: Vec<bool>) -> JournalEntry {
-        let progress = Progress { reached: self.game.lanes().iter().map(Lane::clock).collect(), left };
+    pub fn journal_entry(&mut self, whole: bool, left: &[bool]) -> JournalEntry {
+        let progress = Progress { reached: self.game.lanes().iter().map(Lane::clock).collect(), left: left.into() };
         self.journaled.entry(self.opening.info.id, whole, || self.opening.clone(), self.game.log().bytes(), progress)
     }
 }
