@@ -27,6 +27,8 @@ const MAIL_A_TURN: usize = 32;
 const REQUESTS_A_TURN: usize = 32;
 /// What this many moves need fits in the processor's cache, beside the kernel's work for them.
 const PEERS_AT_A_TIME: usize = 16;
+/// A footprint is taken at a first move, and then again after this many.
+const TRACE_EVERY: u32 = 8;
 /// Timers fire on this grid, so that thousands of rooms share a few wake-ups.
 const TIMER_GRID_MS: u64 = 10;
 
@@ -72,18 +74,19 @@ impl EventLoop {
     pub async fn run(mut self, mut inbox: Inbox) -> (Result<(), Error>, JoinSet<()>) {
         let mut alarm = pin!(tokio::time::sleep_until(self.clock.instant_of(0)));
         let (mut sockets, mut mail, mut ready) = (Vec::new(), Vec::new(), Vec::new());
+        let mut busy_since = None;
         loop {
             let wait = std::future::poll_fn(|context: &mut Context| {
-                self.workers.connections.wake_when_ready(context.waker());
+                self.workers.connections.poll_ready(context, &mut ready);
                 // A peer's id has the server's lease in it, so new sockets wait while there is none.
                 let has_sockets = self.router.server().is_some()
                     && inbox.sockets.poll_recv_many(context, &mut sockets, MAIL_A_TURN).is_ready();
                 let has_mail = inbox.mail.poll_recv_many(context, &mut mail, MAIL_A_TURN).is_ready();
-                if has_sockets || has_mail || self.has_backlog() {
-                    Poll::Ready(())
-                } else {
-                    alarm.as_mut().poll(context)
+                if has_sockets || has_mail || !ready.is_empty() || self.has_backlog() {
+                    return Poll::Ready(());
                 }
+                busy_since = None;
+                alarm.as_mut().poll(context)
             });
             wait.await;
             self.now = self.clock.now();
@@ -91,7 +94,7 @@ impl EventLoop {
             self.requests_left = REQUESTS_A_TURN;
 
             // Sockets come before timers, so that after a stall of ours a move that came in time still counts.
-            self.workers.connections.take_ready(&mut ready);
+
             for peers in ready.chunks(PEERS_AT_A_TIME) {
                 self.serve(peers);
             }
@@ -121,7 +124,9 @@ impl EventLoop {
                 self.workers.metrics.refusal_log.sum_up();
             }
             self.set_alarm(alarm.as_mut());
-            if self.has_backlog() || may_have_more {
+            // The other tasks of this thread wait for a millisecond or two at most, and not at all for what is less urgent.
+            if self.has_backlog() || may_have_more || self.now > *busy_since.get_or_insert(self.now) + 1 {
+                busy_since = None;
                 tokio::task::yield_now().await;
             }
         }
@@ -149,11 +154,13 @@ impl EventLoop {
         }
         let (read_at, mut moves) = (Instant::now(), 0);
         for (peer, event) in heard.drain(..) {
-            if matches!(event, SocketEvent::Message(ClientMessage::Play { .. })) {
+            if let SocketEvent::Message(ClientMessage::Play { seq, .. }) = event {
                 moves += 1;
-                let mut footprint = Footprint::default();
-                let opponent = self.router.trace_move(peer, &mut footprint);
-                self.workers.connections.remember(peer, footprint, opponent);
+                if seq % TRACE_EVERY == 1 {
+                    let mut footprint = Footprint::default();
+                    let opponent = self.router.trace_move(peer, &mut footprint);
+                    self.workers.connections.remember(peer, footprint, opponent);
+                }
             }
             self.take_event(peer, event);
         }
@@ -196,7 +203,7 @@ impl EventLoop {
                 return;
             }
             let (address, way) = (socket.address(), socket.way);
-            let peer = self.workers.connections.add(socket);
+            let Some(peer) = self.workers.connections.add(socket) else { continue };
             self.router.on_socket(peer, SocketEvent::Opened(address, way));
             self.serve(&[peer]);
         }

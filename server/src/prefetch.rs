@@ -19,6 +19,12 @@ impl Footprint {
         self.0.push(Place::of(value));
     }
 
+    /// A lookup reads the key too.
+    pub fn add_entry<K, V>(&mut self, (key, value): (&K, &V)) {
+        let address = Place::of(key).address.min(Place::of(value).address);
+        self.0.push(Place { address, bytes: size_of::<(K, V)>() });
+    }
+
     pub fn prefetch(&self) {
         self.0.iter().for_each(Place::prefetch);
     }

@@ -143,6 +143,8 @@ impl Server {
         listener: Option<TcpListener>,
         shutdown: impl Future<Output = Stop>,
     ) -> Result<(), Error> {
+        let connections = Connections::new(self.settings.limits, self.metrics.clone())
+            .map_err(|cause| Error(format!("cannot watch sockets: {cause}")))?;
         let mut services = JoinSet::new();
         let (bot_jobs, to_think) = mpsc::unbounded_channel();
         services.spawn(bot_thread::run(to_think, self.mail.clone()));
@@ -164,7 +166,7 @@ impl Server {
         let storage = self.database.map(|database| database.start(&self.mail, &self.metrics));
         let Server { mail, metrics, reloads, nats, .. } = self;
         let workers = Workers {
-            connections: Connections::new(self.settings.limits, metrics.clone()),
+            connections,
             storage,
             nats,
             bots: bot_jobs,

@@ -70,7 +70,8 @@ impl Gateway {
 
     /// Notes a peer's record, and gives the room in which it has a seat.
     pub fn trace(&self, id: PeerId, footprint: &mut Footprint) -> Option<RoomId> {
-        self.peers.by_id.get(&id).inspect(|&peer| footprint.add(peer))?.seated_in()
+        footprint.add_entry(self.peers.by_id.get_key_value(&id)?);
+        self.seated_in(id)
     }
 
     // From the sockets.

@@ -14,11 +14,11 @@ use tokio_tungstenite::tungstenite::protocol::frame::FrameHeader;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::{Control, Data, OpCode};
 use tokio_tungstenite::tungstenite::{Error, Message};
 
+use super::Pass;
 use super::meter::Meter;
 use super::readers::{Reader, Readers};
-use super::stream::{BufferedStream, Intake, LINGER, linger};
+use super::stream::{BufferedStream, Intake, LINGER, Polled, linger};
 use super::waker::PeerWaker;
-use super::{NewSocket, Pass};
 use crate::events::CloseCode;
 use crate::prefetch::Footprint;
 
@@ -50,8 +50,13 @@ pub(super) struct Connection {
 }
 
 impl Connection {
-    pub fn new(socket: NewSocket, readers: &Readers, peer_waker: Arc<PeerWaker>) -> Connection {
-        let NewSocket { transport, already_read, pass, .. } = socket;
+    pub fn new(
+        transport: Polled,
+        already_read: Vec<u8>,
+        pass: Pass,
+        readers: &Readers,
+        peer_waker: Arc<PeerWaker>,
+    ) -> Connection {
         let mut stream = BufferedStream::new(transport, Waker::from(peer_waker.clone()));
         stream.note_read(&already_read);
         Connection {
@@ -69,6 +74,11 @@ impl Connection {
             newest: None,
             pass,
         }
+    }
+
+    /// The socket may have something new.
+    pub fn expect_more(&mut self, has_hung_up: bool) {
+        self.stream.expect_more(has_hung_up);
     }
 
     pub fn read(&mut self, readers: &mut Readers) -> Poll<Result<Message, Error>> {
@@ -152,15 +162,16 @@ impl Connection {
             code: (code as u16).into(),
             reason: reason[..reason.floor_char_boundary(REASON_BYTES)].into(),
         });
+        let Ok(mut stream) = self.stream.for_task() else { return };
         let mut reader = self.reader.unwrap_or(spare);
         let closing = async {
-            self.stream.send_all().await?;
+            stream.send_all().await?;
             // It queues the frame, or the answer to the peer's, even where it fails to send that at once.
-            let _ = reader.close(&mut self.stream, frame);
-            self.stream.send_all().await
+            let _ = reader.close(&mut stream, frame);
+            stream.send_all().await
         };
         let _ = tokio::time::timeout(LINGER, closing).await;
-        linger(&mut self.stream.transport).await;
+        linger(&mut stream.transport).await;
     }
 }
 
@@ -189,10 +200,8 @@ mod tests {
         let (near, far) = tokio::io::duplex(16);
         let door = Door::new(Limits::default(), Arc::new(Metrics::new()), mpsc::channel(1).0, mpsc::channel(1).0);
         let pass = door.admit([127, 0, 0, 1].into()).unwrap();
-        let socket =
-            NewSocket { transport: boxed(near), already_read: Vec::new(), pass, way: crate::events::WayIn::InProcess };
         let waker = Arc::new(ReadyList::default()).waker(PeerId(1));
-        let connection = Connection::new(socket, &readers(), waker);
+        let connection = Connection::new(boxed(near), Vec::new(), pass, &readers(), waker);
         (connection, WebSocketStream::from_raw_socket(far, Role::Client, None).await)
     }
 

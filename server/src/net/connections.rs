@@ -3,16 +3,18 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
-use std::task::{Poll, Waker};
+use std::task::{Context, Poll};
 
 use tileduel_shared::Text;
 use tileduel_shared::protocol::{self, ClientMessage, Encoding, ErrorCode, ServerMessage};
 use tokio::task::JoinSet;
 use tokio_tungstenite::tungstenite::error::ProtocolError;
 use tokio_tungstenite::tungstenite::{Error, Message};
+use tokio_util::either::Either;
 
 use super::NewSocket;
 use super::connection::Connection;
+use super::poller::Poller;
 use super::readers::Readers;
 use super::waker::ReadyList;
 use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, ServerId, SocketEvent};
@@ -47,6 +49,7 @@ pub(crate) struct Connections {
     last_id: u64,
     limits: Limits,
     readers: Readers,
+    poller: Poller,
     metrics: Arc<Metrics>,
     ready: Arc<ReadyList>,
     flush_now: Vec<PeerId>,
@@ -59,12 +62,13 @@ pub(crate) struct Connections {
 }
 
 impl Connections {
-    pub fn new(limits: Limits, metrics: Arc<Metrics>) -> Connections {
-        Connections {
+    pub fn new(limits: Limits, metrics: Arc<Metrics>) -> std::io::Result<Connections> {
+        Ok(Connections {
             open: IdMap::default(),
             last_id: 0,
             limits,
             readers: Readers::new(&limits),
+            poller: Poller::new()?,
             metrics,
             ready: Arc::default(),
             flush_now: Vec::new(),
@@ -72,7 +76,7 @@ impl Connections {
             slowed: BinaryHeap::new(),
             dropped: Vec::new(),
             closing: JoinSet::new(),
-        }
+        })
     }
 
     /// Peers have this server's id in theirs from here on.
@@ -80,21 +84,39 @@ impl Connections {
         self.last_id = server.id(0);
     }
 
-    pub fn add(&mut self, socket: NewSocket) -> PeerId {
+    /// `None` if the system can watch no more sockets.
+    pub fn add(&mut self, NewSocket { transport, already_read, pass, .. }: NewSocket) -> Option<PeerId> {
         self.last_id += 1;
         let peer = PeerId(self.last_id);
-        let connection = Connection::new(socket, &self.readers, self.ready.waker(peer));
+        let refuse = |_: &_| self.metrics.refuse(Limit::Descriptors, Some(pass.address()));
+        let transport = match transport {
+            Either::Left(socket) => Either::Left(self.poller.watch(socket, peer).inspect_err(refuse).ok()?),
+            Either::Right(other) => Either::Right(other),
+        };
+        let connection = Connection::new(transport, already_read, pass, &self.readers, self.ready.waker(peer));
         self.open.insert(peer, Box::new(connection));
-        peer
+        Some(peer)
     }
 
-    pub fn wake_when_ready(&self, waker: &Waker) {
-        self.ready.event_loop.register(waker);
-    }
-
-    /// Moves the peers that have something to do into `peers`, which must be empty.
-    pub fn take_ready(&self, peers: &mut Vec<PeerId>) {
+    /// Puts the peers that have something to do into `peers`, which must be empty. With none, `context` is woken for one.
+    pub fn poll_ready(&mut self, context: &mut Context, peers: &mut Vec<PeerId>) {
+        self.ready.event_loop.register(context.waker());
         std::mem::swap(peers, &mut *self.ready.peers());
+        peers.sort_unstable();
+        let woken = peers.len();
+        for peer in peers.iter() {
+            if let Some(connection) = self.open.get(peer) {
+                connection.peer_waker.reset();
+            }
+        }
+        self.poller.poll(context, |peer, has_hung_up| {
+            if has_hung_up && let Some(connection) = self.open.get_mut(&peer) {
+                connection.expect_more(true);
+            }
+            if peers[..woken].binary_search(&peer).is_err() {
+                peers.push(peer);
+            }
+        });
     }
 
     pub fn prefetch(&self, peers: &[PeerId]) {
@@ -162,8 +184,8 @@ impl Connections {
     /// Reads a peer's moves and pings, and at most one thing more. So a request is answered before the next is read, and
     /// a peer who takes no answers is found out.
     pub fn read(&mut self, peer: PeerId, now: u64, heard: &mut Vec<(PeerId, SocketEvent)>) {
-        let Some(connection) = self.open.get(&peer) else { return };
-        connection.peer_waker.reset();
+        let Some(connection) = self.open.get_mut(&peer) else { return };
+        connection.expect_more(false);
         connection.footprint.prefetch();
         for _ in 0..FRAMES_A_TURN {
             let Some(event) = self.read_frame(peer, now, heard) else { return };

@@ -6,12 +6,13 @@ use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use smallvec::SmallVec;
-use socket2::SockRef;
+
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::TcpStream;
 use tokio_util::either::Either;
 
 use super::frame_counter::FrameCounter;
+use super::poller::{self, PolledSocket};
 
 /// How long a closing connection gets to take its last words.
 pub(super) const LINGER: Duration = Duration::from_secs(1);
@@ -23,11 +24,6 @@ const DISCARD_EVERY: Duration = Duration::from_millis(10);
 
 /// An update or two wait without an allocation.
 const INLINE_BYTES: usize = 64;
-/// A send to a peer who has gone must not end the process, even one that does not ignore `SIGPIPE`.
-#[cfg(target_os = "linux")]
-const SEND_FLAGS: i32 = rustix::net::SendFlags::NOSIGNAL.bits() as i32;
-#[cfg(not(target_os = "linux"))]
-const SEND_FLAGS: i32 = 0;
 
 /// What has been read.
 #[derive(Clone, Copy, Default)]
@@ -40,16 +36,18 @@ pub(crate) trait AnyStream: AsyncRead + AsyncWrite + Unpin + Send + Sync {}
 
 impl<T: AsyncRead + AsyncWrite + Unpin + Send + Sync> AnyStream for T {}
 
-/// Plain TCP has no box. With thousands of players, each pointer that a move follows is a miss of the cache.
 pub(crate) type Transport = Either<TcpStream, Box<dyn AnyStream>>;
 
-pub(super) fn boxed(stream: impl AnyStream + 'static) -> Transport {
+/// The same in the event loop. Plain TCP has no box, as each pointer that a move follows is a miss of the cache.
+pub(super) type Polled = Either<PolledSocket, Box<dyn AnyStream>>;
+
+pub(super) fn boxed<Plain>(stream: impl AnyStream + 'static) -> Either<Plain, Box<dyn AnyStream>> {
     Either::Right(Box::new(stream))
 }
 
-/// It never waits. Where it would have to, it fails with `WouldBlock`, and wakes `waker` when it can go on.
+/// It never waits. Where it would have to, it fails with `WouldBlock`, and `waker` or the poller tells when it can go on.
 pub(super) struct BufferedStream {
-    pub transport: Transport,
+    pub transport: Polled,
     pub unsent: SmallVec<[u8; INLINE_BYTES]>,
     pub uncounted: Intake,
     pub frames: FrameCounter,
@@ -57,7 +55,7 @@ pub(super) struct BufferedStream {
 }
 
 impl BufferedStream {
-    pub fn new(transport: Transport, waker: Waker) -> BufferedStream {
+    pub fn new(transport: Polled, waker: Waker) -> BufferedStream {
         let (unsent, uncounted, frames) = Default::default();
         BufferedStream { transport, unsent, uncounted, frames, waker }
     }
@@ -65,6 +63,21 @@ impl BufferedStream {
     pub fn note_read(&mut self, bytes: &[u8]) {
         self.uncounted.frames += self.frames.count(bytes);
         self.uncounted.bytes += bytes.len() as u32;
+    }
+
+    pub fn expect_more(&mut self, has_hung_up: bool) {
+        if let Either::Left(socket) = &mut self.transport {
+            poller::expect_more(socket, has_hung_up);
+        }
+    }
+
+    /// Takes it from the event loop, for a task to wait on.
+    pub fn for_task(self) -> Result<BufferedStream> {
+        let transport = match self.transport {
+            Either::Left(socket) => boxed(poller::into_tokio(socket)?),
+            other => other,
+        };
+        Ok(BufferedStream { transport, ..self })
     }
 
     /// A flush for a task to wait for. That task is the one to be woken from here on.
@@ -77,26 +90,16 @@ impl BufferedStream {
     }
 
     pub fn poll_flush(&mut self) -> Poll<Result<()>> {
+        let mut context = Context::from_waker(&self.waker);
         while !self.unsent.is_empty() {
-            match ready!(self.poll_write())? {
+            match ready!(Pin::new(&mut self.transport).poll_write(&mut context, &self.unsent))? {
                 0 => return Poll::Ready(Err(ErrorKind::WriteZero.into())),
                 // A long backlog gives its memory back.
                 written if written == self.unsent.len() => self.unsent = SmallVec::new(),
                 written => drop(self.unsent.drain(..written)),
             }
         }
-        Pin::new(&mut self.transport).poll_flush(&mut Context::from_waker(&self.waker))
-    }
-
-    /// A socket nearly always has room, so tokio is asked only when it has none.
-    fn poll_write(&mut self) -> Poll<Result<usize>> {
-        if let Either::Left(socket) = &self.transport {
-            match SockRef::from(socket).send_with_flags(&self.unsent, SEND_FLAGS) {
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-                sent => return Poll::Ready(sent),
-            }
-        }
-        Pin::new(&mut self.transport).poll_write(&mut Context::from_waker(&self.waker), &self.unsent)
+        Pin::new(&mut self.transport).poll_flush(&mut context)
     }
 }
 
@@ -134,7 +137,7 @@ impl Write for BufferedStream {
 }
 
 /// Closes our half and reads on for a moment. Closing with unread input resets the connection, and loses our last words.
-pub(super) async fn linger(stream: &mut Transport) {
+pub(super) async fn linger(stream: &mut dyn AnyStream) {
     let drain = async {
         stream.shutdown().await?;
         while tokio::io::copy(&mut (&mut *stream).take(DISCARDED_BYTES), &mut tokio::io::sink()).await? > 0 {

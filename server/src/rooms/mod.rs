@@ -91,8 +91,8 @@ impl Rooms {
 
     /// Notes what a player's move uses, and gives their opponent.
     pub fn trace(&self, id: RoomId, peer: PeerId, footprint: &mut Footprint) -> Option<PeerId> {
-        let slot = self.rooms.get(&id)?;
-        footprint.add(slot);
+        let entry @ (_, slot) = self.rooms.get_key_value(&id)?;
+        footprint.add_entry(entry);
         footprint.add(&*slot.room);
         slot.room.trace(peer, footprint)
     }
