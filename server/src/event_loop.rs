@@ -94,16 +94,13 @@ impl EventLoop {
             self.requests_left = REQUESTS_A_TURN;
 
             // Sockets come before timers, so that after a stall of ours a move that came in time still counts.
-
             for peers in ready.chunks(PEERS_AT_A_TIME) {
                 self.serve(peers);
             }
             ready.clear();
             self.take_waiting_requests();
             let may_have_more = sockets.len() == MAIL_A_TURN || mail.len() == MAIL_A_TURN;
-            if !sockets.is_empty() {
-                self.let_in(&mut sockets);
-            }
+            self.let_in(&mut sockets);
             for letter in mail.drain(..) {
                 self.open(letter);
             }
@@ -124,7 +121,7 @@ impl EventLoop {
                 self.workers.metrics.refusal_log.sum_up();
             }
             self.set_alarm(alarm.as_mut());
-            // The other tasks of this thread wait for a millisecond or two at most, and not at all for what is less urgent.
+            // Moves may keep the other tasks of this thread waiting for a millisecond or two. Nothing else may.
             if self.has_backlog() || may_have_more || self.now > *busy_since.get_or_insert(self.now) + 1 {
                 busy_since = None;
                 tokio::task::yield_now().await;
@@ -156,11 +153,7 @@ impl EventLoop {
         for (peer, event) in heard.drain(..) {
             if let SocketEvent::Message(ClientMessage::Play { seq, .. }) = event {
                 moves += 1;
-                if seq % TRACE_EVERY == 1 {
-                    let mut footprint = Footprint::default();
-                    let opponent = self.router.trace_move(peer, &mut footprint);
-                    self.workers.connections.remember(peer, footprint, opponent);
-                }
+                self.remember_footprint(peer, seq);
             }
             self.take_event(peer, event);
         }
@@ -172,6 +165,14 @@ impl EventLoop {
         }
         for &peer in peers {
             self.workers.connections.flush(peer);
+        }
+    }
+
+    fn remember_footprint(&mut self, peer: PeerId, seq: u32) {
+        if seq % TRACE_EVERY == 1 {
+            let mut footprint = Footprint::default();
+            let opponent = self.router.trace_move(peer, &mut footprint);
+            self.workers.connections.remember(peer, footprint, opponent);
         }
     }
 

@@ -53,7 +53,7 @@ impl Database {
                 if !self.announced.contains(&result.id) {
                     return Err(format!("{} has two results", result.id));
                 }
-                Some(Answer::Saved(result.room, Saved { tournament: None, ..Saved::unrated(&result) }))
+                None
             }
             Job::Record(result) => {
                 self.results.insert(result.id, result.replay.to_bytes());

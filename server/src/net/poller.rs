@@ -109,3 +109,76 @@ impl AsyncWrite for PolledSocket {
         Poll::Ready(self.socket.shutdown(std::net::Shutdown::Write))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+
+    use futures::FutureExt;
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    /// An id that needs more than 32 bits, as in a cluster.
+    const PEER: PeerId = PeerId(3 << 40 | 7);
+
+    async fn connected() -> (Poller, PolledSocket, std::net::TcpStream) {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let far = std::net::TcpStream::connect(listener.local_addr().unwrap()).unwrap();
+        let poller = Poller::new().unwrap();
+        let near = poller.watch(listener.accept().await.unwrap().0, PEER).unwrap();
+        (poller, near, far)
+    }
+
+    /// Waits for a change, as the event loop does, and says whether the peer has hung up.
+    async fn change(poller: &Poller, near: &mut PolledSocket) -> bool {
+        let changed = std::future::poll_fn(|context| {
+            let mut told = Poll::Pending;
+            poller.poll(context, |peer, has_hung_up| told = Poll::Ready((peer, has_hung_up)));
+            told
+        });
+        let (peer, has_hung_up) = changed.await;
+        assert_eq!(peer, PEER);
+        expect_more(near, has_hung_up);
+        has_hung_up
+    }
+
+    fn read(near: &mut PolledSocket) -> Option<usize> {
+        near.read(&mut [0; 4]).now_or_never().map(Result::unwrap)
+    }
+
+    #[tokio::test]
+    async fn an_end_that_comes_with_the_last_bytes_is_read_too() {
+        let (poller, mut near, mut far) = connected().await;
+        far.write_all(b"goodbye").unwrap();
+        drop(far);
+        while !change(&poller, &mut near).await {}
+        assert_eq!([(); 3].map(|()| read(&mut near)), [Some(4), Some(3), Some(0)]);
+    }
+
+    #[tokio::test]
+    async fn bytes_that_come_after_a_short_read_are_told_of() {
+        let (poller, mut near, mut far) = connected().await;
+        for _ in 0..3 {
+            far.write_all(b"a").unwrap();
+            while read(&mut near).is_none() {
+                change(&poller, &mut near).await;
+            }
+            assert_eq!(read(&mut near), None);
+        }
+    }
+
+    #[tokio::test]
+    async fn a_full_socket_is_told_of_once_it_has_room() {
+        let (poller, mut near, mut far) = connected().await;
+        change(&poller, &mut near).await;
+        let mut sent = 0;
+        while let Some(written) = near.write(&[0; 1 << 16]).now_or_never() {
+            sent += written.unwrap();
+        }
+        far.read_exact(&mut vec![0; sent]).unwrap();
+        change(&poller, &mut near).await;
+        assert_eq!(near.write(b"more").now_or_never().unwrap().unwrap(), 4);
+    }
+}

@@ -1,4 +1,4 @@
-//! How a socket tells the event loop that it has something to do, without a task of its own.
+//! How a connection that the poller does not watch, or that was left half read, tells the event loop to serve it.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
