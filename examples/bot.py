@@ -41,6 +41,7 @@ def main(url: str, tournament: str | None) -> None:
                 case {"start": start}:
                     me = start["you"]
                     side, seq = start["sides"][me], start["sides"][me]["seq"]
+                    print("Playing", start["sides"][1 - me]["name"], "for a few minutes at most.", flush=True)
                     time.sleep(start["starts_in_ms"] / 1000)
                 case {"update": side} if side["side"] == me and side["seq"] == seq and not side["status"]["done"]:
                     time.sleep(0.1 + side["locked_ms"] / 1000)

@@ -218,7 +218,10 @@ impl EventLoop {
             Mail::Question(question, asker) => self.router.ask(self.workers.askers.add(asker), *question),
             Mail::ErrandDone(ticket, report) => self.router.on_errand_done(ticket, report),
             Mail::Packet(packet) => self.router.on_packet(&packet),
-            Mail::Nats(is_connected) => self.router.on_nats(is_connected),
+            Mail::Nats(is_connected) => {
+                self.readiness.has_lost_nats = !is_connected;
+                self.router.on_nats(is_connected);
+            }
             Mail::Name(question) => {
                 if let Some(storage) = &self.workers.storage {
                     storage.ask(question);

@@ -22,6 +22,8 @@ pub(crate) enum Readiness {
     NoLobby {
         takes_players: bool,
     },
+    /// No lobby will come while it lasts, unless it is here.
+    NoNats,
     Stopping,
 }
 
@@ -38,7 +40,7 @@ impl Readiness {
             CutOffFromDatabase { takes_players } | NoLease { takes_players } | NoLobby { takes_players } => {
                 takes_players
             }
-            Stopping => false,
+            NoNats | Stopping => false,
         }
     }
 
@@ -52,6 +54,7 @@ impl Readiness {
             Readiness::CutOffFromDatabase { .. } => (false, "this server cannot reach the database".into()),
             Readiness::NoLease { .. } => (false, "this server has yet to join its cluster".into()),
             Readiness::NoLobby { .. } => (false, "this server cannot reach the lobby".into()),
+            Readiness::NoNats => (false, "this server cannot reach NATS, and so not the lobby".into()),
             Readiness::Stopping => (false, "this server is stopping".into()),
         };
         Health { is_good, line }
@@ -61,6 +64,7 @@ impl Readiness {
 /// Works out the readiness of a server of a cluster, from how that has lately stood.
 #[derive(Default)]
 pub(crate) struct ReadinessWatch {
+    pub has_lost_nats: bool,
     has_had_lease: bool,
     ready_at: u64,
 }
@@ -74,6 +78,7 @@ impl ReadinessWatch {
         self.has_had_lease |= members.lobby().is_some();
         match members {
             _ if members.lobby().is_none() => Readiness::NoLease { takes_players: is_recent && !self.has_had_lease },
+            _ if self.has_lost_nats && members.lobby() != Some(members.own) => Readiness::NoNats,
             _ if !members.can_reach_lobby() => Readiness::NoLobby { takes_players: is_recent },
             Members { has_database: true, .. } => Readiness::Ready,
             Members { is_irreplaceable: true, .. } => Readiness::SharedOutage,

@@ -19,6 +19,8 @@ pub struct Database {
     journals: BTreeMap<ServerId, Journal>,
     /// The results that were announced before they were stored. Only these may be written under another lease.
     pub announced: BTreeSet<MatchId>,
+    /// Each with the server that has announced it.
+    pub announced_by: BTreeSet<(MatchId, ServerId)>,
     parties: BTreeMap<InviteCode, PartyRecord>,
     pub contacts: BTreeMap<Name, Contacts>,
     /// Each one's replay file.
@@ -53,7 +55,9 @@ impl Database {
                 if !self.announced.contains(&result.id) {
                     return Err(format!("{} has two results", result.id));
                 }
-                None
+                // Only a room that still waits for its answer gets one.
+                let is_waiting = !self.announced_by.contains(&(result.id, result.room.server()));
+                is_waiting.then(|| Answer::Saved(result.room, Saved { tournament: None, ..Saved::unrated(&result) }))
             }
             Job::Record(result) => {
                 self.results.insert(result.id, result.replay.to_bytes());

@@ -292,6 +292,8 @@ impl Servers {
             Job::Keep(Keep::Party(..)) if self.conditions == Conditions::ForgetfulDatabase => {}
             Job::Announced(id) => {
                 self.database.announced.insert(id);
+                let server = self.machines[machine].running.as_ref().map(|running| running.server);
+                self.database.announced_by.extend(server.map(|server| (id, server)));
             }
             Job::Lease(job) => {
                 let at = agenda.within(30);

@@ -26,6 +26,8 @@ pub struct Timeline {
     time: u32,
     pub(super) is_over: bool,
     prediction: Option<Prediction>,
+    /// The player had, when the prediction stopped.
+    had_moved: bool,
     /// A swap that waits for the lock to end.
     held_swap: Option<Move>,
     /// What to show next, in order.
@@ -48,6 +50,7 @@ impl Timeline {
             time: timing.clock_ms,
             is_over: false,
             prediction: own.map(Prediction::new),
+            had_moved: false,
             held_swap: None,
             changes: Vec::new(),
             corrections: 0,
@@ -106,7 +109,7 @@ impl Timeline {
     }
 
     pub fn has_moved(&self) -> bool {
-        self.lane().is_some_and(Lane::has_moved)
+        self.lane().map_or(self.had_moved, Lane::has_moved)
     }
 
     /// For how long the player's own board stays locked.
@@ -218,8 +221,32 @@ impl Timeline {
     /// No move can be made from here until the next `start`. The board goes back to what the server has `confirmed`.
     pub(super) fn stop_predicting(&mut self, confirmed: &Update) {
         self.held_swap = None;
+        self.had_moved = self.has_moved();
         if self.prediction.take().is_some() {
             self.changes.push(Update { played: None, events: Vec::new(), ..confirmed.clone() });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tileduel_shared::versus::{Match, Setup};
+    use tileduel_shared::{Direction, Mode, Side};
+
+    use super::*;
+
+    #[test]
+    fn a_player_who_has_moved_still_has_while_nothing_is_predicted() {
+        let game = Match::new(Setup { game: Game::Classic, mode: Mode::Race, seed: 1 });
+        let lane = &game.lanes()[Side::First];
+        for moves in [&[][..], &Direction::ALL] {
+            let timing = Timing { server_ms: 0, starts_in_ms: 0, clock_ms: 0, paused_ms: None, limit: 60_000 };
+            let mut timeline = Timeline::new(Game::Classic, timing, Some(lane.clone()), None, 0);
+            for &direction in moves {
+                timeline.play(Move::Slide(direction), 100);
+            }
+            timeline.stop_predicting(&lane.view());
+            assert_eq!(timeline.has_moved(), !moves.is_empty());
         }
     }
 }

@@ -269,6 +269,7 @@ impl Gateway {
     /// A server may have fallen silent.
     pub fn on_members(&self, before: &Members, out: &mut Outbox) {
         outages::tell_of_silent_rooms(before, &self.peers, out);
+        outages::tell_of_silent_lobby(before, &self.peers, out);
     }
 
     /// Tells a new lobby who is here.

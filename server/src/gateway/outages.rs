@@ -16,6 +16,15 @@ pub(super) fn tell_of_silent_rooms(before: &Members, peers: &Peers, out: &mut Ou
     }
 }
 
+/// Whoever asks later is told then.
+pub(super) fn tell_of_silent_lobby(before: &Members, peers: &Peers, out: &mut Outbox) {
+    if before.can_reach_lobby() && !out.members.can_reach_lobby() {
+        for id in peers.welcomed(|peer| peer.custody.as_ref().is_some_and(|custody| !custody.unsettled.is_empty())) {
+            peers.tell_of_silent_lobby(id, out);
+        }
+    }
+}
+
 /// Gives the peers of whom the last lobby has left no memo. They must connect again.
 pub(super) fn report_peers(peers: &Peers, out: &mut Outbox) -> Vec<PeerId> {
     let mut unknown = Vec::new();

@@ -156,13 +156,17 @@ impl Peers {
     pub fn ask_lobby(&mut self, id: PeerId, request: GatewayToLobby, out: &mut Outbox) -> Result<(), Refusal> {
         if let Some(custody) = self.by_id.get_mut(&id).and_then(|peer| peer.custody.as_mut()) {
             custody.note_request(&request)?;
-            if custody.unsettled.len() == 1 && !out.members.can_reach_lobby() {
-                let text = Text::new("The lobby does not answer just now. What you ask of it waits until it does.");
-                self.send_one(id, ServerMessage::Notice { text }, out);
+            if !out.members.can_reach_lobby() {
+                self.tell_of_silent_lobby(id, out);
             }
         }
         out.gateway_to_lobby(id, request);
         Ok(())
+    }
+
+    pub fn tell_of_silent_lobby(&self, id: PeerId, out: &mut Outbox) {
+        let text = Text::new("The lobby does not answer just now. What you ask of it waits until it does.");
+        self.send_one(id, ServerMessage::Notice { text }, out);
     }
 
     /// The welcomed peers that are `wanted`.

@@ -150,9 +150,11 @@ async fn without_nats_a_match_on_one_server_plays_on_and_one_across_two_waits() 
     let [first, second, third] = &cluster.hosts[..] else { unreachable!() };
     let mut across = race([(third, "ana"), (first, "bo")]).await;
     let mut within = race([(second, "cy"), (second, "di")]).await;
+    let mut idle = second.join("eve").await;
     let leases = cluster.leases().await;
 
     cluster.nats.kill();
+    idle.send(json!("list"));
     assert!(across[0].peer.start().await.paused_ms.is_some());
     for player in &mut across {
         assert_eq!(player.peer.json("held").await["is_held"], true);
@@ -160,6 +162,12 @@ async fn without_nats_a_match_on_one_server_plays_on_and_one_across_two_waits() 
     cluster.hosts[0].until_logged(&["does not answer over NATS"]).await;
     cluster.hosts[1].until_healthy(false).await;
     cluster.hosts[0].until_healthy(true).await;
+    let refusal = Peer::dial(&cluster.hosts[1].address, &[]).await.err().expect("a balancer is sent on at once");
+    assert!(refusal.starts_with("503") && refusal.contains("NATS"), "{refusal}");
+    for _ in 0..2 {
+        assert!(awaited!(idle, ServerMessage::Notice { text } => text).contains("lobby does not answer"));
+        idle.send(json!("list"));
+    }
     sleep(BEYOND_A_LEASE).await;
     let end = Seated::first_wins(&mut within).await;
     assert!(end.ratings.is_some());
