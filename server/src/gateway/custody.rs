@@ -35,10 +35,15 @@ impl Custody {
 
     /// All that a new lobby must be asked again.
     pub fn open_requests(&mut self) -> &VecDeque<GatewayToLobby> {
-        if let Some(request) = self.replay_request.as_deref().filter(|request| !self.unsettled.contains(request)) {
-            self.unsettled.push_front(request.clone());
+        if let Some(request) = self.replay_request_with_a_room() {
+            self.unsettled.push_front(request);
         }
         &self.unsettled
+    }
+
+    /// One that the lobby is done with, and that has had no answer.
+    pub fn replay_request_with_a_room(&self) -> Option<GatewayToLobby> {
+        self.replay_request.as_deref().filter(|request| !self.unsettled.contains(request)).cloned()
     }
 
     pub fn keep(&mut self, memo: Box<Memo>, settled: u32) {

@@ -266,10 +266,11 @@ impl Gateway {
         }
     }
 
-    /// A server may have fallen silent.
-    pub fn on_members(&self, before: &Members, out: &mut Outbox) {
+    /// A server may have fallen silent, or gone.
+    pub fn on_members(&mut self, before: &Members, out: &mut Outbox) {
         outages::tell_of_silent_rooms(before, &self.peers, out);
         outages::tell_of_silent_lobby(before, &self.peers, out);
+        outages::ask_again_for_replays(before, &mut self.peers, out);
     }
 
     /// Tells a new lobby who is here.

@@ -25,6 +25,21 @@ pub(super) fn tell_of_silent_lobby(before: &Members, peers: &Peers, out: &mut Ou
     }
 }
 
+/// The room that owed one may have gone with its server, after the lobby had closed it.
+pub(super) fn ask_again_for_replays(before: &Members, peers: &mut Peers, out: &mut Outbox) {
+    if before.all.iter().all(|&server| out.members.has(server)) {
+        return;
+    }
+    for (&id, peer) in &mut peers.by_id {
+        if let Some(custody) = &mut peer.custody
+            && let Some(request) = custody.replay_request_with_a_room()
+            && custody.note_request(&request).is_ok()
+        {
+            out.gateway_to_lobby(id, request);
+        }
+    }
+}
+
 /// Gives the peers of whom the last lobby has left no memo. They must connect again.
 pub(super) fn report_peers(peers: &Peers, out: &mut Outbox) -> Vec<PeerId> {
     let mut unknown = Vec::new();

@@ -160,3 +160,20 @@ fn a_server_with_neither_the_database_nor_the_other_servers_admits_nobody() {
         assert_eq!(refusal, is_refused);
     }
 }
+
+#[test]
+fn a_replay_that_has_not_come_is_asked_for_again_when_a_server_goes() {
+    let (mut front, peer, id) = (Front::new(), PeerId(2), "m1".parse().unwrap());
+    front.gateway.peers.by_id.get_mut(&peer).unwrap().custody = Some(Box::default());
+    front.gateway.on_socket(peer, SocketEvent::Message(ClientMessage::Replay { id }), &mut front.out);
+    let before = Members { all: vec![ServerId::ALONE, ServerId(1)], ..Members::default() };
+    let asked_after_a_loss = |front: &mut Front| {
+        front.gateway.peers.by_id.get_mut(&peer).unwrap().custody.as_mut().unwrap().unsettled.clear();
+        front.out.envelopes.clear();
+        front.gateway.on_members(&before, &mut front.out);
+        front.out.envelopes.len()
+    };
+    assert_eq!(asked_after_a_loss(&mut front), 1);
+    front.room(ROOM, RoomToGateway::Reply(peer, ServerMessage::Replay { id, file: Vec::new() }));
+    assert_eq!(asked_after_a_loss(&mut front), 0);
+}
