@@ -54,7 +54,10 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, stored: &BTreeMap<MatchId
             return Err(format!("{id} has no result"));
         }
     }
-    if let Some(id) = visitor.missed.iter().find(|id| stored.contains_key(id)) {
+    // Until that server is back, its spool has the only copy.
+    let was_with_lost_server =
+        |id: &MatchId| servers.database.announced.contains(id) && !traffic.faults.kills.is_empty();
+    if let Some(id) = visitor.missed.iter().find(|id| stored.contains_key(id) && !was_with_lost_server(id)) {
         return Err(format!("a client was told that {id} was gone, and yet it went on to a result"));
     }
     for Told { id, ending } in &visitor.told {

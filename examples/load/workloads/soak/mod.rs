@@ -42,7 +42,7 @@ pub async fn run(harness: &Harness, figures: &mut Vec<Figure>) -> Result {
     first.ask(&ClientMessage::Leaderboard { game: Game::Classic, bots: false }).await?;
     drop(first);
     tokio::time::sleep(SETTLE).await;
-    let start = Resources::of(&server).await?;
+    let start = Resources::of(&server).await?.with_kept_descriptor();
 
     let visits = Arc::new(VisitCounts::default());
     run_visitors(harness, &server, WARM_UP_MINUTES, &visits).await?;

@@ -18,6 +18,11 @@ impl Resources {
         Ok(Resources { resident_mib: kernel::resident_kib(server.pid())? / 1024.0, descriptors, metrics })
     }
 
+    /// After five minutes the server tidies its database, and SQLite keeps that connection's descriptor for the next.
+    pub fn with_kept_descriptor(self) -> Resources {
+        Resources { descriptors: self.descriptors + 1.0, ..self }
+    }
+
     /// A metric that is missing is not a number, and so never counts as returned.
     pub fn metric(&self, name: &str) -> f64 {
         self.metrics.get(name).unwrap_or(f64::NAN)
