@@ -63,7 +63,13 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, stored: &BTreeMap<MatchId
     for Told { id, ending } in &visitor.told {
         let was_unsaved = traffic.told_unsaved.contains(id) || servers.database.announced.contains(id);
         let may_be_lost = was_unsaved && !traffic.faults.kills.is_empty();
-        if !visitor.seen[id] && !may_be_lost && stored.get(id) != Some(ending) {
+        // The last boards that a player has missed come with the replay, which the database may lack so far.
+        let may_lack_boards = servers.database.announced.contains(id);
+        let is_same = |stored: &Ending| {
+            (&stored.verdict, &stored.scores) == (&ending.verdict, &ending.scores)
+                && (may_lack_boards || stored.boards == ending.boards)
+        };
+        if !visitor.seen[id] && !may_be_lost && !stored.get(id).is_some_and(is_same) {
             return Err(format!(
                 "{} was told {ending:?} of {id}, and the database has {:?}",
                 visitor.name(),

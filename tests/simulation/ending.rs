@@ -9,8 +9,8 @@ use tileduel_shared::{Board, Invalid, Side};
 #[derive(Debug, PartialEq)]
 pub struct Ending {
     pub verdict: Verdict,
-    scores: Vec<u32>,
-    boards: Vec<Board>,
+    pub scores: Vec<u32>,
+    pub boards: Vec<Board>,
 }
 
 #[derive(Debug, PartialEq)]
