@@ -41,6 +41,7 @@ fn is_answer(request: &ClientMessage, message: &ServerMessage) -> bool {
         ServerMessage::Error { .. } => true,
         ServerMessage::Welcome(_) => matches!(request, Hello(_)),
         ServerMessage::Start(_) => matches!(request, Watch { .. } | Follow { .. } | Tv { .. } | Challenge { .. }),
+        ServerMessage::Following { .. } => matches!(request, Follow { .. }),
         ServerMessage::Party(_) => matches!(request, OpenParty { .. }),
         ServerMessage::Invited { .. } => matches!(request, Invite { .. }),
         ServerMessage::Matches(_) => matches!(request, List),

@@ -89,6 +89,7 @@ impl EventLoop {
                 alarm.as_mut().poll(context)
             });
             wait.await;
+            self.workers.connections.begin_turn();
             self.now = self.clock.now();
             self.router.set_clock(self.now);
             self.requests_left = REQUESTS_A_TURN;

@@ -119,6 +119,11 @@ impl Connections {
         });
     }
 
+    /// The event loop is awake. If it woke itself, tokio would run it again and again with no look at any socket.
+    pub fn begin_turn(&self) {
+        self.ready.event_loop.take();
+    }
+
     pub fn prefetch(&self, peers: &[PeerId]) {
         for connection in peers.iter().filter_map(|peer| self.open.get(peer)) {
             prefetch(&**connection);

@@ -50,7 +50,8 @@ impl Request {
             _ => None,
         };
         match self {
-            Request::FollowIdler => refusal == Some(ErrorCode::NotFound),
+            // The first release follows only those who play.
+            Request::FollowIdler => refusal.is_none_or(|code| code == ErrorCode::NotFound),
             // The bots play only so many matches at once.
             Request::Challenge => refusal.is_none_or(|code| code == ErrorCode::Full),
             Request::FollowPlayer | Request::Tv | Request::List => refusal.is_none(),
