@@ -182,7 +182,8 @@ impl EventLoop {
         if is_request && !self.router.is_playing(peer) {
             if self.requests_left == 0 || !self.requests.is_empty() {
                 self.workers.connections.hold(peer);
-                return self.requests.push_back((peer, event));
+                self.requests.push_back((peer, event));
+                return;
             }
             self.requests_left -= 1;
         }

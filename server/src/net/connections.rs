@@ -1,7 +1,6 @@
 //! Every open WebSocket: frames in, within each peer's rate, and messages out, to players first and then to crowds.
 
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, VecDeque};
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
@@ -21,6 +20,7 @@ use crate::events::{CloseCode, Counted, IdMap, PeerId, Recipients, Refusal, Serv
 use crate::limits::{Limit, Limits};
 use crate::metrics::Metrics;
 use crate::prefetch::{Footprint, prefetch};
+use crate::timers::Timers;
 
 /// Anything but a move or a ping is more work, and counts as this many messages.
 const REQUEST_COST: u32 = 4;
@@ -55,7 +55,7 @@ pub(crate) struct Connections {
     flush_now: Vec<PeerId>,
     flush_later: VecDeque<PeerId>,
     /// When each connection that is over its rate is read again.
-    slowed: BinaryHeap<Reverse<(u64, PeerId)>>,
+    slowed: Timers<PeerId>,
     /// Those that failed in writing, of which the gateway has not been told.
     dropped: Vec<PeerId>,
     closing: JoinSet<()>,
@@ -73,7 +73,7 @@ impl Connections {
             ready: Arc::default(),
             flush_now: Vec::new(),
             flush_later: VecDeque::new(),
-            slowed: BinaryHeap::new(),
+            slowed: Timers::new(),
             dropped: Vec::new(),
             closing: JoinSet::new(),
         })
@@ -146,7 +146,7 @@ impl Connections {
     }
 
     pub fn next_deadline(&self) -> Option<u64> {
-        self.slowed.peek().map(|&Reverse((at, _))| at)
+        self.slowed.next_deadline()
     }
 
     /// The work that can wait for the end of a turn: some of the crowd, and reading on from those who were too fast.
@@ -158,10 +158,7 @@ impl Connections {
                 self.flush(peer);
             }
         }
-        while let Some(&Reverse((at, peer))) = self.slowed.peek()
-            && at <= now
-        {
-            self.slowed.pop();
+        while let Some((_, peer)) = self.slowed.take_due(now) {
             if let Some(connection) = self.open.get_mut(&peer) {
                 connection.slowed = false;
                 connection.peer_waker.mark_ready();
@@ -239,7 +236,7 @@ impl Connections {
     fn slow_down(&mut self, peer: PeerId, until: u64) {
         if let Some(connection) = self.open.get_mut(&peer) {
             connection.slowed = true;
-            self.slowed.push(Reverse((until, peer)));
+            self.slowed.set(until, peer);
         }
     }
 

@@ -6,7 +6,6 @@ use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use smallvec::SmallVec;
-
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf};
 use tokio::net::TcpStream;
 use tokio_util::either::Either;
@@ -96,7 +95,9 @@ impl BufferedStream {
                 0 => return Poll::Ready(Err(ErrorKind::WriteZero.into())),
                 // A long backlog gives its memory back.
                 written if written == self.unsent.len() => self.unsent = SmallVec::new(),
-                written => drop(self.unsent.drain(..written)),
+                written => {
+                    self.unsent.drain(..written);
+                }
             }
         }
         Pin::new(&mut self.transport).poll_flush(&mut context)

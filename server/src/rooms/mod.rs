@@ -321,7 +321,9 @@ impl Rooms {
 fn prefetching<'a>(slots: impl Iterator<Item = &'a Slot> + Clone) -> impl Iterator<Item = &'a dyn Room> {
     let mut ahead = slots.clone().skip(ROOMS_AHEAD);
     slots.map(move |slot| {
-        ahead.next().inspect(|slot| prefetch(&*slot.room));
+        if let Some(later) = ahead.next() {
+            prefetch(&*later.room);
+        }
         &*slot.room
     })
 }
