@@ -101,7 +101,9 @@ async fn assert_lost_match_stays_lost(test: &str, befall: impl Fn(&Cluster, bool
     if cuts_off_results {
         players[0].peer.send(json!("resign"));
     }
-    eventually("its lease has lapsed", async || (cluster.leases().await == leases[1..]).then_some(())).await;
+    // The others know of the lapse a moment after the database does. Until then they would lead players to the lost room.
+    second.until_logged(&["this server has the lobby"]).await;
+    assert!(cluster.leases().await.starts_with(&leases[1..]));
     let mut old_links = Vec::new();
     for (host, player) in [second, third].into_iter().zip(&mut players) {
         let new_link = host.return_as(&player.peer).await;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use tileduel_shared::protocol::{End, ServerMessage, Start};
+use tileduel_shared::protocol::{End, ErrorCode, ServerMessage, Start};
 use tileduel_shared::{Board, Direction, Move, Side, Update};
 
 use super::{Peer, awaited};
@@ -28,8 +28,12 @@ impl Seated {
     pub async fn send_move(&mut self, played: Move) -> &Update {
         let (seq, you) = (self.view.seq + 1, self.you);
         self.peer.send(json!({"play": {"seq": seq, "move": played}}));
-        self.view =
-            awaited!(self.peer, ServerMessage::Update(update) if (update.side, update.seq) == (you, seq) => update);
+        let answer = |message| match message {
+            ServerMessage::Update(update) if (update.side, update.seq) == (you, seq) => Some(update),
+            ServerMessage::Error { code: ErrorCode::SeqGap, message, .. } => panic!("{message}"),
+            _ => None,
+        };
+        self.view = self.peer.until(answer).await;
         &self.view
     }
 
