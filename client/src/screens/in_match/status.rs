@@ -51,7 +51,7 @@ fn about_the_clock(view: &MatchView, context: &Context) -> Option<Status> {
     let is_duel = view.duel().is_some();
     if timeline.is_paused() {
         let whom = if is_duel { "both players" } else { "the others" };
-        return Some((format!("The server is back. Waiting {seconds} s for {whom}…"), theme.warning));
+        return Some((format!("The match stands still. Waiting {seconds} s for {whom}…"), theme.warning));
     }
     if seconds > 0 && timeline.is_resumed() {
         return Some((format!("Starting in {seconds}, from where the match stood."), theme.accent));
