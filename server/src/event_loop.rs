@@ -137,7 +137,7 @@ impl EventLoop {
         metrics.unreachable_servers.set(members.unreachable.len() as i64);
         metrics.has_lobby.set((members.lobby() == Some(members.own)).into());
         if members.is_cluster() {
-            *metrics.readiness() = self.readiness.look(members, self.now);
+            *metrics.readiness() = self.readiness.look(members, self.router.is_connected_to_nats(), self.now);
         }
     }
 
@@ -220,10 +220,7 @@ impl EventLoop {
             Mail::Question(question, asker) => self.router.ask(self.workers.askers.add(asker), *question),
             Mail::ErrandDone(ticket, report) => self.router.on_errand_done(ticket, report),
             Mail::Packet(packet) => self.router.on_packet(&packet),
-            Mail::Nats(is_connected) => {
-                self.readiness.has_lost_nats = !is_connected;
-                self.router.on_nats(is_connected);
-            }
+            Mail::Nats(is_connected) => self.router.on_nats(is_connected),
             Mail::Name(question) => {
                 if let Some(storage) = &self.workers.storage {
                     storage.ask(question);

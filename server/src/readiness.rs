@@ -64,13 +64,12 @@ impl Readiness {
 /// Works out the readiness of a server of a cluster, from how that has lately stood.
 #[derive(Default)]
 pub(crate) struct ReadinessWatch {
-    pub has_lost_nats: bool,
     has_had_lease: bool,
     ready_at: u64,
 }
 
 impl ReadinessWatch {
-    pub fn look(&mut self, members: &Members, now: u64) -> Readiness {
+    pub fn look(&mut self, members: &Members, is_connected_to_nats: bool, now: u64) -> Readiness {
         if members.can_reach_lobby() && (members.has_database || members.is_irreplaceable) {
             self.ready_at = now;
         }
@@ -78,7 +77,7 @@ impl ReadinessWatch {
         self.has_had_lease |= members.lobby().is_some();
         match members {
             _ if members.lobby().is_none() => Readiness::NoLease { takes_players: is_recent && !self.has_had_lease },
-            _ if self.has_lost_nats && members.lobby() != Some(members.own) => Readiness::NoNats,
+            _ if !is_connected_to_nats && members.lobby() != Some(members.own) => Readiness::NoNats,
             _ if !members.can_reach_lobby() => Readiness::NoLobby { takes_players: is_recent },
             Members { has_database: true, .. } => Readiness::Ready,
             Members { is_irreplaceable: true, .. } => Readiness::SharedOutage,

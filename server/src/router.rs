@@ -256,6 +256,10 @@ impl Router {
         &self.out.members
     }
 
+    pub(crate) fn is_connected_to_nats(&self) -> bool {
+        self.cluster.as_ref().is_some_and(|cluster| cluster.is_connected_to_nats)
+    }
+
     pub(crate) fn is_playing(&self, peer: PeerId) -> bool {
         self.gateway.is_playing(peer)
     }

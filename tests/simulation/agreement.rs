@@ -38,7 +38,7 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, visitors: &[Visitor]) -> 
         return Err(format!("sees {in_view:?}, and has a seat in {:?}", link.in_view));
     }
     // One whose result was announced unsaved is played again, if its server and the lobby were both lost.
-    let may_be_replayed = |id| servers.traffic.faults.lobby_moves > 0 && servers.database.announced.contains(&id);
+    let may_be_replayed = |id| servers.traffic.faults.lobby_moves > 0 && servers.database.announced.contains_key(&id);
     let has_ended = |id| servers.database.results.contains_key(&id) && !may_be_replayed(id);
     // Whoever has lost their seat unseen gets the replay once the others have finished.
     let is_played_on = |id| visitors.iter().filter_map(|other| live_match(&other.session)).any(|live| live == id);

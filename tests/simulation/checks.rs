@@ -56,15 +56,15 @@ fn check_visitor(visitor: &Visitor, servers: &Servers, stored: &BTreeMap<MatchId
     }
     // Until that server is back, its spool has the only copy.
     let was_with_lost_server =
-        |id: &MatchId| servers.database.announced.contains(id) && !traffic.faults.kills.is_empty();
+        |id: &MatchId| servers.database.announced.contains_key(id) && !traffic.faults.kills.is_empty();
     if let Some(id) = visitor.missed.iter().find(|id| stored.contains_key(id) && !was_with_lost_server(id)) {
         return Err(format!("a client was told that {id} was gone, and yet it went on to a result"));
     }
     for Told { id, ending } in &visitor.told {
-        let was_unsaved = traffic.told_unsaved.contains(id) || servers.database.announced.contains(id);
+        let was_unsaved = traffic.told_unsaved.contains(id) || servers.database.announced.contains_key(id);
         let may_be_lost = was_unsaved && !traffic.faults.kills.is_empty();
         // The last boards that a player has missed come with the replay, which the database may lack so far.
-        let may_lack_boards = servers.database.announced.contains(id);
+        let may_lack_boards = servers.database.announced.contains_key(id);
         let is_same = |stored: &Ending| {
             (&stored.verdict, &stored.scores) == (&ending.verdict, &ending.scores)
                 && (may_lack_boards || stored.boards == ending.boards)

@@ -17,10 +17,8 @@ pub struct Database {
     players: HashMap<TokenHash, Identity>,
     pub leases: Leases,
     journals: BTreeMap<ServerId, Journal>,
-    /// The results that were announced before they were stored. Only these may be written under another lease.
-    pub announced: BTreeSet<MatchId>,
-    /// Each with the server that has announced it.
-    pub announced_by: BTreeSet<(MatchId, ServerId)>,
+    /// The results that were announced before they were stored, and by whom. Only these may be written under another lease.
+    pub announced: BTreeMap<MatchId, BTreeSet<ServerId>>,
     parties: BTreeMap<InviteCode, PartyRecord>,
     pub contacts: BTreeMap<Name, Contacts>,
     /// Each one's replay file.
@@ -38,7 +36,7 @@ pub fn receipt(job: &Job) -> Option<Answer> {
 
 impl Database {
     pub fn is_announced(&self, job: &Job) -> bool {
-        matches!(job, Job::Record(result) if self.announced.contains(&result.id))
+        matches!(job, Job::Record(result) if self.announced.contains_key(&result.id))
     }
 
     pub fn run(&mut self, job: Job, server: ServerId, now: u64) -> Result<Option<Answer>, String> {
@@ -52,11 +50,11 @@ impl Database {
             }
             Job::Record(result) if self.results.contains_key(&result.id) => {
                 // An outage of the database, and the loss of a server within it, can come to this.
-                if !self.announced.contains(&result.id) {
+                let Some(announcers) = self.announced.get(&result.id) else {
                     return Err(format!("{} has two results", result.id));
-                }
+                };
                 // Only a room that still waits for its answer gets one.
-                let is_waiting = !self.announced_by.contains(&(result.id, result.room.server()));
+                let is_waiting = !announcers.contains(&result.room.server());
                 is_waiting.then(|| Answer::Saved(result.room, Saved { tournament: None, ..Saved::unrated(&result) }))
             }
             Job::Record(result) => {

@@ -291,9 +291,8 @@ impl Servers {
         match job {
             Job::Keep(Keep::Party(..)) if self.conditions == Conditions::ForgetfulDatabase => {}
             Job::Announced(id) => {
-                self.database.announced.insert(id);
                 let server = self.machines[machine].running.as_ref().map(|running| running.server);
-                self.database.announced_by.extend(server.map(|server| (id, server)));
+                self.database.announced.entry(id).or_default().extend(server);
             }
             Job::Lease(job) => {
                 let at = agenda.within(30);
