@@ -48,10 +48,7 @@ export class LiveMatch {
     });
     link.on("royale_end", ({ id, places, reason }) => this.finish(id, { places, reason }));
     link.on("saved", ({ id, ratings }) => this.outcome && this.finish(id, { ...this.outcome, ratings }));
-    link.on("held", ({ is_held }) => {
-      this.isHeld = is_held;
-      if (is_held && typeof this.start?.you === "number") notify(HELD);
-    });
+    link.on("held", ({ is_held }) => this.setHeld(is_held));
     link.on("spectators", ({ count }) => {
       if (!this.start) return;
       this.start.spectators = count;
@@ -86,7 +83,7 @@ export class LiveMatch {
     this.start = start;
     this.heardAt = performance.now();
     this.lastTime = start.clock_ms;
-    this.isHeld = false;
+    this.setHeld(false);
     this.outcome = null;
     this.stage.begin(start);
     if (featured !== null) this.stage.feature(featured);
@@ -94,6 +91,12 @@ export class LiveMatch {
     this.showCounts();
     this.onStart(start);
     this.tick();
+  }
+
+  /** @param {boolean} isHeld */
+  setHeld(isHeld) {
+    if (isHeld !== this.isHeld && typeof this.start?.you === "number") notify(isHeld ? HELD : "");
+    this.isHeld = isHeld;
   }
 
   /** Leaves the stage as it is. */

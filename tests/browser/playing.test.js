@@ -222,3 +222,22 @@ test("a phone enters a tournament by the projector's QR code, and is paired", as
   await press(phone, "Leave the tournament");
   await phone.getByRole("button", { name: "Find an opponent" }).waitFor();
 });
+
+test("a held match says why it stands still, and no longer than it does", async (context) => {
+  const rig = new Rig(context);
+  await rig.serve();
+  const page = await rig.visitor(DESKTOP);
+  let [toPage, toServer] = [];
+  await page.routeWebSocket(/./, (socket) => ([toPage, toServer] = [socket, socket.connectToServer()]));
+  await arrive(page, `${rig.site}play/here`, "ana");
+  await press(page, "Play a bot");
+  await untilCountdownIsOver(page);
+
+  toPage.send(JSON.stringify({ held: { is_held: true } }));
+  const paused = page.getByText("Paused", { exact: true });
+  await paused.waitFor();
+  assert.match(await page.locator("#notice").textContent(), /until a server answers/);
+  toServer.send(JSON.stringify("resync"));
+  await paused.waitFor({ state: "hidden" });
+  assert.equal(await page.locator("#notice").textContent(), "");
+});
