@@ -199,3 +199,10 @@ fn a_match_that_is_held_stands_still_and_takes_no_move_until_it_goes_on() {
         assert!(!held().receive(message).see_no("paused").keys("wasd").sent().is_empty());
     }
 }
+
+#[test]
+fn whoever_resigns_a_held_match_is_told_when_that_counts() {
+    let rig = Rig::in_match(&played(Game::Classic, Mode::Race, 4), Some(Side::First), 0);
+    let rig = rig.receive(json!({"held": {"is_held": true}})).afresh().keys("~y");
+    assert_eq!(rig.see("counts once a server answers").sent(), [ClientMessage::Resign]);
+}
