@@ -43,7 +43,7 @@ pub(crate) async fn ask(mail: &mpsc::Sender<Mail>, question: Question) -> Result
     let (reply, answer) = oneshot::channel();
     let _ = mail.send(Mail::Question(Box::new(question), reply)).await;
     match tokio::time::timeout(REPLY_WITHIN, answer).await {
-        Ok(Ok(Reply::Unreachable)) | Err(_) => Err("another server of the cluster does not answer; try again soon"),
+        Ok(Ok(Reply::Unreachable)) | Err(_) => Err("a server is out of reach; try again soon"),
         Ok(Ok(reply)) => Ok(reply),
         Ok(Err(_)) => Err("the server is stopping"),
     }
