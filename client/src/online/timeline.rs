@@ -39,6 +39,8 @@ pub struct Timeline {
     pub(super) is_pause_refused: bool,
     /// It stands still until the servers of a cluster reach each other again.
     pub is_held: bool,
+    /// `resign` has been sent.
+    pub has_resigned: bool,
 }
 
 impl Timeline {
@@ -57,6 +59,7 @@ impl Timeline {
             asked_about_pause: false,
             is_pause_refused: false,
             is_held: false,
+            has_resigned: false,
         }
     }
 

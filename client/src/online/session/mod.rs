@@ -200,7 +200,11 @@ impl Session {
     }
 
     pub fn resign(&mut self) -> bool {
-        self.connection.send(ClientMessage::Resign)
+        let is_sent = self.connection.send(ClientMessage::Resign);
+        if let Some(view) = self.tracker.view_mut() {
+            view.timeline_mut().has_resigned |= is_sent;
+        }
+        is_sent
     }
 
     pub fn offer_rematch(&mut self) -> bool {

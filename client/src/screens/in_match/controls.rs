@@ -100,9 +100,6 @@ fn give_up(question: Question, context: &mut Context) -> Next {
         // Leaving would give up the party too.
         Question::Resign if is_up || context.party().is_some() => {
             context.require_link().map(Session::resign);
-            if is_up && context.view().is_some_and(|view| view.timeline().is_held) {
-                context.toast("You have given up, which counts once a server answers.");
-            }
         }
         Question::Resign => context.leave(),
     }

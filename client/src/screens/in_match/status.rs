@@ -31,6 +31,9 @@ pub(in crate::screens) fn most_pressing(controls: &Controls, view: &MatchView, c
             "The server is restarting. Your match is saved; reconnecting…"
         }
         _ if !session.is_up() => "Connection lost; reconnecting…",
+        _ if timeline.is_held && timeline.has_resigned && view.is_at_stake() => {
+            "You have given up, which counts once a server answers."
+        }
         _ if timeline.is_held && !view.is_over() => "The match is paused until a server answers. Nobody loses by that.",
         _ if session.is_stalling(context.now) => "The link is stalling. You can move again once the server answers.",
         _ if view.is_missed() => "The match ended while you were away.",
